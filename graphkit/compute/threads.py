@@ -1,0 +1,23 @@
+"""Running one task's kernels on several threads."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def spans(total: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover range(total)."""
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def shares(total: int, count: int) -> list[slice]:
+    """At most `count` slices of about equal length that cover range(total)."""
+    return spans(total, max(1, -(-total // count)))
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))
