@@ -1,0 +1,1 @@
+"""From vectors to communities: neighbours, UMAP, the HDBSCAN tree and its cuts."""

@@ -1,0 +1,67 @@
+"""One HDBSCAN tree, cut at any minimum size.
+
+The tree is a single-linkage hierarchy under mutual reachability. Points are nodes 0 to n - 1, and
+merge i makes node n + i, so plain loops visit children before parents and nothing recurses.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphkit.arrays import UNASSIGNED, Array, Labels, Vectors
+from graphkit.compute.jit import kernel
+
+
+class Tree(NamedTuple):
+    children: Array  # two nodes for each merge
+    distances: Array  # of each merge, ascending
+
+
+def grow_tree(points: Vectors, min_samples: int) -> Tree:
+    """`min_samples` is fixed here, so neither time nor memory follows the sizes that are cut."""
+    from hdbscan.hdbscan_ import _hdbscan_boruvka_kdtree  # HDBSCAN.fit would also cut, slowly
+
+    linkage, _ = _hdbscan_boruvka_kdtree(points, min_samples=min_samples, core_dist_n_jobs=1)
+    return Tree(linkage[:, :2].astype(np.int32), linkage[:, 2].astype(np.float32))
+
+
+@kernel
+def cut_tree(tree: Tree, weights: Array, min_size: float) -> Labels:
+    """HDBSCAN's excess-of-mass clusters, where a point counts for `weights` accounts."""
+    children, distances = tree
+    points = len(weights)
+    size = np.zeros(2 * points - 1)
+    size[:points] = weights
+    for merge in range(points - 1):
+        size[points + merge] = size[children[merge, 0]] + size[children[merge, 1]]
+
+    # Downwards: a cluster goes on while it only sheds parts below the minimum size.
+    cluster_of = np.zeros(2 * points - 1, np.int32)
+    parent = np.zeros(2 * points, np.int32)
+    birth, stability = np.zeros(2 * points), np.zeros(2 * points)
+    clusters = 1
+    for merge in range(points - 2, -1, -1):
+        cluster = cluster_of[points + merge]
+        density = 1 / max(distances[merge], 1e-10)
+        splits = min(size[children[merge, 0]], size[children[merge, 1]]) >= min_size
+        for child in children[merge]:
+            cluster_of[child] = cluster
+            leaves = splits or size[child] < min_size or child < points
+            if leaves and size[points + merge] >= min_size:
+                stability[cluster] += size[child] * (density - birth[cluster])
+            if splits:
+                cluster_of[child], parent[clusters], birth[clusters] = clusters, cluster, density
+                clusters += 1
+
+    # Upwards: a cluster is chosen if it is as stable as the best choice among its descendants.
+    below = np.zeros(clusters)
+    for cluster in range(clusters - 1, 0, -1):
+        below[parent[cluster]] += max(stability[cluster], below[cluster])
+    label = np.full(clusters, UNASSIGNED, np.int32)
+    for cluster in range(1, clusters):  # the root is no community
+        label[cluster] = label[parent[cluster]]
+        if label[cluster] == UNASSIGNED and stability[cluster] >= below[cluster]:
+            label[cluster] = cluster
+    for point in range(points):
+        cluster_of[point] = label[cluster_of[point]]
+    return cluster_of[:points].copy()

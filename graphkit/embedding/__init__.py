@@ -1,0 +1,1 @@
+"""node2vec: walkers, the skip-gram trainer and smoothing."""

@@ -1,0 +1,1 @@
+"""Follow graphs as arrays: ids, CSR rows, pruning and structure."""
