@@ -1,0 +1,1 @@
+"""The study on disk. docs/study-format.md is its specification."""

@@ -1,0 +1,65 @@
+"""Starting a study, locking a graph, and putting a finished stage in its place."""
+
+import os
+import shutil
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from graphkit.errors import StudyError
+from graphkit.options import GRAPHS
+from graphkit.store.files import flush
+from graphkit.store.records import FORMAT, GraphStore, Record, is_study, write_group, write_record
+
+
+def create_study(root: Path) -> None:
+    if is_study(root):
+        return
+    if root.is_file():
+        raise StudyError(f"{root} is a file. The study, which comes first, is a folder.")
+    for graph in GRAPHS:
+        if (root / graph).exists():
+            raise StudyError(
+                f"{root} is not a study, and a study needs the name {root / graph} for itself. "
+                "Choose another folder for the study."
+            )
+    write_group(root, {"graphkit_format": FORMAT})
+
+
+@contextmanager
+def sole_writer(store: GraphStore) -> Iterator[None]:
+    """The operating system holds the lock, so it ends with its process, however that dies."""
+    store.work.mkdir(parents=True, exist_ok=True)
+    lock, holder = FileLock(store.work / "lock"), store.work / "holder"
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        who = holder.read_text() if holder.exists() else "another process"
+        raise StudyError(
+            f"The {store.graph} graph of {store.root} is being written by {who}. "
+            "Wait for that job, or stop it."
+        ) from None
+    try:
+        holder.write_text(f"process {os.getpid()} on {socket.gethostname()}")
+        yield
+    finally:
+        holder.unlink(missing_ok=True)
+        lock.release()
+
+
+def commit(store: GraphStore, stage: str, draft: Path, record: Record) -> None:
+    """At every moment, either the old stage or the new one can be found whole."""
+    write_record(draft, record)
+    for path in [*draft.rglob("zarr.json"), draft]:
+        flush(path)
+    home, replaced = store.home(stage), store.replaced(stage)
+    write_group(home.parent, {})
+    if home.exists():
+        shutil.rmtree(replaced, ignore_errors=True)
+        home.rename(replaced)
+    draft.rename(home)
+    flush(home.parent)
+    shutil.rmtree(replaced, ignore_errors=True)

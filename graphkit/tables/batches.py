@@ -1,0 +1,147 @@
+"""Streaming the chosen columns of a text or Parquet file."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from graphkit.errors import InputError
+from graphkit.options import BuildOptions
+from graphkit.tables.columns import require_columns
+from graphkit.tables.layout import COMMENT, WHITESPACE, Layout
+from graphkit.tables.sources import open_bytes, open_parquet
+
+_TEXT_BYTES, _PARQUET_ROWS = 1 << 20, 1 << 18  # at a time; the first is also the longest row
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: list[pa.Array]  # source, target and perhaps weight
+    locate: Callable[[int], str]  # from a row of the batch to its file and line
+    other_lines: int = 0  # comments, blank lines and repeated headers that were passed over
+    decimal_comma: bool = False
+
+
+def parquet_batches(
+    path: Path, name: str, row_groups: list[int] | None, options: BuildOptions
+) -> Iterator[Batch]:
+    file = open_parquet(path)
+    names = file.schema_arrow.names
+    chosen = [names[at] for at in require_columns(name, names, options) if at is not None]
+    first = sum(file.metadata.row_group(group).num_rows for group in range(min(row_groups or [0])))
+    for batch in file.iter_batches(_PARQUET_ROWS, row_groups, chosen, use_threads=False):
+
+        def locate(row: int, first: int = first) -> str:
+            return f"{name}, row {first + row + 1}"
+
+        yield Batch([batch.column(column) for column in chosen], locate)
+        first += len(batch)
+
+
+def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
+    positions = [at for at in layout.columns if at is not None]
+    left_out: list[int] = []  # lines that the parser passed over
+    parsed = counted = 0
+
+    def locate(parsed_row: int) -> str:
+        line = layout.skip + parsed_row + 1
+        for passed in left_out:
+            line += passed <= line
+        return f"{path}, line {line}"
+
+    for batch in _parse(path, layout, encoding, left_out):
+        if layout.separator == WHITESPACE:
+            columns, rows = _split_lines(batch.column(0), layout, parsed, locate)
+        else:
+            columns = [pc.utf8_trim_whitespace(batch.column(str(at))) for at in positions]
+            rows = np.arange(parsed, parsed + len(batch))
+        other = pc.and_(pc.equal(columns[0], ""), pc.equal(columns[1], ""))
+        if 0 in positions:
+            other = pc.or_(other, _is_comment(columns[positions.index(0)], layout))
+        if layout.header:  # files that were joined with `cat`
+            names = [pc.equal(columns[end], layout.header[positions[end]]) for end in (0, 1)]
+            other = pc.or_(other, pc.and_(names[0], names[1]))
+        if pc.any(other).as_py():
+            data = pc.invert(other)
+            columns, rows = [column.filter(data) for column in columns], rows[np.asarray(data)]
+
+        def locate_kept(row: int, rows: Any = rows) -> str:
+            return locate(int(rows[row]))
+
+        passed_over = len(batch) - len(rows) + len(left_out) - counted
+        parsed, counted = parsed + len(batch), len(left_out)
+        yield Batch(columns, locate_kept, passed_over, layout.separator != ",")
+
+
+def _is_comment(starts: pa.Array, layout: Layout) -> pa.Array:
+    """Among text ids, `#tag` is an account and only `# words` is a comment."""
+    marks = [mark if layout.numeric else mark + " " for mark in COMMENT]
+    return pc.or_(*(pc.starts_with(starts, mark) for mark in marks))
+
+
+def _wrong_width(where: str, found: int, layout: Layout, text: str) -> InputError:
+    return InputError(
+        f"{where} has {found} columns where {layout.width} are expected: {text[:80]!r}"
+    )
+
+
+def _parse(path: Path, layout: Layout, encoding: str, left_out: list[int]) -> Iterator[Any]:
+    malformed = []
+
+    def on_other_width(row: Any) -> str:
+        if row.text.strip(layout.separator + " \t") and not row.text.lstrip().startswith(COMMENT):
+            malformed.append(row)
+            return "error"
+        left_out.append(row.number)
+        return "skip"
+
+    whole_lines = layout.separator == WHITESPACE
+    names = [str(at) for at in range(1 if whole_lines else layout.width)]
+    wanted = names if whole_lines else [str(at) for at in layout.columns if at is not None]
+    try:
+        yield from pyarrow.csv.open_csv(
+            open_bytes(path),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=_TEXT_BYTES, skip_rows=layout.skip,
+                column_names=names, encoding=encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter="\x1f" if whole_lines else layout.separator,
+                quote_char=False if whole_lines else '"', newlines_in_values=not whole_lines,
+                ignore_empty_lines=False, invalid_row_handler=on_other_width,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted
+            ),
+        )  # fmt: skip
+    except pa.ArrowInvalid as error:
+        if malformed:
+            row = malformed[0]
+            where = f"{path}, line {row.number}"
+            raise _wrong_width(where, row.actual_columns, layout, row.text) from error
+        if "straddl" in str(error):
+            raise InputError(
+                f"{path} has a row of over {_TEXT_BYTES:,} bytes, or a quote that is never closed."
+            ) from error
+        if layout.has_rows:
+            raise
+
+
+def _split_lines(
+    lines: pa.Array, layout: Layout, first: int, locate: Callable[[int], str]
+) -> tuple[list[pa.Array], Any]:
+    lines = pc.utf8_trim_whitespace(lines)
+    cells = pc.ascii_split_whitespace(lines)
+    whole = pc.equal(pc.list_value_length(cells), layout.width)
+    comment = pc.is_in(pc.utf8_slice_codeunits(lines, 0, 1), pa.array(["", *COMMENT]))
+    if (row := pc.index(pc.or_(whole, comment), False).as_py()) >= 0:
+        raise _wrong_width(locate(first + row), len(cells[row]), layout, lines[row].as_py())
+    data = pc.and_not(whole, _is_comment(lines, layout))
+    cells = cells.filter(data)
+    columns = [pc.list_element(cells, at) for at in layout.columns if at is not None]
+    return [pc.ascii_trim(column, '"') for column in columns], first + np.flatnonzero(data)

@@ -1,0 +1,169 @@
+"""Working out how a text table is laid out, from its first lines."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from graphkit.errors import InputError
+from graphkit.options import BuildOptions
+from graphkit.tables.columns import Columns, find_columns, require_columns
+from graphkit.tables.sources import open_bytes
+
+WHITESPACE = " "
+COMMENT = ("#", "%")
+_SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)  # on a tie, the one less likely inside a value
+_SAMPLE = 1 << 16  # characters; also the longest first line
+_SAMPLE_LINES, _HEADER_LINES = 300, 50
+
+Row = tuple[int, list[str]]  # line number from 1, and cells
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    width: int
+    skip: int  # lines before the data
+    columns: Columns
+    header: list[str] | None
+    numeric: bool  # whether the first ids are numbers, so that none can begin with # or %
+    has_rows: bool
+    line_bytes: float
+
+
+def work_out_layout(path: Path, options: BuildOptions, counts_matter: bool) -> Layout:
+    """With `counts_matter`, a third column without a name may not be passed over."""
+    lines = _first_lines(path, options.encoding)
+    tables = {separator: _split(lines, separator) for separator in _SEPARATORS}
+    line_bytes = sum(map(len, lines)) / len(lines) + 1
+
+    def layout(separator: str, skip: int, columns: Columns, header: list[str] | None) -> Layout:
+        rows = [row for row in _data(tables[separator]) if row[0] > skip]
+        width = len(header) if header else _usual_width(rows)[0]
+        if header and rows and _usual_width(rows) == (width + 1, 1) and _has_row_numbers(rows):
+            header, width = ["", *header], width + 1  # R leaves its row names unnamed
+            columns = require_columns(path, header, options)
+        ids = [cells[columns.source] for _, cells in rows if len(cells) == width]
+        return Layout(
+            separator, width, skip, columns, header, _numbers(ids), bool(rows), line_bytes
+        )
+
+    by_fit = sorted(_SEPARATORS, key=lambda each: -_usual_width(_data(tables[each]))[1])
+    by_number = all((choice or "").isdecimal() for choice in (options.source, options.target))
+    for separator in by_fit:
+        found = _find_header(tables[separator], BuildOptions() if by_number else options)
+        if found:
+            return layout(separator, found[0], require_columns(path, found[1], options), found[1])
+
+    separator = by_fit[0]
+    rows = _data(tables[separator])
+    width = _usual_width(rows)[0]
+    if width < 2:
+        raise InputError(f"{path} has no rows with two columns, for a source and a target.")
+    while len(rows) > 1 and _is_title(rows[0][1], width):
+        rows = rows[1:]
+    line, first = rows[0]
+    by_name = any(
+        not (c or "1").isdecimal() for c in (options.source, options.target, options.weight)
+    )
+    if by_name or _stands_out(first, rows[1:]):
+        return layout(separator, line, require_columns(path, first, options), first)
+    if not by_number:
+        _check_unnamed(path, rows, width, counts_matter and options.weight is None)
+    unnamed = replace(options, source=options.source or "1", target=options.target or "2")
+    names = [f"column {number + 1}" for number in range(width)]
+    return layout(separator, line - 1, require_columns(path, names, unnamed), None)
+
+
+def _first_lines(path: Path, encoding: str) -> list[str]:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is not an encoding that Python knows.") from None
+    with io.TextIOWrapper(open_bytes(path), encoding) as file:
+        text = file.read(_SAMPLE)
+    if "\0" in text:
+        raise UnicodeError
+    lines = text.removeprefix("\ufeff").split("\n")
+    if len(text) == _SAMPLE:
+        lines.pop()
+        if not lines:
+            raise InputError(f"{path}, line 1 is longer than {_SAMPLE:,} characters.")
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{path} is empty.")
+    return lines[:_SAMPLE_LINES]
+
+
+def _split(lines: list[str], separator: str) -> list[Row]:
+    def cells(line: str) -> list[str]:
+        if separator == WHITESPACE:
+            return [cell.strip('"') for cell in line.split()]
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+
+    rows = [(number, cells(line)) for number, line in enumerate(lines, 1)]
+    return [row for row in rows if any(row[1])]
+
+
+def _data(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if not row[1][0].startswith(COMMENT)]
+
+
+def _usual_width(rows: list[Row]) -> tuple[int, float]:
+    """The commonest number of columns, from two, and the share of rows that have it."""
+    widths = Counter(len(cells) for _, cells in reversed(rows) if len(cells) > 1)
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    return width, count / max(1, len(rows))
+
+
+def _find_header(rows: list[Row], options: BuildOptions) -> Row | None:
+    width = _usual_width(_data(rows))[0]
+    for line, cells in rows[:_HEADER_LINES]:
+        if cells[0].startswith(COMMENT):  # SNAP and numpy.savetxt write the header as a comment
+            first = cells[0].lstrip("#% ")
+            cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
+            if width and len(cells) != width:
+                continue
+        if (not width or abs(len(cells) - width) <= 1) and find_columns(cells, options):
+            return line, cells
+    return None
+
+
+def _numbers(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?|", cell) for cell in cells)
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    return (len(cells) != width or sum(map(bool, cells)) < 2) and not _numbers(cells[:1])
+
+
+def _stands_out(first: list[str], rest: list[Row]) -> bool:
+    """Whether words stand above a column of numbers, as only a header would."""
+    columns = zip(*(cells for _, cells in rest if len(cells) == len(first)), strict=True)
+    return not any(cell and _numbers([cell]) for cell in first) and any(
+        any(column) and _numbers(list(column)) and name
+        for name, column in zip(first, columns, strict=False)
+    )
+
+
+def _has_row_numbers(rows: list[Row]) -> bool:
+    firsts = [cells[0] for _, cells in rows]
+    return any(firsts == [str(start + step) for step in range(len(rows))] for start in (0, 1))
+
+
+def _check_unnamed(path: Path, rows: list[Row], width: int, counts_matter: bool) -> None:
+    line, first = rows[0]
+    later = {cell for _, cells in rows[1:] for cell in cells[:2]}
+    if not _numbers(first[:2]) and not later & set(first[:2]):
+        raise InputError(
+            f"{path}, line {line}: cannot tell whether {first[0][:40]!r} and {first[1][:40]!r} are "
+            "column names or accounts. If names, give them as --source and --target; if accounts, "
+            "add --source 1 --target 2."
+        )
+    if width > 2 and (counts_matter or (len(rows) > 3 and _has_row_numbers(rows))):
+        raise InputError(
+            f"{path} has {width} columns and no header. Say which is which by number, such as "
+            "--source 1 --target 2, with --weight 3 if the third holds counts."
+        )
