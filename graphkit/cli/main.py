@@ -1,0 +1,94 @@
+"""Running a command."""
+
+import json
+import shlex
+import signal
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import graphkit
+from graphkit.cli.parser import make_parser
+from graphkit.cli.reports import stage_report, study_report
+from graphkit.errors import GraphkitError, Interrupted, StudyError
+from graphkit.store.records import command_for
+
+if TYPE_CHECKING:
+    from graphkit.study import Study
+
+_NEXT = {"build": "prune", "prune": "embed", "embed": "cluster"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parsed = vars(make_parser().parse_args(argv))
+    arguments = {name: value for name, value in parsed.items() if value is not None}
+    try:
+        _execute(arguments.pop("command"), arguments)
+    except (GraphkitError, OSError) as error:
+        print(f"graphkit: {error}", file=sys.stderr)
+        return 128 + signal.SIGTERM if isinstance(error, Interrupted) else 1
+    except KeyboardInterrupt:
+        print("graphkit: interrupted. The same command resumes.", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return 0
+
+
+def _execute(command: str, arguments: dict[str, Any]) -> None:
+    if command == "simulate":
+        crawl = graphkit.simulate_crawl(**arguments)
+        print(
+            f"Wrote {crawl.rows:,} simulated follows among {crawl.accounts:,} accounts to {crawl.follows},"
+        )
+        print(f"and their {crawl.communities:,} planted communities to {crawl.truth}.")
+        return _suggest("run", "my-study", "--follows", crawl.follows)
+    if command == "demo":
+        study = graphkit.demo(arguments.pop("study"), **arguments)
+        _report_run(study, study.default_labels)
+        return print(
+            f"The data is simulated. Its truth is {study.path / 'simulated/truth.parquet'}."
+        )
+
+    study = graphkit.Study(arguments.pop("study"), arguments.pop("config", None))
+    if command == "run":
+        _report_run(study, study.run(**arguments))
+    elif command == "export":
+        print(f"Wrote {study.export(**arguments)}.")
+    elif command == "info":
+        info = study.info()
+        print(json.dumps(info, indent=2) if arguments["json"] else study_report(info))
+    elif command == "verify":
+        _verify(study)
+    else:
+        print(stage_report(command, getattr(study, command)(**arguments)))
+        graph = ["--graph", arguments["graph"]] * (arguments["graph"] != "follows")
+        following = (
+            [_NEXT[command], study.path]
+            if command in _NEXT
+            else ["export", study.path, "labels.csv"]
+        )
+        _suggest(*following, *graph)
+    return None
+
+
+def _suggest(*words: object) -> None:
+    print(f"Next: graphkit {shlex.join(map(str, words))}", file=sys.stderr)
+
+
+def _report_run(study: "Study", labels: object) -> None:
+    print(study_report(study.info()))
+    print(
+        f"The labels are in {labels}. For CSV: graphkit export {shlex.quote(str(study.path))} labels.csv"
+    )
+
+
+def _verify(study: "Study") -> None:
+    damage = study.verify()
+    for (graph, stage), findings in damage.items():
+        print("\n".join(findings))
+        redo = [command_for(stage), shlex.quote(str(study.path)), *["EDGES"] * (stage == "build")]
+        print(
+            f"Copy these again, or redo the stage, with its options: graphkit {' '.join(redo)} --graph {graph} --force"
+        )
+    if damage:
+        raise StudyError(f"{sum(map(len, damage.values()))} damaged files in {study.path}.")
+    print(f"Every file of {study.path} is as it was written.")

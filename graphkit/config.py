@@ -1,0 +1,48 @@
+"""study.toml: a run's inputs and options, kept in a file."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from graphkit.errors import InputError
+from graphkit.options import GRAPHS, STAGE_OPTIONS, ComputeOptions, check_names
+
+
+@dataclass(frozen=True)
+class Config:
+    edges: dict[str, list[str]] = field(default_factory=dict)  # by graph
+    options: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # by graph, stage
+    compute: dict[str, Any] = field(default_factory=dict)
+    cluster: dict[str, Any] = field(default_factory=dict)
+
+
+def read_config(path: Path) -> Config:
+    try:
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+        return _interpret(document, path.absolute().parent)
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _section(parent: dict[str, Any], name: str) -> dict[str, Any]:
+    section = parent.get(name, {})
+    if not isinstance(section, dict):
+        raise InputError(f"{name} must be a section, with its name in square brackets.")
+    return {key.replace("-", "_"): value for key, value in section.items()}
+
+
+def _interpret(document: dict[str, Any], folder: Path) -> Config:
+    check_names(document, [*GRAPHS, "compute", "cluster"], "a section")
+    config = Config(compute=_section(document, "compute"), cluster=_section(document, "cluster"))
+    ComputeOptions.of(config.compute)
+    for graph in GRAPHS:
+        section = _section(document, graph)
+        check_names(section, ["edges", *STAGE_OPTIONS], f"part of [{graph}]")
+        if "edges" in section:
+            edges = section["edges"] if isinstance(section["edges"], list) else [section["edges"]]
+            config.edges[graph] = [str(folder / Path(str(each)).expanduser()) for each in edges]
+        for stage, kind in STAGE_OPTIONS.items():
+            config.options[graph, stage] = _section(section, stage)
+            kind.of(config.options[graph, stage])
+    return config

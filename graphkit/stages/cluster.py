@@ -1,0 +1,55 @@
+"""`cluster`: the tree cut at each minimum size."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import UNASSIGNED, Csr, Labels
+from graphkit.communities.labels import modularity, settle
+from graphkit.communities.tree import Tree, cut_tree
+from graphkit.stages.job import Job
+from graphkit.stages.task import Task
+from graphkit.store.arrays import read_array, read_csr, write_array
+from graphkit.store.records import Stage
+
+
+def cluster(job: Job, chain: dict[str, Stage], sizes: list[int], earlier: Stage | None) -> None:
+    """Sizes that `earlier` cut from the same tree are copied, not cut again."""
+    known = {row["size"]: row for row in earlier.record.facts["resolutions"]} if earlier else {}
+    if earlier and (copied := [size for size in sizes if size in known]):
+        job.each("copying", _copy, copied, earlier.path.absolute())
+    weighted = chain["embed"].record.options["weighted"]
+    paths = [chain[name].path.absolute() for name in ("prune", "tree")]
+    fresh = [size for size in sizes if size not in known]
+    known |= {row["size"]: row for row in job.each("cutting", _cut, fresh, *paths, weighted)}
+    nodes = chain["prune"].record.facts["nodes"]
+    job.facts = {"nodes": nodes, "resolutions": [known[size] for size in sizes]}
+
+
+def _copy(task: Task, size: int, earlier: Path) -> None:
+    write_array(task.draft / f"community_{size}", read_array(earlier / f"community_{size}"))
+
+
+def _cut(task: Task, size: int, pruned: Path, fitted: Path, weighted: bool) -> dict[str, Any]:
+    tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
+    points = read_array(fitted / "point")
+    placed = points != UNASSIGNED
+    accounts = np.bincount(points[placed], minlength=len(tree.distances) + 1)
+    proposed = np.where(placed, cut_tree(tree, accounts, size)[points], UNASSIGNED)
+
+    graph = task.shared("graph", lambda: read_csr(pruned / "both", weighted=weighted))
+    labels = settle(graph, proposed, read_array(pruned / "hub"), read_array(pruned / "part"), size)
+    write_array(task.draft / f"community_{size}", labels)
+    return {"size": size, **_summary(graph, labels)}
+
+
+def _summary(graph: Csr, labels: Labels) -> dict[str, Any]:
+    sizes = np.bincount(labels[labels != UNASSIGNED])[1:]
+    return {
+        "communities": len(sizes),
+        "unassigned": float(1 - sizes.sum() / len(labels)),
+        "largest": int(sizes.max()) if len(sizes) else None,
+        "median": float(np.median(sizes)) if len(sizes) else None,
+        "modularity": modularity(graph, labels) if len(sizes) else None,
+    }

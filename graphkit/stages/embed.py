@@ -1,0 +1,99 @@
+"""`embed`: node2vec vectors, as trained (`raw`) and as they are clustered (`vectors`)."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array, Vectors
+from graphkit.compute.progress import log
+from graphkit.embedding.node2vec import default_walks
+from graphkit.embedding.smoothing import has_vector, neighbour_means, normalise
+from graphkit.options import EmbedOptions
+from graphkit.stages.job import Job
+from graphkit.stages.pieces import load_pieces, piece
+from graphkit.stages.task import Task
+from graphkit.stages.training import train_vectors
+from graphkit.store.arrays import StoredArray, read_array, read_csr
+from graphkit.store.records import Stage
+from graphkit.store.scratch import save_array
+
+
+def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
+    accounts = pruned.record.facts["nodes"]
+    walks = options.walks or default_walks(accounts)
+    log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
+    job.folders("checkpoint", "pieces")
+    trained = job.once("training", train_vectors, pruned.path.absolute(), options, walks)
+    job.discard("checkpoint")
+
+    chunks = StoredArray.create(
+        job.task.draft / "vectors", (accounts, options.dim), np.float32
+    ).chunks
+    if options.smooth:
+        graph = pruned.path.absolute()
+        sums = job.each("smoothing", _smooth, enumerate(chunks), graph, options, trained["mean"])
+        mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
+        lengths = [rows.stop - rows.start for rows in chunks]
+        counts = job.each("smoothing hubs", _smooth_hubs, chunks, graph, options, lengths, mean)
+    else:
+        counts = job.each("normalising", _normalise, chunks)
+    job.facts = {
+        "nodes": sum(counts),
+        "nodes_without_vectors": accounts - sum(counts),
+        "dim": options.dim,
+        "walks": walks,
+    }
+    job.notes["resumed_at_walk"] = trained["resumed_at"]
+
+
+def _centred(vectors: Vectors, mean: Any) -> Vectors:
+    vectors -= np.asarray(mean, np.float32)
+    return normalise(vectors)
+
+
+def _means(
+    graph: Path, rows: slice, options: EmbedOptions, vectors: Vectors, wanted: Array
+) -> Vectors:
+    return neighbour_means(read_csr(graph / "both", rows, options.weighted), vectors, wanted)
+
+
+def _smooth(
+    task: Task, item: tuple[int, slice], graph: Path, options: EmbedOptions, mean: list[float]
+) -> tuple[list[float], int]:
+    number, rows = item
+    raw = task.shared("raw", lambda: _centred(normalise(read_array(task.draft / "raw")), mean))
+    hubs = read_array(graph / "hub", rows)
+    smoothed = _means(graph, rows, options, raw, ~hubs)
+    save_array(piece(task, "smoothed", number), smoothed)
+    present = smoothed[has_vector(smoothed)]
+    return present.sum(axis=0, dtype=np.float64).tolist(), len(present)
+
+
+def _smooth_hubs(
+    task: Task, rows: slice, graph: Path, options: EmbedOptions, lengths: list[int], mean: Array
+) -> int:
+    """A hub takes the mean of its neighbours' smoothed vectors, not of their raw ones.
+
+    The two sides of a crawl train into different regions, and one step for all would only swap
+    them, leaving the crawled accounts apart from their own communities.
+    """
+
+    def load() -> Vectors:
+        return _centred(load_pieces(task, "smoothed", lengths, np.float32, options.dim), mean)
+
+    smoothed = task.shared("smoothed", load)
+    hubs = read_array(graph / "hub", rows)
+    vectors = smoothed[rows].copy()
+    if hubs.any():
+        vectors[hubs] = _means(graph, rows, options, smoothed, hubs)[hubs]
+    return _write(task, rows, vectors)
+
+
+def _normalise(task: Task, rows: slice) -> int:
+    return _write(task, rows, normalise(read_array(task.draft / "raw", rows)))
+
+
+def _write(task: Task, rows: slice, vectors: Vectors) -> int:
+    StoredArray(task.draft / "vectors").write(rows.start, vectors)
+    return int(has_vector(vectors).sum())

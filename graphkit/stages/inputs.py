@@ -1,0 +1,53 @@
+"""What `build` was given: finding the files, and telling whether they have changed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphkit.compute.progress import log
+from graphkit.compute.threads import in_threads
+from graphkit.errors import InputError
+from graphkit.store.records import Stage, fingerprint
+from graphkit.tables.sources import content_hash, find_files
+
+
+@dataclass(frozen=True)
+class EdgeFiles:
+    patterns: list[str]  # absolute, so that a later run finds them from any folder
+    paths: list[Path]
+
+    @classmethod
+    def find(cls, patterns: list[str], quiet: bool = False) -> "EdgeFiles":
+        paths, others = find_files(patterns)
+        if others and not quiet:
+            names = ", ".join(path.name for path in others[:3])
+            log.info(f"Passing over {len(others):,} files that are not tables, such as {names}.")
+        return cls([str(Path(pattern).expanduser().absolute()) for pattern in patterns], paths)
+
+    @classmethod
+    def recorded(cls, built: Stage) -> "EdgeFiles | None":
+        """The files that a build read; None if it read none, or they are not all here."""
+        try:
+            return cls.find(built.record.notes["patterns"], quiet=True)
+        except InputError:
+            return None
+
+    @property
+    def listing(self) -> str:
+        """Changes whenever a file is touched, which spares reading those that were not."""
+        stats = [(str(path), path.stat()) for path in self.paths]
+        return fingerprint([(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats])
+
+    def contents(self, threads: int) -> str:
+        return fingerprint(sorted(in_threads(content_hash, self.paths, threads)))
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return {"patterns": self.patterns, "listing": self.listing}
+
+
+def refuse_to_overwrite(out: Path, builds: list[Stage]) -> None:
+    for built in builds if out.exists() else []:
+        files = EdgeFiles.recorded(built)
+        if files and out.resolve() in files.paths:
+            raise InputError(f"{out} is one of the study's edge files. Export to another name.")

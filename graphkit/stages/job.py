@@ -1,0 +1,194 @@
+"""One attempt at a stage. It runs the steps, remembers finished partitions, and commits."""
+
+import errno
+import platform
+import shutil
+import signal
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+import graphkit
+from graphkit.compute.machine import peak_memory
+from graphkit.compute.progress import log, progress
+from graphkit.compute.workers import Workers
+from graphkit.errors import InputError, Interrupted, ResourceError
+from graphkit.stages.needs import Needs
+from graphkit.stages.task import RESUME, Task, release_memory
+from graphkit.store.files import load_json, save_json
+from graphkit.store.records import GraphStore, Record, fingerprint
+from graphkit.store.verification import seal
+from graphkit.store.writing import commit
+
+_PACKAGES = ("numpy", "scipy", "numba", "zarr", "pyarrow", "dask", "hdbscan", "pecanpy")
+
+
+def _perform(task: Task, marker: Path, function: Callable[..., Any], *args: Any) -> None:
+    """Run one partition. Only its small result, as JSON, comes back, and by the file system."""
+    task.check()
+    if task.remote:
+        threadpool_limits(1)
+    with peak_memory() as peak:
+        result = function(task, *args)
+        save_json(marker, {"result": result, "peak": peak()})
+
+
+class Job:
+    def __init__(self, task: Task, workers: Workers, needs: Needs):
+        self.task, self._workers, self._needs = task, workers, needs
+        self.facts: dict[str, Any] = {}
+        self.notes: dict[str, Any] = {}
+        self.step_seconds: dict[str, float] = {}
+        self.peak = 0
+        self.resumed = False
+
+    def each(
+        self, step: str, function: Callable[..., Any], items: Iterable[Any], *args: Any
+    ) -> list[Any]:
+        """function(task, item, *args) for each item that no earlier attempt finished."""
+        calls = [(function, item, *args) for item in items]
+        with progress(step) as advance:
+
+            def watch(share: float) -> None:
+                self.task.check()
+                advance(share)
+
+            return self._run(step, calls, watch)
+
+    def once(self, step: str, function: Callable[..., Any], *args: Any) -> Any:
+        """function(task, *args), alone on one worker with all its threads."""
+        with ExitStack() as bar:
+            shown: tuple[str, Any] = ("", None)
+
+            def relay_progress(share: float) -> None:
+                nonlocal shown
+                if not self.task.status.exists():  # once it has begun, it stops by itself
+                    return self.task.check()
+                label, share = load_json(self.task.status)
+                if label != shown[0]:
+                    bar.close()
+                    shown = (label, bar.enter_context(progress(label)))
+                shown[1](share)
+                return None
+
+            self.task.status.unlink(missing_ok=True)
+            return self._run(step, [(function, *args)], relay_progress)[0]
+
+    def _run(self, step: str, calls: list[Any], watch: Callable[[float], None]) -> list[Any]:
+        started = time.monotonic()
+        name = step.replace(" ", "-").replace("/", "-")
+        markers = [self.task.file("done", f"{name}-{number}") for number in range(len(calls))]
+        tasks = [
+            partial(_perform, self.task, marker, *call)
+            for marker, call in zip(markers, calls, strict=True)
+            if not marker.exists()
+        ]
+        if tasks:
+            try:
+                at_once = self._needs.tasks_at_once(self._workers)
+                self._workers.run(tasks, at_once, lambda done: watch(done / len(tasks)))
+            finally:
+                self._workers.on_each(release_memory)
+        outcomes = [load_json(marker) for marker in markers]
+        self.peak = max([self.peak, *(outcome["peak"] for outcome in outcomes)])
+        self.resumed |= len(tasks) < len(calls)
+        self.step_seconds[step] = round(time.monotonic() - started, 2)
+        return [outcome["result"] for outcome in outcomes]
+
+    def folders(self, *names: str) -> None:
+        for name in names:
+            (self.task.scratch / name).mkdir(parents=True, exist_ok=True)
+
+    def discard(self, *names: str) -> None:
+        """Free the disk of scratch folders whose readers have all finished."""
+        for name in names:
+            shutil.rmtree(self.task.scratch / name, ignore_errors=True)
+
+
+def scratch_for(store: GraphStore, stage: str, options: dict[str, Any], source: str) -> Path:
+    """Only the same job under the same release resumes from this folder."""
+    return store.work / f"{stage}-{fingerprint([options, source, graphkit.__version__])[:12]}"
+
+
+@contextmanager
+def attempt(
+    store: GraphStore, stage: str, options: dict[str, Any], source: str, workers: Workers,
+    needs: Needs,
+) -> Iterator[Job]:  # fmt: skip
+    """If the block ends normally, what its job wrote becomes the stage."""
+    started = time.monotonic()
+    scratch = scratch_for(store, stage, options, source).absolute()
+    if scratch.exists() and not (scratch / "draft").exists():  # killed just after its commit
+        shutil.rmtree(scratch)
+    if scratch.exists():
+        log.info(f"  resuming the unfinished {stage}")
+    job = Job(Task(scratch, uuid.uuid4().hex, workers.threads, workers.remote), workers, needs)
+    try:
+        job.discard("signals")  # which also stops the tasks of a run whose client died
+        job.folders("signals", "done", "draft")
+        job.task.running_marker.touch()
+        with _stopping_on_sigterm(job.task) as told_to_stop, peak_memory() as peak:
+            yield job
+            job.peak = max(job.peak, peak())
+        arrays = seal(job.task.draft)
+        # Other files that hold the same graph leave the later stages current.
+        output = fingerprint([None if stage == "build" else source, arrays])
+        run = _describe_run(job, time.monotonic() - started)
+        record = Record(options, source, output, job.facts, job.notes, arrays, run)
+        commit(store, stage, job.task.draft, record)
+    except InputError:
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise ResourceError(f"The disk of {store.root} is full. {RESUME}") from error
+        raise
+    finally:
+        job.discard("signals")
+    for unfinished in store.work.glob(f"{stage}-*"):
+        shutil.rmtree(unfinished, ignore_errors=True)
+    if told_to_stop.is_set():
+        raise Interrupted(f"Stopped on request after {stage}. {RESUME}")
+
+
+@contextmanager
+def _stopping_on_sigterm(task: Task) -> Iterator[threading.Event]:
+    told_to_stop = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield told_to_stop
+        return
+
+    def stop(number: int, frame: Any) -> None:
+        told_to_stop.set()
+        task.stop_marker.touch()
+
+    previous = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield told_to_stop
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _describe_run(job: Job, seconds: float) -> dict[str, Any]:
+    versions = {"graphkit": graphkit.__version__, "python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return {
+        "seconds": round(seconds, 2),
+        "step_seconds": job.step_seconds,
+        "resumed": job.resumed,
+        "peak_memory_bytes": job.peak,
+        "threads": job.task.threads,
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": versions,
+    }

@@ -1,0 +1,104 @@
+"""How much memory and disk a stage needs, from the size of its input.
+
+Large arrays are counted exactly. The costs per row of a partition are measured peaks with some
+room to spare; scripts/benchmarks/scale.py prints each stage's peak beside its estimate.
+"""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphkit.compute.workers import Workers
+from graphkit.errors import ResourceError
+from graphkit.options import EmbedOptions, format_bytes
+
+MIB = 1 << 20
+BLOCK_ROWS = 4_000_000  # edges in a partition
+_PROGRAM = 450 * MIB  # Python, the libraries and the compiler
+_PECANPY = 350 * MIB
+
+Facts = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Needs:
+    alone: int  # bytes, for the largest step that runs as one task
+    shared: int  # for what the partitions of a step share
+    partition: int  # for each partition under way
+    disk: int  # at the peak, with scratch files
+
+    @property
+    def memory(self) -> int:
+        return _PROGRAM + max(self.alone, self.shared + self.partition)
+
+    def tasks_at_once(self, workers: Workers) -> int:
+        room = workers.memory - _PROGRAM - self.shared
+        return max(1, min(workers.threads, room // max(1, self.partition)))
+
+
+def check_fit(stage: str, needs: Needs, workers: Workers, folder: Path, spent: int = 0) -> None:
+    """`spent` is disk that earlier stages will take, or, if negative, that this one already has."""
+    if needs.memory > workers.memory:
+        limit = "a worker has" if workers.remote else "the budget is"
+        raise ResourceError(
+            f"{stage} needs {format_bytes(needs.memory)} of memory, and {limit} "
+            f"{format_bytes(workers.memory)}. Give it more (--memory), or make the job smaller "
+            "(a higher --min-degree, a lower --dim)."
+        )
+    free = shutil.disk_usage(folder).free
+    if needs.disk + spent > free:
+        raise ResourceError(
+            f"{stage} needs {format_bytes(needs.disk + spent)} of disk in {folder}, and "
+            f"{format_bytes(free)} is free."
+        )
+
+
+def for_build(rows: int) -> Needs:
+    return Needs(alone=4 * rows, shared=0, partition=220 * min(rows, BLOCK_ROWS), disk=45 * rows)
+
+
+def _entry(facts: Facts) -> int:
+    return 8 if facts["weighted"] else 4
+
+
+def for_prune(built: Facts) -> Needs:
+    nodes, edges = built["nodes"], built["edges"]
+    return Needs(
+        alone=8 * edges + 20 * nodes + 64 * MIB,
+        shared=4 * nodes,
+        partition=20 * _entry(built) * min(edges, BLOCK_ROWS),
+        disk=6 * _entry(built) * edges + 16 * nodes,
+    )
+
+
+def _graph(pruned: Facts, weighted: bool) -> int:
+    return int((16 if weighted else 8) * pruned["undirected_edges"] + 8 * pruned["nodes"])
+
+
+def for_embed(pruned: Facts, options: EmbedOptions) -> Needs:
+    table = 4 * pruned["nodes"] * (-(-options.dim // 8) * 8)
+    graph = _graph(pruned, options.weighted)
+    walker = graph if options.weighted else 0  # cumulative weights
+    if options.walker == "pecanpy":
+        walker = _PECANPY + (0 if options.p == options.q == 1 else graph)
+    return Needs(
+        alone=2 * table + graph + walker + 100 * pruned["nodes"] + min(8 * graph, 128 * MIB),
+        shared=table,
+        partition=6 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
+        disk=4 * table,  # one checkpoint is written while the last still stands
+    )
+
+
+def for_tree(pruned: Facts, dim: int, sample: int) -> Needs:
+    return Needs(
+        alone=sample * (8 * dim + 600) + 40 * pruned["nodes"] + 128 * MIB,
+        shared=sample * (4 * dim + 4),
+        partition=min(16 * dim * pruned["nodes"], 256 * MIB),
+        disk=sample * (4 * dim + 320) + 16 * pruned["nodes"],
+    )
+
+
+def for_cluster(pruned: Facts, weighted: bool, sizes: int) -> Needs:
+    nodes = pruned["nodes"]
+    return Needs(0, _graph(pruned, weighted), partition=160 * nodes, disk=4 * nodes * sizes)

@@ -1,0 +1,204 @@
+"""The first half of `build`: from edge files to blocks of edges, and numbered accounts.
+
+Each block numbers its own ids. The ids are then divided into ranges that hold about equally many
+edge ends, and each range merges its slice of every block. No task sees all ids or all edges.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import Array, offsets
+from graphkit.errors import InputError
+from graphkit.graph import ids
+from graphkit.options import BuildOptions
+from graphkit.stages.job import Job
+from graphkit.stages.needs import BLOCK_ROWS
+from graphkit.stages.pieces import assemble, assemble_offsets, piece
+from graphkit.stages.task import Task
+from graphkit.store.scratch import load_array, map_column, save_array, save_column
+from graphkit.tables.edges import Edges, Source, read_edges
+from graphkit.tables.values import as_handles
+
+_BLOCK_BYTES = 200 << 20  # of ids; only long ones reach it first
+_SAMPLES_PER_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Numbering:
+    blocks: list[str]
+    text: bool
+    weighted: bool
+    starts: Array  # the first account of each range, and then the number of accounts
+    cuts: Array  # [range, block]: where the block's ids start in the range's `places` file
+
+
+def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOptions) -> Numbering:
+    job.folders("blocks", "places", "pieces")
+    read = job.each("reading", _read, enumerate(partitions), options)
+    blocks = [block for partition in read for block in partition["blocks"]]
+    counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
+    job.facts |= {
+        name: counts[name] for name in ("rows", "blank_rows", "other_lines", "self_loops")
+    }
+    if counts["rows"] == counts["blank_rows"] + counts["self_loops"]:
+        raise InputError(
+            f"The input holds no edges between two accounts: {counts['rows']} rows, of which "
+            f"{counts['blank_rows']} lack an end and {counts['self_loops']} are self-loops."
+        )
+
+    text = any(block["text"] for block in blocks)
+    if text:
+        numeric = [block for block in blocks if not block["text"]]
+        blocks = [block for block in blocks if block["text"]]
+        blocks += job.each("reading numbers as text", _as_text, numeric)
+    names = [block["name"] for block in blocks]
+    splitters = _splitters(blocks)
+    bounds = list(zip([None, *splitters], [*splitters, None], strict=True))
+    ranges = job.each("numbering", _number_range, enumerate(bounds), names)
+    accounts = [each["accounts"] for each in ranges]
+    if sum(accounts) > ids.MOST_ACCOUNTS:
+        raise InputError(f"{sum(accounts):,} accounts are more than {ids.MOST_ACCOUNTS:,}.")
+
+    if text:
+        if options.ids is None:
+            job.once("comparing handles", _refuse_mixed_handles, len(ranges))
+        sizes = [(each["accounts"], each["bytes"]) for each in ranges]
+        assemble_offsets(job, "ids/offsets", sizes)
+        assemble(job, "ids/utf8", [size[1] for size in sizes], np.uint8)
+    else:
+        assemble(job, "ids/integers", accounts, np.uint64)
+    cuts = np.array([each["cuts"] for each in ranges])
+    weighted = any(block["weighted"] for block in blocks)
+    return Numbering(names, text, weighted, offsets(accounts), cuts)
+
+
+def _read(task: Task, partition: tuple[int, list[Source]], options: BuildOptions) -> Any:
+    number, sources = partition
+    counts: Counter[str] = Counter()
+    blocks: list[dict[str, Any]] = []
+    held: list[Edges] = []
+    rows = size = 0
+
+    def save_held() -> None:
+        ends = ids.joined([each.sources for each in held] + [each.targets for each in held])
+        weights = None
+        if any(each.weights is not None and (each.weights != 1).any() for each in held):
+            weights = np.concatenate(
+                [
+                    np.ones(len(each.sources)) if each.weights is None else each.weights
+                    for each in held
+                ]
+            )
+        held.clear()
+        distinct, places = ids.number(ends)
+        edges = places.reshape(2, -1)
+        between_two = edges[0] != edges[1]
+        if not between_two.all():
+            counts["self_loops"] += int((~between_two).sum())
+            edges, weights = (
+                edges[:, between_two],
+                None if weights is None else weights[between_two],
+            )
+        blocks.append(_save_block(task, f"{number}-{len(blocks)}", distinct, edges, weights))
+
+    for source in sources:
+        for edges in read_edges(source, options, counts):
+            if held and (rows + len(edges.sources) > BLOCK_ROWS or size > _BLOCK_BYTES):
+                task.check()
+                save_held()
+                rows = size = 0
+            held.append(edges)
+            rows, size = (
+                rows + len(edges.sources),
+                size + edges.sources.nbytes + edges.targets.nbytes,
+            )
+    if held:
+        save_held()
+    return {"blocks": blocks, "counts": counts}
+
+
+def _save_block(
+    task: Task, name: str, distinct: pa.Array, edges: Array, weights: Array | None
+) -> dict[str, Any]:
+    save_column(task.file("blocks", f"{name}.ids"), distinct)
+    save_array(task.file("blocks", f"{name}.edges"), edges)
+    if weights is not None:
+        save_array(task.file("blocks", f"{name}.weights"), weights)
+    samples = -(-edges.shape[1] * _SAMPLES_PER_BLOCK // BLOCK_ROWS)
+    sampled = np.random.default_rng(0).choice(edges.ravel(), samples)
+    return {
+        "name": name,
+        "rows": edges.shape[1],
+        "text": distinct.type != pa.uint64(),
+        "weighted": weights is not None,
+        "sample": distinct.take(sampled).to_pylist(),
+    }
+
+
+def load_block(task: Task, name: str) -> tuple[Array, Array | None]:
+    weights = task.file("blocks", f"{name}.weights")
+    edges = load_array(task.file("blocks", f"{name}.edges"))
+    return edges, load_array(weights) if weights.exists() else None
+
+
+def _as_text(task: Task, block: dict[str, Any]) -> dict[str, Any]:
+    numbers = map_column(task.file("blocks", f"{block['name']}.ids"))
+    distinct, places = ids.number(numbers.cast(pa.large_string()))
+    edges, weights = load_block(task, block["name"])
+    return _save_block(task, f"{block['name']}-text", distinct, places[edges], weights)
+
+
+def _splitters(blocks: list[dict[str, Any]]) -> list[Any]:
+    sample = sorted(value for block in blocks for value in block["sample"])
+    ranges = min(-(-sum(block["rows"] for block in blocks) // BLOCK_ROWS), 2**16)
+    return sorted({sample[len(sample) * n // ranges] for n in range(1, ranges)} - {sample[0]})
+
+
+def _number_range(task: Task, item: tuple[int, tuple[Any, Any]], blocks: list[str]) -> Any:
+    number, (low, high) = item
+    slices = []
+    for name in blocks:
+        column = map_column(task.file("blocks", f"{name}.ids"))
+        start = 0 if low is None else ids.place_of(low, column)
+        stop = len(column) if high is None else ids.place_of(high, column)
+        slices.append(pa.concat_arrays([column[start:stop]]))  # a copy lets the file go
+    cuts = offsets([len(each) for each in slices]).tolist()
+    distinct, places = ids.number(ids.joined(slices))
+    save_array(task.file("places", number), places)
+
+    if distinct.type == pa.uint64():
+        save_array(piece(task, "ids/integers", number), distinct.to_numpy())
+        return {"accounts": len(distinct), "cuts": cuts}
+    bounds, utf8 = ids.text_buffers(distinct)
+    save_array(piece(task, "ids/offsets", number), bounds)
+    save_array(piece(task, "ids/utf8", number), utf8)
+    save_array(piece(task, "handles", number), ids.text_hashes(as_handles(distinct)))
+    return {"accounts": len(distinct), "cuts": cuts, "bytes": len(utf8)}
+
+
+def _refuse_mixed_handles(task: Task, ranges: int) -> None:
+    hashes = np.concatenate(
+        [load_array(piece(task, "handles", number)) for number in range(ranges)]
+    )
+    hashes.sort()
+    repeated = np.unique(hashes[1:][hashes[1:] == hashes[:-1]])
+    if not len(repeated):
+        return
+    spellings: dict[str, list[str]] = {}
+    for number in range(ranges):
+        buffers = [load_array(piece(task, name, number)) for name in ("ids/offsets", "ids/utf8")]
+        column = pa.LargeStringArray.from_buffers(len(buffers[0]) - 1, *map(pa.py_buffer, buffers))
+        some = column.filter(np.isin(load_array(piece(task, "handles", number)), repeated[:20]))
+        for handle, spelling in zip(as_handles(some).to_pylist(), some.to_pylist(), strict=True):
+            spellings.setdefault(handle, []).append(spelling)
+    examples = [" and ".join(map(repr, each[:3])) for each in spellings.values() if len(each) > 1]
+    if examples:  # else only their hashes were alike
+        raise InputError(
+            f"{len(repeated):,} ids are spelled in ways that differ only in case or @: "
+            f"{'; '.join(examples[:3])}. Add --ids handles if each is one account, or --ids exact "
+            "if they are different accounts."
+        )

@@ -1,0 +1,70 @@
+"""From partitions' pieces of any length to zarr arrays, with one task for each chunk."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array, Csr, offsets
+from graphkit.stages.job import Job
+from graphkit.stages.task import Task
+from graphkit.store.arrays import StoredArray
+from graphkit.store.scratch import load_array, save_array
+
+
+def piece(task: Task, array: str, number: int) -> Path:
+    return task.file("pieces", f"{array.replace('/', '-')}-{number}")
+
+
+def save_rows(task: Task, graph: str, number: int, rows: Csr) -> tuple[int, int]:
+    """Save a partition's rows of a graph, and return their numbers of rows and of edges."""
+    save_array(piece(task, f"{graph}/indptr", number), rows.indptr)
+    save_array(piece(task, f"{graph}/indices", number), rows.indices)
+    if rows.weights is not None:
+        save_array(piece(task, f"{graph}/weights", number), rows.weights)
+    return rows.rows, len(rows.indices)
+
+
+def load_pieces(task: Task, array: str, lengths: Sequence[int], dtype: Any, *width: int) -> Array:
+    whole = np.empty((sum(lengths), *width), dtype)
+    for number, start in enumerate(offsets(lengths)[:-1]):
+        whole[start : start + lengths[number]] = load_array(piece(task, array, number))
+    return whole
+
+
+def assemble(
+    job: Job, array: str, lengths: Sequence[int], dtype: Any, shifts: Sequence[int] | None = None
+) -> None:
+    """Join the array's pieces, each cut to its length and raised by its shift."""
+    stored = StoredArray.create(job.task.draft / array, (int(sum(lengths)),), dtype)
+    job.each(f"writing {array}", _write_chunk, stored.chunks, array, offsets(lengths), shifts)
+
+
+def assemble_offsets(job: Job, array: str, sizes: Sequence[Sequence[int]]) -> None:
+    """Join pieces that each count from zero, given the rows and the entries of each."""
+    rows, entries = zip(*sizes, strict=True)
+    assemble(job, array, [*rows[:-1], rows[-1] + 1], np.int64, offsets(entries).tolist())
+
+
+def assemble_graph(job: Job, graph: str, sizes: Sequence[Sequence[int]], weighted: bool) -> int:
+    """Returns the number of entries."""
+    entries = [size[1] for size in sizes]
+    assemble_offsets(job, f"{graph}/indptr", sizes)
+    assemble(job, f"{graph}/indices", entries, np.uint32)
+    if weighted:
+        assemble(job, f"{graph}/weights", entries, np.float32)
+    return sum(entries)
+
+
+def _write_chunk(
+    task: Task, rows: slice, array: str, starts: Array, shifts: Sequence[int] | None
+) -> None:
+    parts = []
+    for number in np.flatnonzero((starts[:-1] < rows.stop) & (starts[1:] > rows.start)):
+        low, high = max(rows.start, starts[number]), min(rows.stop, starts[number + 1])
+        part = load_array(
+            piece(task, array, number), slice(low - starts[number], high - starts[number])
+        )
+        parts.append(part + shifts[number] if shifts else part)
+    StoredArray(task.draft / array).write(rows.start, np.concatenate(parts))

@@ -1,0 +1,118 @@
+"""`prune`: the graph that walks use, without light edges and accounts of low degree."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array, Csr, offsets
+from graphkit.errors import InputError
+from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, renumber, union
+from graphkit.graph.structure import connected_parts, find_hubs
+from graphkit.options import PruneOptions
+from graphkit.stages.job import Job
+from graphkit.stages.pieces import assemble_graph, load_pieces, piece, save_rows
+from graphkit.stages.task import Task
+from graphkit.store.arrays import read_csr, write_array
+from graphkit.store.records import Stage
+from graphkit.store.scratch import load_array, save_array
+
+Range = tuple[int, slice]  # a partition's number, and its accounts
+
+
+def prune(job: Job, built: Stage, options: PruneOptions) -> None:
+    job.folders("pieces")
+    before = built.record.facts
+    ranges = list(enumerate(slice(*pair) for pair in pairwise(built.record.notes["ranges"])))
+    heavy = sum(job.each("counting neighbours", _count_neighbours, ranges, built, options))
+    lengths = [rows.stop - rows.start for _, rows in ranges]
+    job.once("choosing accounts", _choose, lengths, options)
+    sizes = job.each("filtering", _filter, ranges, built, options, "pass")
+    if options.k_core:
+        job.once("peeling", _peel, [size["both"] for size in sizes], options)
+        sizes = job.each("filtering the core", _filter, ranges, built, options, "core")
+
+    if not any(size["out"][1] for size in sizes):
+        raise InputError(
+            f"No edge is left after pruning {before['nodes']:,} accounts and {before['edges']:,} "
+            f"edges with --min-degree {options.min_degree} --min-weight {options.min_weight:g}. "
+            "Run `graphkit prune` with lower values."
+        )
+    edges = assemble_graph(job, "out", [size["out"] for size in sizes], before["weighted"])
+    assemble_graph(job, "both", [size["both"] for size in sizes], before["weighted"])
+    shape = job.once(
+        "finding parts and hubs", _describe, lengths, "core" if options.k_core else "pass"
+    )
+    job.facts = {
+        "nodes": shape["nodes"],
+        "edges": edges,
+        "nodes_removed": before["nodes"] - shape["nodes"],
+        "edges_too_light": before["edges"] - heavy,
+        "edges_of_removed_nodes": heavy - edges,
+        "weighted": before["weighted"],
+        **shape,
+    }
+
+
+def _both_directions(built: Stage, rows: slice, options: PruneOptions) -> list[Csr]:
+    weighted = built.record.facts["weighted"]
+    return [
+        heavy_edges(read_csr(built.path / direction, rows, weighted), options.min_weight or 0)
+        for direction in ("out", "in")
+    ]
+
+
+def _count_neighbours(task: Task, item: Range, built: Stage, options: PruneOptions) -> int:
+    outgoing, incoming = _both_directions(built, item[1], options)
+    save_array(piece(task, "degree", item[0]), union(outgoing, incoming).degrees.astype(np.uint32))
+    return len(outgoing.indices)
+
+
+def _save_numbers(task: Task, name: str, kept: Array) -> None:
+    numbers = np.cumsum(kept, dtype=np.int32) - 1
+    numbers[~kept] = REMOVED
+    save_array(task.file("pieces", name), numbers)
+
+
+def _choose(task: Task, lengths: list[int], options: PruneOptions) -> None:
+    _save_numbers(
+        task, "pass", load_pieces(task, "degree", lengths, np.uint32) >= options.min_degree
+    )
+
+
+def _filter(task: Task, item: Range, built: Stage, options: PruneOptions, kept: str) -> Any:
+    number, rows = item
+    numbers = task.shared(kept, lambda: load_array(task.file("pieces", kept)))
+    outgoing, incoming = (
+        renumber(each, rows.start, numbers) for each in _both_directions(built, rows, options)
+    )
+    graphs = {"out": outgoing, "both": union(outgoing, incoming)}
+    return {name: save_rows(task, name, number, graph) for name, graph in graphs.items()}
+
+
+def _peel(task: Task, sizes: Sequence[Sequence[int]], options: PruneOptions) -> None:
+    """In one task, since a core can shed one account a round for as many rounds as it has."""
+    indptrs = (load_array(piece(task, "both/indptr", n)) for n in range(len(sizes)))
+    indptr = offsets(np.concatenate([np.diff(each) for each in indptrs]))
+    indices = load_pieces(task, "both/indices", [size[1] for size in sizes], np.uint32)
+    kept = load_array(task.file("pieces", "pass")) != REMOVED
+    kept[kept.copy()] = in_k_core(indptr, indices, options.min_degree or 0)
+    _save_numbers(task, "core", kept)
+
+
+def _describe(task: Task, lengths: list[int], kept: str) -> dict[str, int]:
+    accounts = np.flatnonzero(load_array(task.file("pieces", kept)) != REMOVED).astype(np.uint32)
+    write_array(task.draft / "accounts", accounts)
+    write_array(task.draft / "degree", load_pieces(task, "degree", lengths, np.uint32)[accounts])
+    graph = read_csr(task.draft / "both")
+    parts, hubs = connected_parts(graph), find_hubs(graph)
+    write_array(task.draft / "part", parts)
+    write_array(task.draft / "hub", hubs)
+    return {
+        "nodes": len(accounts),
+        "nodes_without_edges": int((graph.degrees == 0).sum()),
+        "undirected_edges": len(graph.indices) // 2,
+        "parts": int((np.bincount(parts) > 1).sum()),
+        "hubs": int(hubs.sum()),
+    }

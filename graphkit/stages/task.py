@@ -1,0 +1,89 @@
+"""What a partition function is handed, wherever it runs."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+
+from graphkit.arrays import Advance
+from graphkit.compute.progress import progress
+from graphkit.errors import Interrupted
+from graphkit.store.files import save_json
+
+Value = TypeVar("Value")
+
+RESUME = "Finished work is kept; the same command resumes."
+_shared: dict[tuple[str, str], Any] = {}
+_loading = threading.Lock()
+
+
+def release_memory() -> None:
+    _shared.clear()
+    pa.default_memory_pool().release_unused()
+
+
+@dataclass(frozen=True)
+class Task:
+    scratch: Path
+    run: str  # names this attempt at the stage
+    threads: int  # that a task which runs alone may use
+    remote: bool
+
+    @property
+    def draft(self) -> Path:
+        """Where the stage's arrays are written."""
+        return self.scratch / "draft"
+
+    def file(self, folder: str, name: object) -> Path:
+        return self.scratch / folder / str(name)
+
+    def shared(self, name: str, load: Callable[[], Value]) -> Value:
+        """Load something large once for all the tasks of this step in this process."""
+        with _loading:
+            if (self.run, name) not in _shared:
+                _shared[self.run, name] = load()
+            value: Value = _shared[self.run, name]
+        return value
+
+    # Signals are files, because a file is the one thing that reaches a task on any worker.
+    @property
+    def running_marker(self) -> Path:
+        return self.file("signals", f"running-{self.run}")
+
+    @property
+    def stop_marker(self) -> Path:
+        return self.file("signals", f"stop-{self.run}")
+
+    @property
+    def status(self) -> Path:
+        return self.file("signals", f"status-{self.run}")
+
+    def check(self) -> None:
+        """Give up if asked to, or if another run has taken the stage over."""
+        if self.stop_marker.exists() or not self.running_marker.exists():
+            raise Interrupted(f"Stopped on request. {RESUME}")
+
+    @contextmanager
+    def progress(self, label: str, stoppable: bool = True) -> Iterator[Advance]:
+        with progress(label) as show:
+            last = 0.0
+
+            def advance(share: float) -> None:
+                nonlocal last
+                if time.monotonic() - last < 0.2:
+                    return
+                last = time.monotonic()
+                if stoppable:
+                    self.check()
+                if self.remote:
+                    save_json(self.status, [label, float(share)])
+                else:
+                    show(share)
+
+            advance(0)
+            yield advance
