@@ -7,21 +7,29 @@ import numpy as np
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.compute.jit import inline, kernel
 
-_MARGIN = 1.0  # of evidence beyond chance, in nats; with it about 1 in 20 random followers passes
+_MARGIN = 1.0  # of evidence beyond chance, in nats
+_OFFERS = 2  # rounds; more change little
 
 
 def settle(graph: Csr, proposed: Labels, hubs: Array, parts: Array, min_size: int) -> Labels:
     """Communities numbered from 1 by size, each of `min_size` or more accounts of one part.
 
-    Hubs take the commonest label among their neighbours. Then every account keeps its label only
-    if half its neighbours share it, or more do than chance would explain.
+    Hubs take the commonest label among their neighbours. Every account then keeps its label only
+    if half its neighbours share it, or more do than chance would explain. Those left without one
+    are offered their neighbours' commonest, on the same terms.
     """
     labels = np.where(hubs, UNASSIGNED, proposed).astype(np.int32)
-    if labels.max() == UNASSIGNED:
+    count = int(labels.max()) + 1
+    if not count:
         return labels
-    labels = _vote(graph.plain, labels, hubs, labels.max() + 1)
+    labels = _vote(graph.plain, labels, hubs, count)
     volumes = _volumes(graph.plain, labels)
-    labels = _supported(graph.plain, labels, volumes[:-1] / volumes.sum())
+    chances = volumes[:-1] / volumes.sum()
+    labels = _supported(graph.plain, labels, np.ones(len(labels), np.bool_), chances)
+    for _ in range(_OFFERS):
+        unassigned = labels == UNASSIGNED
+        offered = _vote(graph.plain, labels, unassigned, count)
+        labels = _supported(graph.plain, offered, unassigned, chances)
     return _number_by_size(labels, parts, min_size)
 
 
@@ -94,10 +102,12 @@ def _volumes(graph: Any, labels: Labels) -> Array:
 
 
 @kernel
-def _supported(graph: Any, labels: Labels, chances: Array) -> Labels:
+def _supported(graph: Any, labels: Labels, doubted: Array, chances: Array) -> Labels:
     indptr, _, weights = graph
-    kept = np.full(len(labels), UNASSIGNED, np.int32)
+    kept = np.where(doubted, np.int32(UNASSIGNED), labels)
     for account in range(len(labels)):
+        if not doubted[account]:
+            continue
         strength = _strength(graph, account)
         if labels[account] == UNASSIGNED or strength == 0:
             continue

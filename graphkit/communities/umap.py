@@ -1,5 +1,8 @@
 """UMAP (McInnes, Healy and Melville, 2018) into at most eight dimensions.
 
+Closeness in the layout is 1 / (1 + distance²), UMAP's curve with a = b = 1. The sharper curve of
+min_dist = 0 breaks real communities into fragments, and costs a power for each pair.
+
 A point is one SIMD vector. In each epoch it moves against the others' places of the epoch
 before, so every thread is used and the result does not depend on their number.
 """
@@ -16,11 +19,8 @@ from graphkit.compute.random import below, stream, uniform
 from graphkit.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store, sums
 from graphkit.compute.threads import in_threads, shares
 
-# Closeness in the layout is 1 / (1 + a * distance ** (2 * b)). These are umap-learn's values
-# for min_dist = 0 (1.93 and 0.79), rounded so that the power takes two square roots.
-_A, _B = np.float32(2), np.float32(0.75)
 _LONGEST_MOVE = np.float32(4)
-_PULLS_PER_PUSH = 3  # a push is from eight points; umap-learn has five for two pulls
+_PULLS_PER_PUSH = 5  # a push is from eight points
 _PUSHING_POINTS = 1 << 14  # drawn anew for each epoch, and few enough to stay in the cache
 
 
@@ -29,7 +29,9 @@ def fuzzy_graph(neighbours: Array, similarities: Array) -> Csr:
     points, k = neighbours.shape
     weights = _memberships(neighbours, 1 - similarities)
     indptr = np.arange(0, points * k + 1, k)
-    directed = scipy.sparse.csr_matrix((weights.ravel(), neighbours.ravel(), indptr), (points,) * 2)
+    directed = scipy.sparse.csr_matrix(
+        (weights.ravel(), neighbours.ravel(), indptr), (points,) * 2, copy=True
+    )
     directed.eliminate_zeros()
     directed.sort_indices()
     reverse = directed.T.tocsr()
@@ -88,21 +90,13 @@ def lay_out(
 
 
 @inline
-def _to_the_b(squared: Any) -> Any:
-    root = np.sqrt(squared)
-    return root * np.sqrt(root)
-
-
-@inline
 def _pull(place: Any, towards: Any, rate: Any, scratch: Array) -> Any:
     gap = towards - place
     store(scratch, 0, gap * gap)
-    squared = np.float32(1e-12)
+    squared = np.float32(0)
     for lane in range(LANES):
         squared += scratch[lane]
-    power = _to_the_b(squared)
-    strength = np.float32(2) * _A * _B * power / (squared * (np.float32(1) + _A * power))
-    return fma(splat(rate * min(strength, _LONGEST_MOVE / np.sqrt(squared))), gap, place)
+    return fma(splat(rate * np.float32(2) / (np.float32(1) + squared)), gap, place)
 
 
 @inline
@@ -115,7 +109,7 @@ def _push(place: Any, pushing: Vectors, first: Any, rate: Any, scratch: Array) -
     store(scratch, 0, sums((a * a, b * b, c * c, d * d, e * e, f * f, g * g, h * h)))
     for lane in range(LANES):
         squared = scratch[lane] + np.float32(1e-3)
-        strength = np.float32(2) * _B / (squared * (np.float32(1) + _A * _to_the_b(squared)))
+        strength = np.float32(2) / (squared * (np.float32(1) + squared))
         scratch[lane] = rate * min(strength, _LONGEST_MOVE / np.sqrt(squared))
     for lane, gap in enumerate((a, b, c, d, e, f, g, h)):
         place = fma(splat(scratch[lane]), gap, place)

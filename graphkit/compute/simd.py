@@ -39,7 +39,8 @@ class _FloatsModel(models.PrimitiveModel):
 def aligned_zeros(rows: int, columns: int) -> NDArray[np.float32]:
     """A table that starts on a cache line, with rows padded to whole vectors."""
     width = -(-columns // LANES) * LANES
-    spare = np.zeros(rows * width + CACHE_LINE // 4, np.float32)
+    # Unlike np.zeros under NumPy 1, np.full asks for huge pages, which random access needs.
+    spare = np.full(rows * width + CACHE_LINE // 4, 0, np.float32)
     skip = -spare.ctypes.data % CACHE_LINE // 4
     return spare[skip : skip + rows * width].reshape(rows, width)
 

@@ -18,7 +18,7 @@ from graphkit.compute.threads import spans
 NEGATIVES = 5  # per pair of centre and context
 TILE = 4
 SHARED_NEGATIVES = 8
-FRESH_NEGATIVES = 4  # per tile; the others stay, and are still in the cache
+FRESH_NEGATIVES = 2  # per tile; the others stay, and are still in the cache
 _ROWS_AHEAD = 2 * TILE + FRESH_NEGATIVES
 
 
@@ -60,19 +60,14 @@ def _sigmoid(score: Any) -> Any:
 
 
 @inline
-def _score(model: Model, rows: Array, columns: Array, count: int, ahead: Array, out: Array) -> None:
-    """out[TILE * j + i] = centre rows[i] · context columns[j], for an even count of columns.
-
-    Meanwhile the next tile's rows are fetched, a line at a time so that no load waits.
-    """
+def _score(model: Model, rows: Array, columns: Array, count: int, out: Array) -> None:
+    """out[TILE * j + i] = centre rows[i] · context columns[j], for an even count of columns."""
     centres, contexts, _ = model
     r0, r1, r2, r3 = rows[0], rows[1], rows[2], rows[3]
     for pair in range(count // 2):
         left, right = columns[2 * pair], columns[2 * pair + 1]
-        coming = ahead[min(pair, _ROWS_AHEAD)]
         a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(0)
         for k in range(0, centres.shape[1], LANES):
-            prefetch(centres, coming + k)
             a, b = load(contexts, left + k), load(contexts, right + k)
             x = load(centres, r0 + k)
             a0, b0 = fma(x, a, a0), fma(x, b, b0)
@@ -86,13 +81,20 @@ def _score(model: Model, rows: Array, columns: Array, count: int, ahead: Array, 
 
 
 @inline
-def _update(model: Model, rows: Array, columns: Array, count: int, steps: Array) -> None:
-    """Add steps[TILE * j + i] times each of centre i and context j to the other."""
+def _update(
+    model: Model, rows: Array, columns: Array, count: int, steps: Array, ahead: Array
+) -> None:
+    """Add steps[TILE * j + i] times each of centre i and context j to the other.
+
+    Meanwhile the next tile's rows are fetched, a slice at a time so that no load waits.
+    """
     centres, contexts, _ = model
     r0, r1, r2, r3 = rows[0], rows[1], rows[2], rows[3]
     for k in range(0, centres.shape[1], LANES):
         x0, x1 = load(centres, r0 + k), load(centres, r1 + k)
         x2, x3 = load(centres, r2 + k), load(centres, r3 + k)
+        for coming in range(_ROWS_AHEAD):
+            prefetch(centres, ahead[coming] + k)
         d0 = d1 = d2 = d3 = splat(0)
         for j in range(np.uint64(count)):
             at = columns[j] + k
@@ -122,7 +124,7 @@ def train(
     rows, columns = np.zeros(TILE, np.int64), np.zeros(most, np.int64)
     scores = np.zeros(TILE * most, np.float32)
     weights = np.zeros(TILE * most, np.float32)
-    ahead = np.zeros(_ROWS_AHEAD + 1, np.int64)
+    ahead = np.zeros(_ROWS_AHEAD, np.int64)
     # `ahead` holds offsets from the centre table, also for rows of the context table.
     to_contexts = (np.int64(model.contexts.ctypes.data) - np.int64(model.centres.ctypes.data)) // 4
     state = np.full(1, stream(seed, first_walk), np.uint64)
@@ -168,7 +170,7 @@ def train(
                 ahead[2 * TILE + j] = to_contexts + fresh * width
             draw = (draw + FRESH_NEGATIVES) % last_draw
 
-            _score(model, rows, columns, count, ahead, scores)
+            _score(model, rows, columns, count, scores)
             for j in range(TILE * count):  # a negative weight marks a negative
                 scores[j] = max(weights[j], np.float32(0)) - abs(weights[j]) * _sigmoid(scores[j])
-            _update(model, rows, columns, count, scores)
+            _update(model, rows, columns, count, scores, ahead)

@@ -20,7 +20,7 @@ from graphkit.store.scratch import load_array, save_array
 NEIGHBOURS, DIMENSIONS, MIN_SAMPLES = 15, 8, 10
 ASSIGNED_CHUNKS = 4  # of vectors in a task: enough queries for each cell's product to be efficient
 _PROBES, _PROBES_TO_ASSIGN = 6, 3
-_EPOCHS, _SMALL_SAMPLE_EPOCHS, _SMALL_SAMPLE = 200, 1000, 10_000
+_EPOCHS, _MAP_EPOCHS = 200, 100
 _MAP_SCATTER = 0.03  # so that accounts which share a sampled account do not hide each other
 
 
@@ -68,15 +68,14 @@ def _find_neighbours(task: Task, pruned: Path, vectors: Path, sample: int, seed:
     return len(accounts)
 
 
-def _lay_out(task: Task, label: str, start: Array, effort: float, seed: int) -> Array:
+def _lay_out(task: Task, label: str, start: Array, epochs: int, seed: int) -> Array:
     graph = Csr(*_load(task, "indptr", "indices", "weights"))
-    epochs = _SMALL_SAMPLE_EPOCHS if len(start) <= _SMALL_SAMPLE else _EPOCHS
     with task.progress(label) as advance:
-        return lay_out(graph, start, int(effort * epochs), seed, task.threads, advance)
+        return lay_out(graph, start, epochs, seed, task.threads, advance)
 
 
 def _reduce(task: Task, seed: int) -> None:
-    _save(task, points=_lay_out(task, "reducing", _load(task, "start")[0], effort=1, seed=seed))
+    _save(task, points=_lay_out(task, "reducing", _load(task, "start")[0], _EPOCHS, seed))
 
 
 def _grow(task: Task) -> None:
@@ -103,7 +102,7 @@ def _assign(task: Task, item: tuple[int, slice], vectors: Path) -> None:
 
 def _draw_map(task: Task, lengths: list[int], seed: int) -> None:
     start = principal_start(_load(task, "points")[0], dimensions=2, seed=seed)
-    places = _lay_out(task, "drawing the map", start, effort=0.5, seed=seed)
+    places = _lay_out(task, "drawing the map", start, _MAP_EPOCHS, seed)
     points = load_pieces(task, "point", lengths, np.int32)
     scatter = np.random.default_rng(seed).standard_normal((len(points), 2), np.float32)
     everyone = places[points] + np.float32(_MAP_SCATTER) * scatter
