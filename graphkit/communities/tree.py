@@ -19,6 +19,8 @@ class Tree(NamedTuple):
 
 def grow_tree(points: Vectors, min_samples: int) -> Tree:
     """`min_samples` is fixed here, so neither time nor memory follows the sizes that are cut."""
+    if len(points) == 1:
+        return Tree(np.empty((0, 2), np.int32), np.empty(0, np.float32))
     from hdbscan.hdbscan_ import _hdbscan_boruvka_kdtree  # HDBSCAN.fit would also cut, slowly
 
     linkage, _ = _hdbscan_boruvka_kdtree(points, min_samples=min_samples, core_dist_n_jobs=1)

@@ -64,7 +64,7 @@ def _memberships(neighbours: Array, distances: Array) -> Array:
 def principal_start(vectors: Vectors, dimensions: int, seed: int) -> Vectors:
     """The leading principal components. Unlike a spectral start, it cannot stall on many parts."""
     some = vectors[:: max(1, len(vectors) // 100_000)].astype(np.float64)
-    axes = np.linalg.eigh(np.cov(some.T))[1][:, ::-1][:, :dimensions].astype(np.float32)
+    axes = np.linalg.eigh(np.cov(some.T, bias=True))[1][:, ::-1][:, :dimensions].astype(np.float32)
     start = vectors @ axes
     start -= start.mean(axis=0)
     start *= 10 / max(float(np.abs(start).max()), 1e-6)

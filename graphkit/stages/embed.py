@@ -43,8 +43,8 @@ def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
         "nodes_without_vectors": accounts - sum(counts),
         "dim": options.dim,
         "walks": walks,
+        "resumed_at_walk": trained["resumed_at"],
     }
-    job.notes["resumed_at_walk"] = trained["resumed_at"]
 
 
 def _centred(vectors: Vectors, mean: Any) -> Vectors:

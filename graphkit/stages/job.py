@@ -44,7 +44,9 @@ def _perform(task: Task, marker: Path, function: Callable[..., Any], *args: Any)
 
 class Job:
     def __init__(self, task: Task, workers: Workers, needs: Needs):
-        self.task, self._workers, self._needs = task, workers, needs
+        self.task, self._workers = task, workers
+        self.at_once = needs.tasks_at_once(workers)
+        self.stated_memory = needs.memory_for(self.at_once)
         self.facts: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}
         self.step_seconds: dict[str, float] = {}
@@ -94,8 +96,7 @@ class Job:
         ]
         if tasks:
             try:
-                at_once = self._needs.tasks_at_once(self._workers)
-                self._workers.run(tasks, at_once, lambda done: watch(done / len(tasks)))
+                self._workers.run(tasks, self.at_once, lambda done: watch(done / len(tasks)))
             finally:
                 self._workers.on_each(release_memory)
         outcomes = [load_json(marker) for marker in markers]
@@ -188,6 +189,7 @@ def _describe_run(job: Job, seconds: float) -> dict[str, Any]:
         "step_seconds": job.step_seconds,
         "resumed": job.resumed,
         "peak_memory_bytes": job.peak,
+        "stated_memory_bytes": job.stated_memory,
         "threads": job.task.threads,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions,

@@ -30,7 +30,11 @@ class Needs:
 
     @property
     def memory(self) -> int:
-        return _PROGRAM + max(self.alone, self.shared + self.partition)
+        """The least with which the stage runs: one partition at a time."""
+        return self.memory_for(1)
+
+    def memory_for(self, at_once: int) -> int:
+        return _PROGRAM + max(self.alone, self.shared + at_once * self.partition)
 
     def tasks_at_once(self, workers: Workers) -> int:
         room = workers.memory - _PROGRAM - self.shared

@@ -80,9 +80,8 @@ class Task:
                 last = time.monotonic()
                 if stoppable:
                     self.check()
-                if self.remote:
-                    save_json(self.status, [label, float(share)])
-                else:
+                save_json(self.status, [label, float(share)])  # for a client on another node
+                if not self.remote:
                     show(share)
 
             advance(0)

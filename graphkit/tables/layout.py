@@ -46,7 +46,7 @@ def work_out_layout(path: Path, options: BuildOptions, counts_matter: bool) -> L
         if header and rows and _usual_width(rows) == (width + 1, 1) and _has_row_numbers(rows):
             header, width = ["", *header], width + 1  # R leaves its row names unnamed
             columns = require_columns(path, header, options)
-        ids = [cells[columns.source] for _, cells in rows if len(cells) == width]
+        ids = [cells[end] for _, cells in rows if len(cells) == width for end in columns[:2]]
         return Layout(
             separator, width, skip, columns, header, _numbers(ids), bool(rows), line_bytes
         )

@@ -1,0 +1,134 @@
+"""Whole runs on large simulated crawls. docs/benchmarks.md has the method.
+
+    python -m scripts.benchmarks.scale FOLDER [PART...]
+
+FOLDER needs 50 GB. The crawls stay there for another run; the studies are deleted.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from graphkit import Study
+from scripts.benchmarks import timing
+from scripts.benchmarks.scores import resolution_scores
+
+HUB_FOLLOWERS = 1_000_000
+
+
+def crawl(folder: Path, scale: float) -> Path:
+    path = folder / f"crawl-{scale}"
+    if not (path / "follows").exists():
+        timing.graphkit("simulate", path, "--scale", scale)
+    return path
+
+
+def run(name: str, study: Path, edges: list[Path], *options: object) -> None:
+    shutil.rmtree(study, ignore_errors=True)
+    cost = timing.graphkit("run", study, "--follows", *edges, "--memory", "16GiB", *options)
+    stages = Study(study).info()["follows"]
+    print(f"\n{name}: {cost}; {1e6 * cost.seconds / stages['build']['edges']:.2f} µs an edge")
+    for stage, info in stages.items():
+        report_stage(stage, info)
+    files = [path for path in study.rglob("*") if path.is_file()]
+    print(f"{len(files)} files, {sum(path.stat().st_size for path in files) / 2**30:.1f} GiB")
+
+
+def report_stage(stage: str, info: dict) -> None:
+    counts = {name: info[name] for name in ("nodes", "edges", "walks", "sampled") if name in info}
+    steps = {step: seconds for step, seconds in info["step_seconds"].items() if seconds >= 1}
+    peak, stated = info["peak_memory_bytes"] / 2**30, info["stated_memory_bytes"] / 2**30
+    print(f"  {stage}: {info['seconds']} s, {peak:.2f} GiB (at most {stated:.2f}) {counts} {steps}")
+
+
+def defaults(folder: Path, scale: float) -> None:
+    study, source = folder / "study", crawl(folder, scale)
+    run(f"scale {scale}", study, [source / "follows"])
+    print("a further size:", timing.graphkit("cluster", study, "--sizes", 300))
+    print("info:", timing.graphkit("info", study))
+    print(resolution_scores(study / "labels.parquet", source / "truth.parquet").to_string())
+
+
+def pecanpy(folder: Path) -> None:
+    study = Study(folder / "study")
+    timing.graphkit("build", study.path, crawl(folder, 1) / "follows")
+    timing.graphkit("prune", study.path)
+    print(
+        "\nPecanPy:",
+        timing.graphkit("embed", study.path, "--walker", "pecanpy", "--memory", "16GiB"),
+    )
+    report_stage("embed", study.info()["follows"]["embed"])
+
+
+def inputs(folder: Path) -> None:
+    """Only `build` reads ids; the later stages see numbers whatever they were."""
+    for name in ("Parquet", "gzipped CSV", "gzipped CSV with text ids"):
+        edges = crawl(folder, 0.1) / "follows"
+        if "CSV" in name:
+            edges = save_as_csv(edges, folder / "csv", text="text" in name)
+        shutil.rmtree(folder / "study", ignore_errors=True)
+        print(f"\n{name}:", timing.graphkit("build", folder / "study", edges))
+        report_stage("build", Study(folder / "study").info()["follows"]["build"])
+    shutil.rmtree(folder / "csv")
+
+
+def save_as_csv(source: Path, out: Path, text: bool) -> Path:
+    out.mkdir(exist_ok=True)
+    for path in source.iterdir():
+        table = pq.read_table(path)
+        if text:
+            ends = [
+                pc.binary_join_element_wise("u", end.cast(pa.string()), "") for end in table.columns
+            ]
+            table = pa.table(ends, table.column_names)
+        with pa.output_stream(out / f"{path.stem}.csv.gz") as file:
+            pyarrow.csv.write_csv(table, file)
+    return out
+
+
+def hub(folder: Path) -> None:
+    """The 1/10 crawl, and one more account that a million of its accounts follow, all kept."""
+    source = crawl(folder, 0.1)
+    edges = pq.read_table(source / "follows")
+    degrees = pd.Series(np.concatenate([end.to_numpy() for end in edges.columns])).value_counts()
+    followers = degrees.index[:HUB_FOLLOWERS].to_numpy()
+    pq.write_table(
+        pa.table({"source": followers, "target": np.zeros_like(followers)}), folder / "hub.parquet"
+    )
+    del edges, degrees
+    run(
+        "one hub", folder / "study", [source / "follows", folder / "hub.parquet"], "--min-degree", 4
+    )
+    print(
+        resolution_scores(folder / "study/labels.parquet", source / "truth.parquet")
+        .head(1)
+        .to_string()
+    )
+
+
+def main() -> None:
+    parts = {
+        "tenth": lambda folder: defaults(folder, 0.1),
+        "inputs": inputs,
+        "hub": hub,
+        "whole": lambda folder: defaults(folder, 1),
+        "pecanpy": pecanpy,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
+    arguments = parser.parse_args()
+    for part in arguments.parts or parts:
+        parts[part](arguments.folder)
+    shutil.rmtree(arguments.folder / "study")
+
+
+if __name__ == "__main__":
+    main()

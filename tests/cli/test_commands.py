@@ -1,0 +1,70 @@
+import json
+
+import pandas as pd
+import pytest
+
+from graphkit.cli.main import main
+from tests.support import python
+
+
+def graphkit(capsys, *words):
+    code = main(list(map(str, words)))
+    return code, *capsys.readouterr()
+
+
+def test_stage_by_stage(capsys, tmp_path, edges_file):
+    study = tmp_path / "study"
+    assert "160 accounts" in graphkit(capsys, "build", study, edges_file)[1]
+    assert "kept" in graphkit(capsys, "prune", study, "--min-degree", 3, "--k-core")[1]
+    _, out, err = graphkit(capsys, "embed", study, "--dim", 16, "--length", 10, "--no-smooth")
+    assert "100 walks of 10" in err
+    assert "smoothed" not in out
+    out = graphkit(capsys, "cluster", study, "--sizes", "20,10")[1]
+    assert "size communities unassigned largest median modularity 10 4" in " ".join(out.split())
+    graphkit(capsys, "export", study, tmp_path / "labels.csv")
+    assert pd.read_csv(tmp_path / "labels.csv").community_20.nunique() == 4
+    built = json.loads(graphkit(capsys, "info", study, "--json")[1])["follows"]["build"]
+    assert (built["nodes"], built["edges"]) == (160, len(pd.read_csv(edges_file)))
+    assert built["seconds"] > 0 < built["peak_memory_bytes"]
+    assert graphkit(capsys, "verify", study)[0] == 0
+    (study / "follows/embed/raw/c.0.0").unlink()
+    code, out, _ = graphkit(capsys, "verify", study)
+    assert (code, "raw/c.0.0 is missing" in out) == (1, True)
+
+
+def test_simulate_then_run(capsys, tmp_path):
+    graphkit(capsys, "simulate", tmp_path / "crawl", "--scale", 0.0005)
+    code, out, _ = graphkit(
+        capsys, "run", tmp_path / "study", "--follows", tmp_path / "crawl/follows", "--walks", 2
+    )
+    assert (code, str(tmp_path / "study/labels.parquet") in out) == (0, True)
+    assert len(pd.read_parquet(tmp_path / "study/labels.parquet")) == pytest.approx(3000, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("info nowhere", "no study at nowhere"),
+        ("run new", "--follows"),
+        ("build new nothing.csv", "matches nothing.csv"),
+        ("build edges.csv edges.csv", "is a file"),
+        ("export finished labels.xyz", "must end in"),
+        ("prune finished --graph retweets", "graphkit build finished EDGES --graph retweets"),
+        ("cluster finished --sizes 1", "at least 2"),
+        ("run finished --config none.toml", "none.toml"),
+        ("simulate crawl --scale 0", "--scale"),
+    ],
+)
+def test_a_mistake_is_one_short_message(capsys, finished, edges_file, monkeypatch, words, message):
+    monkeypatch.chdir(edges_file.parent)
+    code, out, err = graphkit(capsys, *words.split())
+    assert (code, out, err.count("\n"), message in err) == (1, "", 1, True)
+
+
+def test_help_and_info_import_nothing_slow(finished):
+    loaded = python(f"""if True:
+        import sys
+        from graphkit.cli.main import main
+        main(["info", {str(finished.path)!r}])
+        print({{"numpy", "pyarrow", "zarr", "numba", "dask", "pandas"}} & set(sys.modules))""")
+    assert loaded.endswith("set()")

@@ -1,0 +1,81 @@
+import tracemalloc
+
+import networkx as nx
+import numpy as np
+import pytest
+from hdbscan import HDBSCAN
+from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
+
+from graphkit.arrays import UNASSIGNED
+from graphkit.communities.labels import modularity, settle
+from graphkit.communities.sizes import default_sizes, sample_size
+from graphkit.communities.tree import Tree, cut_tree, grow_tree
+from tests.support import csr
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_cut_of_one_tree_is_hdbscans(seed):
+    points = make_blobs(1500, 3, centers=12, random_state=seed)[0].astype(np.float32)
+    tree = grow_tree(points, 10)
+    for size in (5, 30, 200):
+        expected = HDBSCAN(size, min_samples=10, core_dist_n_jobs=1).fit_predict(points)
+        found = cut_tree(tree, np.ones(1500), size)
+        assert ((found == UNASSIGNED) == (expected == -1)).all()
+        assert adjusted_rand_score(found, expected) == 1
+        assert (cut_tree(tree, np.full(1500, 4.0), 4 * size) == found).all()  # sizes count accounts
+
+
+def test_a_very_deep_tree():
+    half = 200_000  # two chains, joined last
+    chain = np.column_stack([np.arange(1, half), [0, *range(2 * half, 3 * half - 2)]])
+    other = np.where(chain < half, chain + half, chain + half - 1)
+    children = np.concatenate([chain, other, [[3 * half - 2, 4 * half - 3]]]).astype(np.int32)
+    distances = np.append(np.linspace(1, 2, len(children) - 1), 9).astype(np.float32)
+    labels = cut_tree(Tree(children, distances), np.ones(2 * half), 10)
+    assert np.bincount(labels).tolist() == [0, half, half]
+
+
+def test_memory_does_not_follow_the_size():
+    points = make_blobs(20_000, 2, centers=2, random_state=1)[0].astype(np.float32)
+    tree, peaks = grow_tree(points, 10), []
+    for size in (5, 10, 9000):  # the first may compile
+        tracemalloc.start()
+        cut_tree(tree, np.ones(20_000), size)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] <= peaks[1]
+
+
+def test_hubs_vote_strays_move_and_random_followers_stay_out():
+    cliques = nx.disjoint_union_all(nx.complete_graph(size) for size in (10, 14, 12))
+    hub, follower = 36, 37
+    edges = [
+        *cliques.edges,
+        *((hub, n) for n in range(8, 24)),
+        *((follower, n) for n in (0, 10, 24)),
+    ]
+    proposed = np.array([5] * 10 + [6] * 14 + [7] * 12 + [5, 5], np.int32)
+    proposed[11], proposed[25] = 7, UNASSIGNED
+    labels = settle(csr(edges), proposed, np.arange(38) == hub, np.zeros(38, np.int32), 5)
+    assert labels.tolist() == [3] * 10 + [1] * 14 + [2] * 12 + [1, UNASSIGNED]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_modularity_matches_networkx(weighted):
+    graph = nx.karate_club_graph()
+    labels = np.array([1] * 15 + [2] * 15 + [UNASSIGNED] * 4, np.int32)
+    groups = [range(15), range(15, 30), [30], [31], [32], [33]]
+    expected = nx.community.modularity(graph, map(set, groups), "weight" if weighted else None)
+    rows = csr(list(graph.edges.data("weight") if weighted else graph.edges))
+    assert modularity(rows, labels) == pytest.approx(expected)
+
+
+def test_default_sizes_suit_the_graph():
+    assert default_sizes(30) == [5]
+    assert {100, 200, 400, 600} <= set(default_sizes(60_000)) & set(default_sizes(6_000_000))
+
+
+@pytest.mark.parametrize("size", [10, 50, 100, 600])
+def test_the_sample_holds_25_accounts_of_the_smallest_community(size):
+    assert sample_size(6_000_000, size) * size / 6_000_000 >= min(25, size)

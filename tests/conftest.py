@@ -1,0 +1,48 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from graphkit import Study
+from tests.support import QUICK, planted
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path / "study")
+
+
+@pytest.fixture
+def edges_file(tmp_path):
+    planted().to_csv(tmp_path / "edges.csv", index=False)
+    return tmp_path / "edges.csv"
+
+
+@pytest.fixture(scope="session")
+def _finished(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("finished"), threads=1)
+    study.run(planted(), sizes=[10, 20], **QUICK)
+    return study.path
+
+
+@pytest.fixture
+def finished(_finished, tmp_path):
+    """A study of `planted()` with every stage done, free to be changed."""
+    return Study(shutil.copytree(_finished, tmp_path / "finished"), threads=1)
+
+
+@pytest.fixture
+def small_partitions(monkeypatch):
+    """Many partitions and chunks from little data, at sizes that never line up."""
+    monkeypatch.setattr("graphkit.stages.needs.BLOCK_ROWS", 150)
+    monkeypatch.setattr("graphkit.stages.numbering.BLOCK_ROWS", 150)
+    monkeypatch.setattr("graphkit.store.arrays.CHUNK_BYTES", 1000)
+
+
+@pytest.fixture
+def real_data():
+    folder = os.environ.get("GRAPHKIT_TEST_DATA")
+    if not folder:
+        pytest.skip("GRAPHKIT_TEST_DATA is not set; see data/README.md")
+    return Path(folder)

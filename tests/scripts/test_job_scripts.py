@@ -1,0 +1,98 @@
+"""The job scripts under a real SLURM, whose one node is this host."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support import outputs, wait_until
+
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("slurmctld") and shutil.which("slurmd") and os.geteuid() == 0),
+    reason="needs SLURM's daemons, and root to start them",
+)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def slurm(tmp_path_factory):
+    pytest.importorskip("pecanpy")
+    host = socket.gethostname()
+    if not socket.gethostbyname(host).startswith("127."):
+        pytest.skip("the daemons, which ask for no password, would listen beyond loopback")
+    folder = tmp_path_factory.mktemp("slurm")
+    settings = f"""ClusterName=test SlurmctldHost={host.split(".")[0]}({socket.gethostbyname(host)})
+        SlurmctldPort={free_port()} SlurmdPort={free_port()} SlurmUser=root
+        AuthType=auth/none CredType=cred/none ProctrackType=proctrack/linuxproc TaskPlugin=task/none
+        CommunicationParameters=NoCtldInAddrAny,NoInAddrAny MpiDefault=none
+        StateSaveLocation={folder} SlurmdSpoolDir={folder}/spool
+        SlurmctldPidFile={folder}/ctld.pid SlurmdPidFile={folder}/d.pid
+        SlurmdParameters=config_overrides SchedulerParameters=batch_sched_delay=0
+        SelectType=select/cons_tres SelectTypeParameters=CR_CPU_Memory""".split()
+    settings += [
+        f"NodeName=node NodeAddr={socket.gethostbyname(host)} CPUs=40 RealMemory=200000",
+        "PartitionName=short Nodes=node",
+    ]
+    (folder / "slurm.conf").write_text("\n".join(settings) + "\n")
+    environment = os.environ | {
+        "SLURM_CONF": str(folder / "slurm.conf"),
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "DASK_JOBQUEUE__SLURM__INTERFACE": "lo",
+    }
+
+    def ask(*words):
+        done = subprocess.run(words, env=environment, cwd=folder, capture_output=True, text=True)
+        return (done.stdout + done.stderr).strip()
+
+    daemons = [
+        subprocess.Popen(words, env=environment, cwd=folder, stderr=subprocess.DEVNULL)
+        for words in (["slurmctld", "-D"], ["slurmd", "-D", "-N", "node"])
+    ]
+    try:
+        wait_until(lambda: ask("sinfo", "-h", "-o", "%t") == "idle", 60)
+        sockets = [
+            each for daemon in daemons for each in psutil.Process(daemon.pid).net_connections()
+        ]
+        assert all(each.laddr.ip.startswith("127.") for each in sockets)
+        yield ask
+        ask("scancel", "--partition", "short")
+        wait_until(lambda: not ask("squeue", "-h"), 60)
+    finally:
+        for daemon in daemons:
+            daemon.terminate()
+            daemon.wait()
+
+
+@pytest.mark.parametrize("name", ["one-node.sbatch", "many-nodes.sbatch"])
+def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edges_file, finished):
+    script, log = edges_file.with_name(name), edges_file.with_name("job.log")
+    text = (SCRIPTS / name).read_text()
+    script.write_text(text.replace("YOUR_ACCOUNT", "lab").replace("YOUR_PARTITION", "short"))
+    submit = ("sbatch", "--parsable", "--output", log, script, study.path, edges_file)
+
+    job = slurm(*submit)
+    assert job.isdecimal(), job
+    wait_until(lambda: list(study.path.glob(".work/follows/embed-*/signals/status-*")))
+    slurm("scancel", "--batch", "--signal", "TERM", job)
+    wait_until(lambda: not slurm("squeue", "-h"))  # the workers' jobs end too
+    assert "with a checkpoint" in log.read_text()
+
+    slurm(*submit)
+    wait_until(lambda: not slurm("squeue", "-h"))
+    assert study.default_labels.exists(), log.read_text()
+    embedded = study.info()["follows"]["embed"]
+    assert (embedded["options"]["walker"], embedded["resumed_at_walk"] > 0) == ("pecanpy", True)
+    assert outputs(study)["prune"] == outputs(finished)["prune"]
+    assert study.labels().community_10.nunique() == 4
+    assert ("a worker" in log.read_text()) == name.startswith("many")

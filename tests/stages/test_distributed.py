@@ -1,0 +1,75 @@
+import os
+import signal
+import subprocess
+
+import pytest
+from distributed import Client, LocalCluster
+
+from graphkit import Study
+from graphkit.errors import InputError, ResourceError
+from tests.support import QUICK, command, outputs, planted, wait_until
+
+LONG = ("--walks", 1500, "--dim", 16)
+
+
+@pytest.fixture(scope="module")
+def client():
+    """Two worker processes, which are started again when they die."""
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", memory_limit="2GiB",
+        dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0",
+    )  # fmt: skip
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def start_training(study, client):
+    embed = command("embed", study.path, *LONG, "--scheduler", client.scheduler.address)
+    process = subprocess.Popen(embed, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: list(study.path.glob(".work/follows/embed-*/signals/status-*")))
+    return embed, process
+
+
+def test_workers_make_exactly_the_local_study(client, tmp_path, small_partitions):
+    edges = planted().astype(str).replace({"7": "seven"})
+    edges.to_parquet(tmp_path / "edges.parquet", row_group_size=100)
+    local = Study(tmp_path / "local", threads=1)
+    remote = Study(tmp_path / "remote", scheduler=client.scheduler.address)
+    for study in (local, remote):
+        study.build(tmp_path / "edges.parquet")
+    assert outputs(remote) == outputs(local)
+    done = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert min(done.values()) > 0
+
+
+def test_a_whole_run_on_workers_equals_the_local_one(client, finished, study):
+    study.run(planted(), sizes=[10, 20], scheduler=client.scheduler.address, **QUICK)
+    assert outputs(study) == outputs(finished)
+
+
+def test_a_workers_error_and_memory_reach_the_user(client, finished, tmp_path):
+    (tmp_path / "bad.csv").write_text("source,target\n1,2\n3\n")
+    with pytest.raises(InputError, match="line 3"):
+        finished.build(tmp_path / "bad.csv", scheduler=client.scheduler.address)
+    with pytest.raises(ResourceError, match="a worker has 300 MiB"):
+        finished.embed(scheduler=client.scheduler.address, memory="300MiB")
+
+
+def test_a_lost_worker(client, finished):
+    _, process = start_training(finished, client)
+    busy = client.run(lambda dask_worker: dask_worker.state.executing_count and os.getpid())
+    os.kill(max(busy.values()), signal.SIGKILL)
+    assert process.wait() == 0
+    assert finished.info()["follows"]["embed"]["walks"] == 1500
+    client.wait_for_workers(2)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_a_lost_client(client, finished, ending):
+    embed, process = start_training(finished, client)
+    process.send_signal(ending)
+    assert process.wait() != 0
+    subprocess.run(embed, check=True)
+    resumed = finished.info()["follows"]["embed"]["resumed_at_walk"]
+    assert (resumed > 0) == (ending == signal.SIGTERM)
+    assert finished.verify() == {}

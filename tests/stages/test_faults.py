@@ -1,0 +1,107 @@
+import errno
+import itertools
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from graphkit import Study
+from graphkit.errors import Interrupted, ResourceError
+from graphkit.stages import numbering, training
+from tests.stages.faults import run_until_killed
+from tests.support import QUICK, command, outputs, planted, wait_until
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("undisturbed"), threads=1)
+    study.run(planted(seed=9), sizes=[10, 20], **QUICK)
+    return outputs(study)
+
+
+def assert_whole_then_finish(study, expected):
+    assert list(study.info()["follows"]) == ["build", "prune", "embed", "tree", "cluster"]
+    assert study.verify() == {}
+    study.run(planted(seed=9))
+    assert outputs(study) == expected
+
+
+@pytest.mark.parametrize(
+    ("function", "calls"),
+    [("rename", n) for n in (0, 1, 5, 7, 9)] + [("replace", n) for n in range(2, 130, 9)],
+)
+def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, function, calls):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["graphkit.stages.pipeline", "hdbscan", "distributed"])
+    child = context.Process(
+        target=run_until_killed, args=(finished.path, planted(seed=9), function, calls)
+    )
+    child.start()
+    child.join()
+    assert child.exitcode == -signal.SIGKILL
+    assert_whole_then_finish(finished, undisturbed)
+
+
+@pytest.mark.parametrize("calls", range(0, 130, 16))
+def test_a_full_disk_is_a_message_and_loses_nothing(finished, undisturbed, monkeypatch, calls):
+    original, count = os.replace, itertools.count()
+
+    def filling(*args):
+        if next(count) >= calls:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        original(*args)
+
+    with monkeypatch.context() as patch, pytest.raises(ResourceError, match="is full"):
+        patch.setattr(os, "replace", filling)
+        finished.run(planted(seed=9))
+    assert_whole_then_finish(finished, undisturbed)
+
+
+def test_finished_partitions_are_not_read_again(study, tmp_path, small_partitions, monkeypatch):
+    planted().to_parquet(tmp_path / "edges.parquet", row_group_size=150)
+    original, read = numbering.read_edges, []
+
+    def reading(source, *args):
+        read.append(source.row_groups[0])
+        if len(read) == 5:
+            os.kill(os.getpid(), signal.SIGTERM)
+            wait_until(lambda: list(study.path.rglob("stop-*")))
+        return original(source, *args)
+
+    monkeypatch.setattr(numbering, "read_edges", reading)
+    with pytest.raises(Interrupted):
+        study.build(tmp_path / "edges.parquet", threads=1)
+    assert len(read) == 5
+    assert study.build(tmp_path / "edges.parquet")["edges"] == len(planted())
+    assert sorted(read) == list(range(-(-len(planted()) // 150)))
+
+
+def test_training_resumes_from_its_timer_to_the_same_vectors(finished, monkeypatch):
+    expected, original = outputs(finished), training.train_batches
+    shutil.rmtree(finished.path / "follows/embed")
+
+    def crashing(*args):
+        yield from itertools.islice(original(*args), 37)
+        raise MemoryError
+
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(training, "train_batches", crashing)
+        finished.embed(**QUICK)
+    assert finished.embed(**QUICK)["resumed_at_walk"] == 37 * 16
+    assert outputs(finished) == expected
+
+
+def test_sigterm_checkpoints_and_the_same_command_resumes(finished):
+    embed = command("embed", finished.path, "--walks", 1500, "--dim", 16)
+    process = subprocess.Popen(embed, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/checkpoint")))
+    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/signals/status-*")))
+    process.terminate()
+    assert "with a checkpoint" in process.communicate()[1]
+    assert process.returncode == 128 + signal.SIGTERM
+    subprocess.run(embed, check=True)
+    assert finished.info()["follows"]["embed"]["resumed_at_walk"] > 0

@@ -1,0 +1,88 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import zarr
+
+from graphkit import Study
+from graphkit.errors import StudyError
+from graphkit.stages.job import Job
+from graphkit.store.arrays import StoredArray, read_array, write_array
+from graphkit.store.records import GraphStore
+from graphkit.store.writing import sole_writer
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+DAMAGE = {
+    "missing": lambda path: path.unlink(),
+    "cut": lambda path: path.write_bytes(path.read_bytes()[:-9]),
+    "emptied": lambda path: path.write_bytes(b""),
+    "changed": lambda path: path.write_bytes(b"\xff" + path.read_bytes()[1:]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("name", ["c.0", "zarr.json"])
+def test_damage_is_an_error_that_verify_finds_and_force_mends(finished, damage, name):
+    assert finished.verify() == {}
+    path = finished.path / "follows/prune/out/indices" / name
+    DAMAGE[damage](path)
+    with pytest.raises(StudyError, match=name):
+        finished.to_scipy()
+    assert str(path) in finished.verify()["follows", "prune"][0]
+    finished.prune(force=True)
+    assert finished.verify() == {}
+    assert "community_10" in finished.labels()
+
+
+def test_verify_finds_a_sound_chunk_in_the_wrong_place(finished):
+    pruned = finished.path / "follows/prune"
+    shutil.copy(pruned / "accounts/c.0", pruned / "degree/c.0")
+    assert list(finished.verify()) == [("follows", "prune")]
+
+
+def test_chunks_of_zeros_are_written_and_never_shared(tmp_path, small_partitions):
+    write_array(tmp_path / "zeros", np.zeros(600, np.uint32))
+    assert read_array(tmp_path / "zeros", slice(200, 600)).tolist() == [0] * 400
+    with pytest.raises(ValueError, match="whole chunks"):
+        StoredArray(tmp_path / "zeros").write(0, np.ones(300, np.uint32))
+
+
+def test_an_array_of_the_reference_size_is_few_files(tmp_path):
+    assert len(StoredArray.create(tmp_path / "vectors", (6_000_000, 128), np.float32).chunks) < 200
+
+
+def test_plain_zarr_reads_a_study(finished):
+    group = zarr.open_group(finished.path, mode="r")
+    assert group.attrs["graphkit_format"] == 1
+    assert (group["follows"]["prune"]["out"]["indices"][:] == finished.to_scipy().indices).all()
+
+
+def test_a_newer_format_is_refused_by_name(finished):
+    path = finished.path / "zarr.json"
+    path.write_text(json.dumps({"attributes": {"graphkit_format": 99}}))
+    with pytest.raises(StudyError, match=r"format 99.*up to format 1"):
+        Study(finished.path)
+
+
+def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
+    shutil.unpack_archive(FIXTURES / "format-1.tar.gz", tmp_path, filter="data")
+    study = Study(tmp_path / "study")
+    assert study.verify() == {}
+    expected = pd.read_csv(FIXTURES / "format-1.csv", dtype={"account": str})
+    found = pd.read_csv(study.export(tmp_path / "labels.csv"), dtype={"account": str})
+    pd.testing.assert_frame_equal(found, expected)
+    with monkeypatch.context() as patch:
+        patch.delattr(Job, "_run")  # nothing is out of date
+        study.run()
+    assert study.cluster(sizes=[8])["resolutions"][-1]["communities"] == 3
+
+
+def test_a_second_writer_is_refused(finished):
+    with sole_writer(GraphStore(finished.path, "follows")):
+        with pytest.raises(StudyError, match=r"being written by process \d+"):
+            finished.prune(min_degree=6)
+        assert len(finished.labels()) == 160  # reading goes on
+    assert finished.prune(min_degree=6)["options"]["min_degree"] == 6

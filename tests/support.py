@@ -1,0 +1,74 @@
+"""Small graphs and shortcuts that the tests share."""
+
+import subprocess
+import sys
+import time
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from graphkit.arrays import Csr
+from graphkit.store.arrays import read_csr, read_ids
+from graphkit.store.records import GraphStore
+
+QUICK = {"dim": 16, "walks": 10, "length": 20}
+
+
+def csr(edges, accounts=None, directed=False):
+    """From (source, target) or (source, target, weight)."""
+    table = np.array(edges, dtype=float)
+    ends = table[:, :2].astype(int).T
+    accounts = accounts or ends.max() + 1
+    weights = table[:, 2] if table.shape[1] > 2 else np.ones(len(table))
+    matrix = scipy.sparse.csr_array((weights, tuple(ends)), (accounts, accounts))
+    matrix = (matrix if directed else matrix + matrix.T).sorted_indices()
+    weights = matrix.data.astype(np.float32) if table.shape[1] > 2 else None
+    return Csr(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), weights)
+
+
+def frame(graph):
+    return pd.DataFrame(list(graph.edges), columns=["source", "target"])
+
+
+def planted(groups=4, size=40, inside=0.4, outside=0.01, seed=0):
+    """Account n is in group n // size."""
+    return frame(nx.planted_partition_graph(groups, size, inside, outside, seed=seed))
+
+
+def groups_of(labels, column):
+    return {frozenset(group) for _, group in labels.groupby(column)["account"]}
+
+
+def built_edges(study, graph="follows", direction="out"):
+    """{(row's id, neighbour's id): weight or None}, read back from the store."""
+    built = GraphStore(study.path, graph).require("build")
+    facts = built.record.facts
+    rows = read_csr(built.path / direction, weighted=facts["weighted"])
+    ids = read_ids(built.path / "ids", facts["ids"] == "text", np.arange(rows.rows)).to_pylist()
+    sources = np.repeat(np.arange(rows.rows), rows.degrees)
+    weights = [None] * len(sources) if rows.weights is None else rows.weights.tolist()
+    return {(ids[a], ids[b]): w for a, b, w in zip(sources, rows.indices, weights, strict=True)}
+
+
+def outputs(study, graph="follows"):
+    """The fingerprint of each current stage's arrays."""
+    return {name: s.record.output for name, s in GraphStore(study.path, graph).current().items()}
+
+
+def command(*words):
+    return [sys.executable, "-m", "graphkit", *map(str, words)]
+
+
+def python(code, **options):
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
