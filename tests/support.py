@@ -67,7 +67,7 @@ def python(code, **options):
     return done.stdout.strip()
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

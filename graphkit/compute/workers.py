@@ -1,8 +1,10 @@
 """The two places that dask runs tasks: this process's threads, or a cluster's workers."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Protocol
 
 from graphkit.compute.progress import log
@@ -17,8 +19,8 @@ class Workers(Protocol):
     memory: int  # bytes, of one worker
     remote: bool
 
-    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> list[Any]:
-        """The tasks' results, from running at most `at_once` of them on each worker."""
+    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> None:
+        """Run the tasks, at most `at_once` of them on each worker."""
 
     def on_each(self, work: Work) -> None: ...
 
@@ -29,9 +31,10 @@ class LocalThreads:
     def __init__(self, threads: int, memory: int):
         self.threads, self.memory = threads, memory
 
-    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> list[Any]:
+    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> None:
         if len(tasks) == 1:  # here, where Ctrl-C reaches it
-            return [tasks[0]()]
+            tasks[0]()
+            return
         from dask.threaded import get
 
         def finished(key: Any, result: Any, graph: Any, state: Any, worker: Any) -> None:
@@ -40,7 +43,7 @@ class LocalThreads:
         graph = {("task", number): (task,) for number, task in enumerate(tasks)}
         with ThreadPoolExecutor(at_once) as pool:  # leaving it waits for tasks under way
             callbacks = [(None, None, None, finished, None)]
-            return list(get(graph, list(graph), pool=pool, callbacks=callbacks))
+            get(graph, list(graph), pool=pool, callbacks=callbacks)
 
     def on_each(self, work: Work) -> None:
         work()
@@ -51,12 +54,12 @@ class DistributedWorkers:
 
     def __init__(self, client: Any, threads: int | None, memory: int | None, replenish: Work):
         self._client, self._replenish = client, replenish
-        workers = self._wait_for_workers(lambda done: None)
+        workers = self._wait_for_workers(lambda: None)
         self.threads = min(filter(None, [threads, *(each["nthreads"] for each in workers)]))
         limits = [memory, *(each["memory_limit"] for each in workers)]
         self.memory = min(filter(None, limits), default=1 << 62)
 
-    def _wait_for_workers(self, watch: Callable[[int], None]) -> list[Any]:
+    def _wait_for_workers(self, meanwhile: Work) -> list[Any]:
         waited = 0
         while not (workers := self._client.scheduler_info(n_workers=-1)["workers"]):
             if self._client.status != "running":
@@ -64,32 +67,30 @@ class DistributedWorkers:
             if waited % 600 == 5:
                 log.info("  waiting for a worker to start")
             self._replenish()
-            watch(0)
+            meanwhile()
             time.sleep(1)
             waited += 1
         return list(workers.values())
 
-    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> list[Any]:
-        from distributed import KilledWorker, wait
+    def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> None:
+        from distributed import KilledWorker
 
         futures: list[Any] = []
-        pending: set[Any] = set()
+        done, news = 0, threading.Event()
         try:
-            while len(futures) < len(tasks) or pending:
-                done = len(futures) - len(pending)
-                room = at_once * len(self._wait_for_workers(lambda _, done=done: watch(done)))  # type: ignore[misc]
+            while done < len(tasks):
+                room = at_once * len(self._wait_for_workers(partial(watch, done)))
                 for task in tasks[len(futures) : done + room]:
                     futures.append(self._client.submit(task, pure=False))
-                    pending.add(futures[-1])
-                try:
-                    ready, pending = wait(pending, timeout=1, return_when="FIRST_COMPLETED")
-                except TimeoutError:
+                    futures[-1].add_done_callback(lambda future: news.set())
+                if not news.wait(timeout=1):
                     self._replenish()
-                    ready = set()
-                for future in ready:
-                    future.result()
-                watch(len(futures) - len(pending))
-            return list(self._client.gather(futures))
+                news.clear()
+                for future in futures:
+                    if future.status in ("error", "cancelled"):
+                        future.result()  # raises
+                done = sum(future.status == "finished" for future in futures)
+                watch(done)
         except KilledWorker as error:
             raise ResourceError(
                 "Several workers died on the same task, probably for lack of memory or time. "

@@ -34,6 +34,8 @@ _PACKAGES = ("numpy", "scipy", "numba", "zarr", "pyarrow", "dask", "hdbscan", "p
 
 def _perform(task: Task, marker: Path, function: Callable[..., Any], *args: Any) -> None:
     """Run one partition. Only its small result, as JSON, comes back, and by the file system."""
+    if marker.exists():  # dask repeats the finished tasks of a worker that it has lost
+        return
     task.check()
     if task.remote:
         threadpool_limits(1)

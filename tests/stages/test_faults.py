@@ -31,7 +31,7 @@ def assert_whole_then_finish(study, expected):
 
 @pytest.mark.parametrize(
     ("function", "calls"),
-    [("rename", n) for n in (0, 1, 5, 7, 9)] + [("replace", n) for n in range(2, 130, 9)],
+    [("rename", n) for n in (0, 1, 5, 7, 9)] + [("replace", n) for n in range(2, 108, 8)],
 )
 def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, function, calls):
     context = multiprocessing.get_context("forkserver")
@@ -45,7 +45,7 @@ def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, func
     assert_whole_then_finish(finished, undisturbed)
 
 
-@pytest.mark.parametrize("calls", range(0, 130, 16))
+@pytest.mark.parametrize("calls", range(0, 108, 13))
 def test_a_full_disk_is_a_message_and_loses_nothing(finished, undisturbed, monkeypatch, calls):
     original, count = os.replace, itertools.count()
 
