@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Labels, Vectors
+from graphkit.arrays import UNASSIGNED, Advance, Array, Labels, Vectors, unobserved
+from graphkit.communities.spanning import spanning_tree
 from graphkit.compute.jit import kernel
+from graphkit.graph.structure import root_of
 
 
 class Tree(NamedTuple):
@@ -17,14 +19,24 @@ class Tree(NamedTuple):
     distances: Array  # of each merge, ascending
 
 
-def grow_tree(points: Vectors, min_samples: int) -> Tree:
+def grow_tree(
+    points: Vectors, min_samples: int, threads: int, advance: Advance = unobserved
+) -> Tree:
     """`min_samples` is fixed here, so neither time nor memory follows the sizes that are cut."""
-    if len(points) == 1:
-        return Tree(np.empty((0, 2), np.int32), np.empty(0, np.float32))
-    from hdbscan.hdbscan_ import _hdbscan_boruvka_kdtree  # HDBSCAN.fit would also cut, slowly
+    ends, lengths = spanning_tree(points, min_samples, threads, advance)
+    order = np.argsort(lengths, kind="stable")
+    return Tree(_merges(ends[order]), lengths[order])
 
-    linkage, _ = _hdbscan_boruvka_kdtree(points, min_samples=min_samples, core_dist_n_jobs=1)
-    return Tree(linkage[:, :2].astype(np.int32), linkage[:, 2].astype(np.float32))
+
+@kernel
+def _merges(ends: Array) -> Array:
+    parents = np.arange(2 * len(ends) + 1).astype(np.int32)
+    children = np.empty((len(ends), 2), np.int32)
+    for merge in range(len(ends)):
+        for side in range(2):
+            children[merge, side] = root_of(parents, ends[merge, side])
+            parents[children[merge, side]] = len(ends) + 1 + merge
+    return children
 
 
 @kernel

@@ -1,5 +1,7 @@
 """The shape of an undirected graph: its connected parts, and the hubs of a crawl."""
 
+from typing import Any
+
 import numpy as np
 
 from graphkit.arrays import Array, Csr
@@ -9,7 +11,8 @@ _COVERED = 0.9  # share of edges that touch a hub, above which a graph is taken 
 
 
 @inline
-def _root(parents: Array, account: int) -> int:
+def root_of(parents: Array, account: Any) -> Any:
+    """In a union-find forest, whose paths it shortens."""
     while parents[account] != account:
         parents[account] = parents[parents[account]]
         account = parents[account]
@@ -24,7 +27,7 @@ def _parts(indptr: Array, indices: Array) -> Array:
         for edge in range(indptr[account], indptr[account + 1]):
             if indices[edge] > account:
                 break
-            theirs = _root(parents, np.int64(indices[edge]))
+            theirs = root_of(parents, np.int64(indices[edge]))
             if theirs != mine:
                 parents[max(mine, theirs)] = min(mine, theirs)
                 mine = min(mine, theirs)
@@ -70,7 +73,7 @@ def _above_neighbours(indptr: Array, indices: Array, values: Array) -> Array:
 
 @kernel
 def _take_other_side(indptr: Array, indices: Array, hubs: Array) -> int:
-    """One sweep, in place. Returns the number of edge ends between two accounts that are not hubs."""
+    """One sweep, in place. Returns the number of edge ends that have no hub at either end."""
     uncovered = 0
     for account in range(len(hubs)):
         degree, to_hubs = indptr[account + 1] - indptr[account], 0

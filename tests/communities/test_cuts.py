@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 from hdbscan import HDBSCAN
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
@@ -15,15 +17,35 @@ from tests.support import csr
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_cut_of_one_tree_is_hdbscans(seed):
+def test_the_tree_and_its_cuts_are_hdbscans(seed):
     points = make_blobs(1500, 3, centers=12, random_state=seed)[0].astype(np.float32)
-    tree = grow_tree(points, 10)
     for size in (5, 30, 200):
-        expected = HDBSCAN(size, min_samples=10, core_dist_n_jobs=1).fit_predict(points)
+        peer = HDBSCAN(size, min_samples=10, approx_min_span_tree=False).fit(points)
+        expected, merges = peer.labels_, peer.single_linkage_tree_.to_numpy()
+        np.testing.assert_allclose(grow_tree(points, 10, 2).distances, merges[:, 2], rtol=1e-5)
+        # Merges at equal distances may come in any order, so it is the peer's that is cut.
+        tree = Tree(merges[:, :2].astype(np.int32), merges[:, 2].astype(np.float32))
         found = cut_tree(tree, np.ones(1500), size)
         assert ((found == UNASSIGNED) == (expected == -1)).all()
         assert adjusted_rand_score(found, expected) == 1
         assert (cut_tree(tree, np.full(1500, 4.0), 4 * size) == found).all()  # sizes count accounts
+
+
+@pytest.mark.parametrize("count", [2, 3, 25, 49, 700])
+@pytest.mark.parametrize("grid", [False, True])
+def test_the_tree_is_the_exact_one_even_with_ties(count, grid):
+    points = np.random.default_rng(count).normal(size=(count, 8 - 6 * grid)).astype(np.float32)
+    points = points.round() if grid else points
+    distances = squareform(pdist(points))
+    cores = np.sort(distances)[:, min(5, count - 1)]
+    reach = np.maximum(distances, np.maximum.outer(cores, cores))
+    expected = linkage(squareform(reach, checks=False))[:, 2]
+    np.testing.assert_allclose(grow_tree(points, 5, 2).distances, expected, rtol=1e-5)
+
+
+def test_the_tree_does_not_depend_on_threads():
+    points = make_blobs(40_000, 3, random_state=0)[0].astype(np.float32).round(1)
+    assert (grow_tree(points, 10, 1).children == grow_tree(points, 10, 3).children).all()
 
 
 def test_a_very_deep_tree():
@@ -38,7 +60,7 @@ def test_a_very_deep_tree():
 
 def test_memory_does_not_follow_the_size():
     points = make_blobs(20_000, 2, centers=2, random_state=1)[0].astype(np.float32)
-    tree, peaks = grow_tree(points, 10), []
+    tree, peaks = grow_tree(points, 10, 2), []
     for size in (5, 10, 9000):  # the first may compile
         tracemalloc.start()
         cut_tree(tree, np.ones(20_000), size)
