@@ -116,7 +116,7 @@ class BuildOptions(Options):
         None, str, "column of weights (default: one named weight or count, if any)", metavar="COL"
     )
     ids: str | None = option(
-        None, str, "for ids that differ only in case or @: one account (handles) or several (exact)",
+        None, str, "whether ids that differ in case or @ are one account, or several",
         choices=("handles", "exact"),
     )  # fmt: skip
     encoding: str = option("utf-8", str, "encoding of text files", metavar="NAME")

@@ -86,9 +86,12 @@ class Study:
         self, graph: str = "follows", only: bool = False, force: bool = False, **options: Any
     ) -> Info:
         """Find communities at each minimum size. Sizes already there stay, unless `only` is set."""
-        chosen = ClusterOptions.of(self._options(graph, "cluster", options))
+        given = self._options(graph, "cluster", options)
         with self._pipelines([graph], options, force) as (pipeline,):
-            earlier = None if only else self._store(graph).current().get("cluster")
+            current = self._store(graph).current()
+            if "tree" in current:  # another seed would change every label
+                given.setdefault("seed", current["tree"].record.options["seed"])
+            chosen, earlier = ClusterOptions.of(given), None if only else current.get("cluster")
             pipeline.cluster(chosen, earlier)
         return self._stage_info(graph, "cluster")
 
@@ -164,12 +167,15 @@ class Study:
         return {graph: self._store(graph).describe() for graph in self._graphs()}
 
     def verify(self) -> dict[tuple[str, str], list[str]]:
-        """Read every chunk. Returns what is damaged, by graph and stage; nothing, if all is well."""
+        """Read every chunk. Returns what is damaged, if anything, by graph and stage."""
         from graphkit.store.verification import find_damage
 
         require_study(self.path)
-        found = {(g, name): self._store(g).find(name) for g in GRAPHS for name in STAGES}
-        damage = {key: list(find_damage(stage)) for key, stage in found.items() if stage}
+        damage = {
+            (graph, stage): list(find_damage(self._store(graph), stage))
+            for graph in GRAPHS
+            for stage in STAGES
+        }
         return {key: findings for key, findings in damage.items() if findings}
 
     def _store(self, graph: str) -> GraphStore:

@@ -45,9 +45,15 @@ def test_eight_separate_parts_among_many_pairs(study):
 
 
 @pytest.mark.parametrize(
-    "graph", [nx.complete_graph(60), nx.gnm_random_graph(2000, 30_000, 0), nx.star_graph(3000), nx.path_graph(2)],
+    "graph",
+    [
+        nx.complete_graph(60),
+        nx.gnm_random_graph(2000, 30_000, 0),
+        nx.star_graph(3000),
+        nx.path_graph(2),
+    ],
     ids=["clique", "random", "star", "one edge"],
-)  # fmt: skip
+)
 def test_a_graph_without_communities_says_so(study, graph):
     study.run(frame(graph), min_degree=1, **QUICK)
     assert "o communities" in study_report(study.info())

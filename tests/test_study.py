@@ -42,10 +42,18 @@ def test_a_run_does_not_quietly_rebuild_from_fewer_files(study, tmp_path):
     (tmp_path / "crawl").mkdir()
     for seed in (0, 1):
         planted(seed=seed).to_csv(tmp_path / f"crawl/{seed}.csv", index=False)
-    study.build(tmp_path / "crawl")
+    study.build(sorted((tmp_path / "crawl").iterdir()))
+    study.prune()
     (tmp_path / "crawl/1.csv").unlink()
     with pytest.raises(InputError, match="Only 1 of the 2"):
         study.run()
+    with pytest.raises(InputError, match="edge files"):
+        study.export(tmp_path / "crawl/0.csv")
+
+
+def test_a_study_inside_its_edge_folder_is_not_input(study, edges_file):
+    study.run(edges_file.parent, **QUICK)
+    assert redone(study, lambda: study.run(edges_file.parent)) == set()
 
 
 def test_one_thread_repeats_exactly_from_shuffled_rows(finished, study):
@@ -65,6 +73,7 @@ def test_a_stale_stage_is_never_read(finished):
 
 
 def test_a_further_size_keeps_the_others(finished):
+    finished.cluster(sizes=[10], seed=5)
     before = finished.labels()
     finished.cluster(sizes=[30])
     assert finished.labels().drop(columns="community_30").equals(before)
@@ -83,10 +92,16 @@ def test_too_little_memory_or_disk_is_refused_before_any_work(finished, monkeypa
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"dim": 0}, "--dim must be at least 2"), ({"p": float("nan")}, "finite"), ({"wlaks": 3}, "'walks'"),
-     ({"walks": 2.5}, "whole"), ({"memory": "16"}, "unit"), ({"weighted": True}, "needs weights"),
-     ({"graph": "likes"}, "not a graph")],
-)  # fmt: skip
+    [
+        ({"dim": 0}, "--dim must be at least 2"),
+        ({"p": float("nan")}, "finite"),
+        ({"wlaks": 3}, "'walks'"),
+        ({"walks": 2.5}, "whole"),
+        ({"memory": "16"}, "unit"),
+        ({"weighted": True}, "needs weights"),
+        ({"graph": "likes"}, "not a graph"),
+    ],
+)
 def test_wrong_options(finished, options, message):
     with pytest.raises(InputError, match=message):
         finished.embed(**options)

@@ -16,7 +16,7 @@ from graphkit.store.records import command_for
 if TYPE_CHECKING:
     from graphkit.study import Study
 
-_NEXT = {"build": "prune", "prune": "embed", "embed": "cluster"}
+_NEXT = {"build": "prune", "prune": "embed", "embed": "cluster", "cluster": "export"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,20 +35,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _execute(command: str, arguments: dict[str, Any]) -> None:
     if command == "simulate":
-        crawl = graphkit.simulate_crawl(**arguments)
-        print(
-            f"Wrote {crawl.rows:,} simulated follows among {crawl.accounts:,} accounts to {crawl.follows},"
-        )
-        print(f"and their {crawl.communities:,} planted communities to {crawl.truth}.")
-        return _suggest("run", "my-study", "--follows", crawl.follows)
-    if command == "demo":
+        _simulate(arguments)
+    elif command == "demo":
         study = graphkit.demo(arguments.pop("study"), **arguments)
         _report_run(study, study.default_labels)
-        return print(
-            f"The data is simulated. Its truth is {study.path / 'simulated/truth.parquet'}."
-        )
+        print(f"The data is simulated. Its truth is in {study.path / 'simulated'}.")
+    else:
+        study = graphkit.Study(arguments.pop("study"), arguments.pop("config", None))
+        _execute_on(study, command, arguments)
 
-    study = graphkit.Study(arguments.pop("study"), arguments.pop("config", None))
+
+def _execute_on(study: "Study", command: str, arguments: dict[str, Any]) -> None:
     if command == "run":
         _report_run(study, study.run(**arguments))
     elif command == "export":
@@ -60,35 +57,35 @@ def _execute(command: str, arguments: dict[str, Any]) -> None:
         _verify(study)
     else:
         print(stage_report(command, getattr(study, command)(**arguments)))
+        out = ["labels.csv"] * (command == "cluster")
         graph = ["--graph", arguments["graph"]] * (arguments["graph"] != "follows")
-        following = (
-            [_NEXT[command], study.path]
-            if command in _NEXT
-            else ["export", study.path, "labels.csv"]
-        )
-        _suggest(*following, *graph)
-    return None
+        print("Next:", _line(_NEXT[command], study.path, *out, *graph), file=sys.stderr)
 
 
-def _suggest(*words: object) -> None:
-    print(f"Next: graphkit {shlex.join(map(str, words))}", file=sys.stderr)
+def _line(*words: object) -> str:
+    return shlex.join(["graphkit", *map(str, words)])
+
+
+def _simulate(arguments: dict[str, Any]) -> None:
+    crawl = graphkit.simulate_crawl(**arguments)
+    print(f"Wrote {crawl.rows:,} follows of {crawl.accounts:,} accounts to {crawl.follows},")
+    print(
+        f"and their {crawl.communities:,} planted communities to {crawl.truth}. All is simulated."
+    )
+    print("Next:", _line("run", "my-study", "--follows", crawl.follows), file=sys.stderr)
 
 
 def _report_run(study: "Study", labels: object) -> None:
     print(study_report(study.info()))
-    print(
-        f"The labels are in {labels}. For CSV: graphkit export {shlex.quote(str(study.path))} labels.csv"
-    )
+    print(f"The labels are in {labels}. For CSV: {_line('export', study.path, 'labels.csv')}")
 
 
 def _verify(study: "Study") -> None:
     damage = study.verify()
     for (graph, stage), findings in damage.items():
-        print("\n".join(findings))
-        redo = [command_for(stage), shlex.quote(str(study.path)), *["EDGES"] * (stage == "build")]
-        print(
-            f"Copy these again, or redo the stage, with its options: graphkit {' '.join(redo)} --graph {graph} --force"
-        )
+        edges = ["EDGES"] * (stage == "build")
+        redo = _line(command_for(stage), study.path, *edges, "--graph", graph, "--force")
+        print(*findings, f"Copy these again, or add the stage's options to: {redo}", sep="\n")
     if damage:
-        raise StudyError(f"{sum(map(len, damage.values()))} damaged files in {study.path}.")
+        raise StudyError(f"Damaged files in {study.path}: {sum(map(len, damage.values()))}.")
     print(f"Every file of {study.path} is as it was written.")

@@ -21,6 +21,8 @@ def _build(info: Info) -> list[str]:
         "other_lines": "titles, comments or blank lines",
     })  # fmt: skip
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges, from {info['rows']:,} rows"]
+    source, target, *weight = map(repr, info["columns"])
+    lines.append(f"from {source} to {target}" + "".join(f", weighted by {each}" for each in weight))
     return lines + [f"merged or left out: {left_out}"] * bool(left_out)
 
 

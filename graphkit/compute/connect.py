@@ -60,7 +60,6 @@ def batch_jobs(cluster: Mapping[str, Any], shared: Path) -> Iterator[Any]:
     Anyone who can reach a dask scheduler can run code as its owner, so it takes only
     connections with this run's certificate, and has no dashboard.
     """
-    import dask
     import dask_jobqueue
 
     settings = {name.replace("-", "_"): value for name, value in cluster.items() if name != "jobs"}
@@ -81,11 +80,7 @@ def batch_jobs(cluster: Mapping[str, Any], shared: Path) -> Iterator[Any]:
         *settings.get("worker_extra_args", []),
     ]
     (shared / "logs").mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(dir=shared) as keys,  # readable by its owner alone
-        # Growing the HDBSCAN tree keeps a worker from answering for minutes.
-        dask.config.set({"distributed.scheduler.worker-ttl": "30 minutes"}),
-    ):
+    with tempfile.TemporaryDirectory(dir=shared) as keys:  # readable by its owner alone
         defaults = {
             "processes": 1,  # training wants all of a job's cores and memory in one process
             "nanny": False,

@@ -28,7 +28,7 @@ def require_pecanpy(entries: int) -> None:
         raise InputError(
             f"--walker pecanpy needs PecanPy {_VERSION}, which runs only under NumPy 1. Create the "
             "environment of graphkit's environment.yml, or run "
-            f"`pip install pecanpy=={_VERSION} 'numpy<2' 'pyarrow<26'`. --walker native needs neither."
+            f"`pip install pecanpy=={_VERSION} 'numpy<2' 'pyarrow<26'`. Or use --walker native."
         )
 
 

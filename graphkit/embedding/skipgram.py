@@ -132,7 +132,8 @@ def train(
     draw = below(state, 0, last_draw)
 
     for walk in range(len(walks)):
-        length, base = np.int64(lengths[walk]), walk * walks.shape[1]
+        length: Any = np.int64(lengths[walk])
+        base = walk * walks.shape[1]
         if length < 2:
             continue
         for start in range(0, length, TILE):

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.compute.jit import kernel
+from graphkit.compute.random import scramble
 
 MOST_ACCOUNTS = 2**31 - 1
 
@@ -44,14 +45,23 @@ def text_buffers(ids: pa.Array) -> tuple[Array, Array]:
     return bounds - bounds[0], np.frombuffer(utf8, np.uint8)[bounds[0] : bounds[-1]]
 
 
-def text_hashes(ids: pa.Array) -> Array:
-    return _fnv(*text_buffers(ids))
+def hashes(ids: pa.Array) -> Array:
+    """64 well-mixed bits for each id."""
+    return _scrambled(ids.to_numpy() if ids.type == pa.uint64() else _fnv(*text_buffers(ids)))
+
+
+@kernel
+def _scrambled(words: Array) -> Array:
+    mixed = np.empty(len(words), np.uint64)
+    for row, word in enumerate(words):
+        mixed[row] = scramble(word)
+    return mixed
 
 
 @kernel
 def _fnv(bounds: Array, utf8: Array) -> Array:
-    hashes = np.full(len(bounds) - 1, 0xCBF29CE484222325, np.uint64)
-    for row in range(len(hashes)):
+    words = np.full(len(bounds) - 1, 0xCBF29CE484222325, np.uint64)
+    for row in range(len(words)):
         for place in range(bounds[row], bounds[row + 1]):
-            hashes[row] = (hashes[row] ^ np.uint64(utf8[place])) * np.uint64(0x100000001B3)
-    return hashes
+            words[row] = (words[row] ^ np.uint64(utf8[place])) * np.uint64(0x100000001B3)
+    return words

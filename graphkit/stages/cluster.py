@@ -18,9 +18,9 @@ def cluster(job: Job, chain: dict[str, Stage], sizes: list[int], earlier: Stage 
     """Sizes that `earlier` cut from the same tree are copied, not cut again."""
     known = {row["size"]: row for row in earlier.record.facts["resolutions"]} if earlier else {}
     if earlier and (copied := [size for size in sizes if size in known]):
-        job.each("copying", _copy, copied, earlier.path.absolute())
+        job.each("copying", _copy, copied, earlier.path)
     weighted = chain["embed"].record.options["weighted"]
-    paths = [chain[name].path.absolute() for name in ("prune", "tree")]
+    paths = [chain[name].path for name in ("prune", "tree")]
     fresh = [size for size in sizes if size not in known]
     known |= {row["size"]: row for row in job.each("cutting", _cut, fresh, *paths, weighted)}
     nodes = chain["prune"].record.facts["nodes"]

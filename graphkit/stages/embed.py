@@ -24,14 +24,14 @@ def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
     walks = options.walks or default_walks(accounts)
     log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
     job.folders("checkpoint", "pieces")
-    trained = job.once("training", train_vectors, pruned.path.absolute(), options, walks)
+    trained = job.once("training", train_vectors, pruned.path, options, walks)
     job.discard("checkpoint")
 
     chunks = StoredArray.create(
         job.task.draft / "vectors", (accounts, options.dim), np.float32
     ).chunks
     if options.smooth:
-        graph = pruned.path.absolute()
+        graph = pruned.path
         sums = job.each("smoothing", _smooth, enumerate(chunks), graph, options, trained["mean"])
         mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
         lengths = [rows.stop - rows.start for rows in chunks]

@@ -1,5 +1,6 @@
 """What `build` was given: finding the files, and telling whether they have changed."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,20 +18,21 @@ class EdgeFiles:
     paths: list[Path]
 
     @classmethod
-    def find(cls, patterns: list[str], quiet: bool = False) -> "EdgeFiles":
+    def find(cls, patterns: list[str]) -> "EdgeFiles":
         paths, others = find_files(patterns)
-        if others and not quiet:
+        if others:
             names = ", ".join(path.name for path in others[:3])
             log.info(f"Passing over {len(others):,} files that are not tables, such as {names}.")
         return cls([str(Path(pattern).expanduser().absolute()) for pattern in patterns], paths)
 
     @classmethod
     def recorded(cls, built: Stage) -> "EdgeFiles | None":
-        """The files that a build read; None if it read none, or they are not all here."""
-        try:
-            return cls.find(built.record.notes["patterns"], quiet=True)
-        except InputError:
-            return None
+        """Those of a build's files that are still here, or None if there are none."""
+        patterns, paths = built.record.notes["patterns"], set()
+        for pattern in patterns:
+            with suppress(InputError):
+                paths.update(find_files([pattern])[0])
+        return cls(patterns, sorted(paths)) if paths else None
 
     @property
     def listing(self) -> str:

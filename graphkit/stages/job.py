@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
@@ -29,7 +30,7 @@ from graphkit.store.records import GraphStore, Record, fingerprint
 from graphkit.store.verification import seal
 from graphkit.store.writing import commit
 
-_PACKAGES = ("numpy", "scipy", "numba", "zarr", "pyarrow", "dask", "hdbscan", "pecanpy")
+_PACKAGES = ("numpy", "scipy", "numba", "zarr", "pyarrow", "dask", "pecanpy")
 
 
 def _perform(task: Task, marker: Path, function: Callable[..., Any], *args: Any) -> None:
@@ -117,19 +118,28 @@ class Job:
             shutil.rmtree(self.task.scratch / name, ignore_errors=True)
 
 
-def scratch_for(store: GraphStore, stage: str, options: dict[str, Any], source: str) -> Path:
-    """Only the same job under the same release resumes from this folder."""
-    return store.work / f"{stage}-{fingerprint([options, source, graphkit.__version__])[:12]}"
+@dataclass(frozen=True)
+class Order:
+    """A stage to be made."""
+
+    store: GraphStore
+    stage: str
+    options: dict[str, Any]
+    source: str  # fingerprint of what it reads
+    plan: Any = None  # whatever else decides its partitions, which are remembered by number
+
+    @property
+    def scratch(self) -> Path:
+        """Only the same job under the same release resumes from this folder."""
+        key = fingerprint([self.options, self.source, self.plan, graphkit.__version__])
+        return self.store.work.absolute() / f"{self.stage}-{key[:12]}"
 
 
 @contextmanager
-def attempt(
-    store: GraphStore, stage: str, options: dict[str, Any], source: str, workers: Workers,
-    needs: Needs,
-) -> Iterator[Job]:  # fmt: skip
+def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
     """If the block ends normally, what its job wrote becomes the stage."""
     started = time.monotonic()
-    scratch = scratch_for(store, stage, options, source).absolute()
+    store, stage, scratch = order.store, order.stage, order.scratch
     if scratch.exists() and not (scratch / "draft").exists():  # killed just after its commit
         shutil.rmtree(scratch)
     if scratch.exists():
@@ -144,9 +154,9 @@ def attempt(
             job.peak = max(job.peak, peak())
         arrays = seal(job.task.draft)
         # Other files that hold the same graph leave the later stages current.
-        output = fingerprint([None if stage == "build" else source, arrays])
+        output = fingerprint([None if stage == "build" else order.source, arrays])
         run = _describe_run(job, time.monotonic() - started)
-        record = Record(options, source, output, job.facts, job.notes, arrays, run)
+        record = Record(order.options, order.source, output, job.facts, job.notes, arrays, run)
         commit(store, stage, job.task.draft, record)
     except InputError:
         shutil.rmtree(scratch, ignore_errors=True)

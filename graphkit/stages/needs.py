@@ -15,7 +15,7 @@ from graphkit.options import EmbedOptions, format_bytes
 
 MIB = 1 << 20
 BLOCK_ROWS = 4_000_000  # edges in a partition
-_PROGRAM = 450 * MIB  # Python, the libraries and the compiler
+_PROGRAM = 550 * MIB  # Python, the libraries and the compiler
 _PECANPY = 350 * MIB
 
 Facts = dict[str, Any]
@@ -87,7 +87,7 @@ def for_embed(pruned: Facts, options: EmbedOptions) -> Needs:
     if options.walker == "pecanpy":
         walker = _PECANPY + (0 if options.p == options.q == 1 else graph)
     return Needs(
-        alone=2 * table + graph + walker + 100 * pruned["nodes"] + min(8 * graph, 128 * MIB),
+        alone=2 * table + graph + walker + 140 * pruned["nodes"] + min(8 * graph, 128 * MIB),
         shared=table,
         partition=6 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
         disk=4 * table,  # one checkpoint is written while the last still stands

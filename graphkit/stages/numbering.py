@@ -176,7 +176,7 @@ def _number_range(task: Task, item: tuple[int, tuple[Any, Any]], blocks: list[st
     bounds, utf8 = ids.text_buffers(distinct)
     save_array(piece(task, "ids/offsets", number), bounds)
     save_array(piece(task, "ids/utf8", number), utf8)
-    save_array(piece(task, "handles", number), ids.text_hashes(as_handles(distinct)))
+    save_array(piece(task, "handles", number), ids.hashes(as_handles(distinct)))
     return {"accounts": len(distinct), "cuts": cuts, "bytes": len(utf8)}
 
 

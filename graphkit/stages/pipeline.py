@@ -18,15 +18,16 @@ from graphkit.stages import needs
 from graphkit.stages.build import build
 from graphkit.stages.cluster import cluster
 from graphkit.stages.embed import embed
+from graphkit.stages.forecast import forecast
 from graphkit.stages.inputs import EdgeFiles
-from graphkit.stages.job import Job, attempt, scratch_for
+from graphkit.stages.job import Job, Order, attempt
 from graphkit.stages.needs import Needs, check_fit
 from graphkit.stages.prune import prune
 from graphkit.stages.tree import fit_tree
 from graphkit.store.records import GraphStore, Stage, write_record
 from graphkit.tables.edges import plan_partitions, save_in_memory
 
-_CRAWL_EDGES_PER_KEPT_ACCOUNT = 60
+Later = tuple[PruneOptions, EmbedOptions]  # how a run goes on after `build`
 
 
 class Pipeline:
@@ -50,13 +51,13 @@ class Pipeline:
             if edges is None and asdict(reading) != built.record.options:
                 raise InputError(f"To read the edges anew, name them with --{self._store.graph}.")
         if edges is not None:
-            self.build(edges, reading, then=embedding)
+            self.build(edges, reading, then=(pruning.for_graph(self._store.graph), embedding))
         self.prune(pruning)
         self.embed(embedding, then=clustering.sizes or [])
         self.cluster(clustering, self._store.find("cluster"))
 
-    def build(self, edges: Any, options: BuildOptions, then: EmbedOptions | None = None) -> None:
-        """`edges` are `EdgeFiles`, a data frame or a matrix. `then` is how a run goes on."""
+    def build(self, edges: Any, options: BuildOptions, then: Later | None = None) -> None:
+        """`edges` are `EdgeFiles`, a data frame or a matrix."""
         if isinstance(edges, EdgeFiles):
             return self._build(edges, {path: str(path) for path in edges.paths}, options, then)
         with tempfile.TemporaryDirectory(dir=self._store.work) as folder:
@@ -67,41 +68,42 @@ class Pipeline:
 
     def _build(
         self, files: EdgeFiles, names: dict[Path, str], options: BuildOptions,
-        then: EmbedOptions | None,
+        then: Later | None,
     ) -> None:  # fmt: skip
         counts, notes = self._store.graph == "retweets", files.notes
         built = self._store.find("build")
-        if built and built.record.notes["listing"] == notes["listing"]:
-            source = built.record.input
-            if self._is_current("build", asdict(options), source):
-                return
-        partitions = plan_partitions(names, options, counts, needs.BLOCK_ROWS)
-        source = files.contents(allotted_threads())
-        if built and self._is_current("build", asdict(options), source):
-            return write_record(built.path, replace(built.record, notes=built.record.notes | notes))
+        untouched = built and built.record.notes["listing"] == notes["listing"]
+        source = built.record.input if built and untouched else files.contents(allotted_threads())
+        order = Order(self._store, "build", asdict(options), source, plan=notes["listing"])
+        if built and self._is_current(order):
+            if not untouched:
+                write_record(built.path, replace(built.record, notes=built.record.notes | notes))
+            return
 
-        rows = sum(each.rows for partition in partitions for each in partition)
-        if then:
-            self._forecast(rows, then)
-        with self._attempt("build", asdict(options), source, needs.for_build(rows)) as job:
+        partitions = plan_partitions(names, options, counts, needs.BLOCK_ROWS)
+        sources = [each for partition in partitions for each in partition]
+        if then and not order.scratch.exists():
+            forecast(sources, options, *then, self._workers(), self._store.root)
+        with self._attempt(order, needs.for_build(sum(each.rows for each in sources))) as job:
             build(job, partitions, options, add_repeats=counts)
             if files.listing != notes["listing"]:
                 raise InputError("The edge files changed while they were read. Run again.")
-            job.facts["files"] = len(files.paths)
+            job.facts |= {"files": len(files.paths), "columns": sources[0].columns}
             job.notes |= notes
 
     def prune(self, options: PruneOptions) -> None:
         built, options = self._store.require("build"), options.for_graph(self._store.graph)
-        if not self._is_current("prune", asdict(options), built.record.output):
-            need = needs.for_prune(built.record.facts)
-            with self._attempt("prune", asdict(options), built.record.output, need) as job:
+        order = Order(self._store, "prune", asdict(options), built.record.output)
+        if not self._is_current(order):
+            with self._attempt(order, needs.for_prune(built.record.facts)) as job:
                 prune(job, built, options)
 
     def embed(self, options: EmbedOptions, then: list[int] | None = None) -> None:
-        """`then` are the sizes that a run goes on to cut, so that it is refused before it trains."""
+        """`then` are the sizes that a run goes on to cut, so that it is refused in time."""
         pruned = self._store.require("prune")
-        facts, source = pruned.record.facts, pruned.record.output
-        if self._is_current("embed", asdict(options), source):
+        facts = pruned.record.facts
+        order = Order(self._store, "embed", asdict(options), pruned.record.output)
+        if self._is_current(order):
             return
         if options.weighted and not facts["weighted"]:
             raise InputError("--weighted needs weights. Name their column with `build --weight`.")
@@ -111,16 +113,14 @@ class Pipeline:
             sizes = then or default_sizes(facts["nodes"])
             for need in self._cluster_needs(facts, options, sizes):
                 check_fit("cluster", need, self._workers(), self._store.root)
-        with self._attempt(
-            "embed", asdict(options), source, needs.for_embed(facts, options)
-        ) as job:
+        with self._attempt(order, needs.for_embed(facts, options)) as job:
             embed(job, pruned, options)
 
     def cluster(self, options: ClusterOptions, earlier: Stage | None) -> None:
         """The sizes that `earlier` was asked for are added to those asked for now."""
-        asked = earlier.record.options if earlier else {"sizes": [], "default_sizes": False}
-        with_defaults = not options.sizes or asked["default_sizes"]
-        options = replace(options, sizes=[*(options.sizes or []), *asked["sizes"]])
+        asked: dict[str, Any] = earlier.record.options if earlier else {}
+        with_defaults = not options.sizes or asked.get("default_sizes", False)
+        options = replace(options, sizes=[*(options.sizes or []), *asked.get("sizes", [])])
         embedded, pruned = self._store.require("embed"), self._store.require("prune")
         facts, source = pruned.record.facts, embedded.record.output
         sizes = sorted({*(options.sizes or []), *(default_sizes(facts["nodes"]) * with_defaults)})
@@ -129,17 +129,21 @@ class Pipeline:
         )
 
         fit = {"sample": sample_size(facts["nodes"], sizes[0]), "seed": options.seed}
-        if not self._is_current("tree", fit, source):
+        order = Order(self._store, "tree", fit, source)
+        if not self._is_current(order):
             if "cluster" in self._store.current():
                 log.info("The tree is fitted again, so the labels of every size change.")
-            with self._attempt("tree", fit, source, for_tree) as job:
+            with self._attempt(order, for_tree) as job:
                 fit_tree(job, pruned, embedded, **fit)
 
         chain = self._store.current()
+        reused = None if self._force else chain.get("cluster")
         cuts = asdict(options) | {"default_sizes": with_defaults}
-        if not self._is_current("cluster", cuts, chain["tree"].record.output):
-            with self._attempt("cluster", cuts, chain["tree"].record.output, for_cuts) as job:
-                cluster(job, chain, sizes, None if self._force else chain.get("cluster"))
+        plan = reused and reused.record.output
+        order = Order(self._store, "cluster", cuts, chain["tree"].record.output, plan)
+        if not self._is_current(order):
+            with self._attempt(order, for_cuts) as job:
+                cluster(job, chain, sizes, reused)
 
     @staticmethod
     def _cluster_needs(
@@ -150,30 +154,17 @@ class Pipeline:
             needs.for_cluster(pruned, embedded.weighted, len(sizes)),
         ]
 
-    def _forecast(self, rows: int, options: EmbedOptions) -> None:
-        """How many accounts pruning keeps is not known yet, so this informs and cannot refuse."""
-        kept = max(1, rows // _CRAWL_EDGES_PER_KEPT_ACCOUNT)
-        pruned = {"nodes": kept, "undirected_edges": rows, "weighted": options.weighted}
-        need = needs.for_embed(pruned, options)
-        log.info(
-            f"About {rows:,} rows. If they prune as a snowball crawl does, the run needs about "
-            f"{format_bytes(max(need.memory, needs.for_build(rows).memory))} of memory and "
-            f"{format_bytes(need.disk + 24 * rows)} of disk."
-        )
-
-    def _is_current(self, stage: str, options: dict[str, Any], source: str) -> bool:
-        found = None if self._force else self._store.find(stage)
-        current = bool(found and (found.record.options, found.record.input) == (options, source))
-        if current and stage != "tree":
-            log.info(f"{self._store.graph}: {stage} is up to date.")
+    def _is_current(self, order: Order) -> bool:
+        found = None if self._force else self._store.find(order.stage)
+        made_from = found and (found.record.options, found.record.input)
+        current = made_from == (order.options, order.source)
+        if current and order.stage != "tree":
+            log.info(f"{self._store.graph}: {order.stage} is up to date.")
         return current
 
     @contextmanager
-    def _attempt(
-        self, stage: str, options: dict[str, Any], source: str, need: Needs
-    ) -> Iterator[Job]:
-        workers = self._workers()
-        unfinished = scratch_for(self._store, stage, options, source).rglob("*")
+    def _attempt(self, order: Order, need: Needs) -> Iterator[Job]:
+        workers, stage, unfinished = self._workers(), order.stage, order.scratch.rglob("*")
         written = sum(path.stat().st_size for path in unfinished if path.is_file())
         check_fit(stage, need, workers, self._store.root, -written)
         log.info(
@@ -181,5 +172,5 @@ class Pipeline:
             f"thread{'s' * (workers.threads > 1)}{' a worker' * workers.remote}; needs "
             f"{format_bytes(need.memory)} of memory and {format_bytes(need.disk)} of disk"
         )
-        with attempt(self._store, stage, options, source, workers, need) as job:
+        with attempt(order, workers, need) as job:
             yield job

@@ -80,7 +80,7 @@ class Task:
                 last = time.monotonic()
                 if stoppable:
                     self.check()
-                save_json(self.status, [label, float(share)])  # for a client on another node
+                save_json(self.status, [label, float(share)], durable=False)  # for the client
                 if not self.remote:
                     show(share)
 

@@ -15,7 +15,7 @@ from graphkit.graph.rows import heavy_edges
 from graphkit.options import EmbedOptions
 from graphkit.stages.task import Task
 from graphkit.store.arrays import StoredArray, read_csr
-from graphkit.store.files import atomically, flush
+from graphkit.store.files import atomically
 
 CHECKPOINT_SECONDS = 600
 
@@ -66,11 +66,9 @@ def _walked_graph(pruned: Path, options: EmbedOptions) -> Csr:
 def _save(path: Path, model: Model, done: int) -> None:
     for abandoned in path.parent.glob(".*"):  # by a run that was killed as it wrote
         abandoned.unlink(missing_ok=True)
-    with atomically(path) as draft:
-        with draft.open("wb") as file:
-            for array in (np.array([done]), *model):
-                file.write(array.data)
-        flush(draft)
+    with atomically(path) as draft, draft.open("wb") as file:
+        for array in (np.array([done]), *model):
+            file.write(array.data)
 
 
 def _restore(path: Path, model: Model) -> int:

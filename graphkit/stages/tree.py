@@ -26,10 +26,8 @@ _MAP_SCATTER = 0.03  # so that accounts which share a sampled account do not hid
 
 def fit_tree(job: Job, pruned: Stage, embedded: Stage, sample: int, seed: int) -> None:
     job.folders("fit", "pieces")
-    vectors = (embedded.path / "vectors").absolute()
-    sampled = job.once(
-        "finding neighbours", _find_neighbours, pruned.path.absolute(), vectors, sample, seed
-    )
+    vectors = embedded.path / "vectors"
+    sampled = job.once("finding neighbours", _find_neighbours, pruned.path, vectors, sample, seed)
     job.once("reducing", _reduce, seed)
     job.once("growing the tree", _grow)
     stored = StoredArray(vectors)
@@ -80,7 +78,9 @@ def _reduce(task: Task, seed: int) -> None:
 
 def _grow(task: Task) -> None:
     (points,) = _load(task, "points")
-    tree = grow_tree(points, min(MIN_SAMPLES, max(1, len(points) // 10)))
+    min_samples = min(MIN_SAMPLES, max(1, len(points) // 10))
+    with task.progress("growing the tree") as advance:
+        tree = grow_tree(points, min_samples, task.threads, advance)
     for name, array in tree._asdict().items():
         write_array(task.draft / name, array)
 

@@ -12,11 +12,13 @@ UNFINISHED = ".partial"
 
 
 @contextmanager
-def atomically(path: Path) -> Iterator[Path]:
+def atomically(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a name to write to, which replaces `path` if nothing goes wrong."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}{UNFINISHED}")
     try:
         yield draft
+        if durable:  # else a crash of the machine could leave the name without the contents
+            flush(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -31,8 +33,8 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def save_json(path: Path, value: Any) -> None:
-    with atomically(path) as draft:
+def save_json(path: Path, value: Any, durable: bool = True) -> None:
+    with atomically(path, durable) as draft:
         draft.write_text(json.dumps(value, indent=1))
 
 

@@ -35,7 +35,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Stage:
-    path: Path
+    path: Path  # absolute, since workers may run in another folder
     record: Record
 
 
@@ -100,7 +100,7 @@ class GraphStore:
         for path in (self.home(stage), self.replaced(stage)):
             if path.exists():
                 try:
-                    return Stage(path, Record(**_attributes(path)))
+                    return Stage(path.absolute(), Record(**_attributes(path)))
                 except (TypeError, StudyError) as error:
                     raise StudyError(
                         f"The record {path / 'zarr.json'} is missing or damaged. Restore it, or "

@@ -15,6 +15,7 @@ from graphkit.options import BuildOptions
 from graphkit.tables.columns import require_columns
 from graphkit.tables.layout import COMMENT, WHITESPACE, Layout
 from graphkit.tables.sources import open_bytes, open_parquet
+from graphkit.tables.values import holds
 
 _TEXT_BYTES, _PARQUET_ROWS = 1 << 20, 1 << 18  # at a time; the first is also the longest row
 
@@ -32,7 +33,7 @@ def parquet_batches(
 ) -> Iterator[Batch]:
     file = open_parquet(path)
     names = file.schema_arrow.names
-    chosen = [names[at] for at in require_columns(name, names, options) if at is not None]
+    chosen = require_columns(name, names, options).among(names)
     first = sum(file.metadata.row_group(group).num_rows for group in range(min(row_groups or [0])))
     for batch in file.iter_batches(_PARQUET_ROWS, row_groups, chosen, use_threads=False):
 
@@ -58,14 +59,23 @@ def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
         if layout.separator == WHITESPACE:
             columns, rows = _split_lines(batch.column(0), layout, parsed, locate)
         else:
+            _refuse_swallowed_rows(batch, layout, parsed, locate)
             columns = [pc.utf8_trim_whitespace(batch.column(str(at))) for at in positions]
             rows = np.arange(parsed, parsed + len(batch))
+        if 0 in positions:  # each file that was joined with `cat` may bring a byte-order mark
+            first = positions.index(0)
+            columns[first] = pc.utf8_ltrim(columns[first], "\ufeff")
         other = pc.and_(pc.equal(columns[0], ""), pc.equal(columns[1], ""))
         if 0 in positions:
             other = pc.or_(other, _is_comment(columns[positions.index(0)], layout))
-        if layout.header:  # files that were joined with `cat`
-            names = [pc.equal(columns[end], layout.header[positions[end]]) for end in (0, 1)]
-            other = pc.or_(other, pc.and_(names[0], names[1]))
+        if layout.header:
+            names = layout.columns.among(layout.header)[:2]
+            other = pc.or_(other, _is_pair(columns, names))
+            if (row := pc.index(_is_pair(columns, names[::-1]), True).as_py()) >= 0:
+                raise InputError(
+                    f"{locate(int(rows[row]))} repeats the header with its columns swapped. "
+                    "Give the files that were joined here one by one."
+                )
         if pc.any(other).as_py():
             data = pc.invert(other)
             columns, rows = [column.filter(data) for column in columns], rows[np.asarray(data)]
@@ -76,6 +86,34 @@ def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
         passed_over = len(batch) - len(rows) + len(left_out) - counted
         parsed, counted = parsed + len(batch), len(left_out)
         yield Batch(columns, locate_kept, passed_over, layout.separator != ",")
+
+
+def _is_pair(columns: list[pa.Array], names: list[str]) -> pa.Array:
+    return pc.and_(pc.equal(columns[0], names[0]), pc.equal(columns[1], names[1]))
+
+
+def _refuse_swallowed_rows(
+    batch: Any, layout: Layout, first: int, locate: Callable[[int], str]
+) -> None:
+    """A stray quote in a name or a bio makes one value of the rows that follow it.
+
+    Such a value holds a row's worth of separators for each line break. Prose has a space after
+    its commas, so those do not count.
+    """
+    for at in set(range(layout.width)) - set(layout.columns):
+        values = batch.column(str(at))
+        if not holds(values, b"\r\n"):
+            continue
+        breaks = np.asarray(pc.count_substring_regex(values, r"[\r\n]+[^\r\n]"))
+        separators = np.asarray(pc.count_substring(values, layout.separator))
+        if layout.separator != "\t":
+            separators = separators - pc.count_substring(values, layout.separator + " ").to_numpy()
+        swallowing = pa.array((breaks > 0) & (separators >= breaks * (layout.width - 1)))
+        if (row := pc.index(swallowing, True).as_py()) >= 0:
+            raise InputError(
+                f"{locate(first + row)}: a quote opens in column {at + 1} and takes in the rows "
+                "after it. Close or remove the quote, or save the file without that column."
+            )
 
 
 def _is_comment(starts: pa.Array, layout: Layout) -> pa.Array:
@@ -116,7 +154,7 @@ def _parse(path: Path, layout: Layout, encoding: str, left_out: list[int]) -> It
                 ignore_empty_lines=False, invalid_row_handler=on_other_width,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted
+                column_types=dict.fromkeys(names, pa.binary()) | dict.fromkeys(wanted, pa.string())
             ),
         )  # fmt: skip
     except pa.ArrowInvalid as error:

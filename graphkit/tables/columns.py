@@ -13,14 +13,15 @@ _FOLLOWED = "followee followed following friend follows retweeted original origi
 _PAIRS = [
     (first.split(), second.split())
     for first, second in (
-        ("source src from fromnode sourcenode sourceuser fromuser", "target dst dest destination to "
-         "tonode targetnode targetuser touser"),
+        ("source src from fromnode sourcenode sourceuser fromuser",
+         "target dst dest destination to tonode targetnode targetuser touser"),
         ("follower retweeter", f"{_FOLLOWED} retweeteduser followeduser target leader {_ACCOUNT}"),
         (f"{_ACCOUNT} source", f"{_FOLLOWED} retweeteduser followeduser retweetedauthor target"),
         ("vertex1 node1 id1 user1 v1 u ego", "vertex2 node2 id2 user2 v2 v alter"),
     )
 ]  # fmt: skip
-_WEIGHTS = ("weight", "weights", "edgeweight", "count", "retweets", "retweetcount", "n", "w")
+# Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
+_WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
 
 
 class Columns(NamedTuple):
@@ -29,6 +30,14 @@ class Columns(NamedTuple):
     source: int
     target: int
     weight: int | None
+
+    def among(self, names: Sequence[str]) -> list[str]:
+        return [names[position] for position in self if position is not None]
+
+
+def numbered(width: int) -> list[str]:
+    """Names for the columns of a table that has none."""
+    return [f"column {number + 1}" for number in range(width)]
 
 
 def _plain(name: str) -> str:

@@ -16,9 +16,9 @@ from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.options import BuildOptions
 from graphkit.tables.batches import Batch, parquet_batches, text_batches
-from graphkit.tables.columns import require_columns
+from graphkit.tables.columns import numbered, require_columns
 from graphkit.tables.layout import Layout, work_out_layout
-from graphkit.tables.sources import is_parquet, open_parquet, reading
+from graphkit.tables.sources import CODECS, is_parquet, open_parquet, reading
 from graphkit.tables.values import as_ids, as_weights
 
 _TEXT_COMPRESSION = 3  # a usual ratio, for the estimate of rows
@@ -36,6 +36,7 @@ class Source:
 
     path: Path
     name: str  # for messages
+    columns: list[str]  # those of the source, the target and any weight, for the report
     rows: int  # for text, an estimate
     layout: Layout | None = None
     row_groups: list[int] | None = None
@@ -50,15 +51,19 @@ def plan_partitions(
         with reading(name, options.encoding):
             if not is_parquet(path):
                 layout = work_out_layout(path, options, counts_matter)
-                packed = path.suffix in (".gz", ".gzip", ".bz2", ".zst")
+                packed = path.suffix.lower() in CODECS
                 size = path.stat().st_size * (_TEXT_COMPRESSION if packed else 1)
-                sources.append(Source(path, name, int(size / layout.line_bytes), layout))
+                columns = layout.columns.among(layout.header or numbered(layout.width))
+                sources.append(Source(path, name, columns, int(size / layout.line_bytes), layout))
                 continue
             file = open_parquet(path)
-            require_columns(name, file.schema_arrow.names, options)
+            names = file.schema_arrow.names
+            columns = require_columns(name, names, options).among(names)
             sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
             for groups in _runs(sizes, rows):
-                sources.append(Source(path, name, sum(sizes[n] for n in groups), None, groups))
+                sources.append(
+                    Source(path, name, columns, sum(sizes[n] for n in groups), None, groups)
+                )
     return [[sources[n] for n in run] for run in _runs([each.rows for each in sources], rows)]
 
 
@@ -99,7 +104,7 @@ def _clean(batch: Batch, mode: str | None) -> Edges:
         whole = np.flatnonzero(pc.and_(columns[0].is_valid(), columns[1].is_valid()))
         columns = [column.take(whole) for column in columns]
 
-        def locate(row: int) -> str:  # type: ignore[no-redef]
+        def locate(row: int) -> str:
             return batch.locate(int(whole[row]))
 
     weights = as_weights(columns[2], batch.decimal_comma, locate) if len(columns) > 2 else None

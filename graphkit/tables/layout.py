@@ -6,11 +6,12 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from graphkit.errors import InputError
 from graphkit.options import BuildOptions
-from graphkit.tables.columns import Columns, find_columns, require_columns
+from graphkit.tables.columns import Columns, find_columns, numbered, require_columns
 from graphkit.tables.sources import open_bytes
 
 WHITESPACE = " "
@@ -67,15 +68,16 @@ def work_out_layout(path: Path, options: BuildOptions, counts_matter: bool) -> L
         rows = rows[1:]
     line, first = rows[0]
     by_name = any(
-        not (c or "1").isdecimal() for c in (options.source, options.target, options.weight)
+        not (c or "1").isdecimal() or c == "0"
+        for c in (options.source, options.target, options.weight)
     )
-    if by_name or _stands_out(first, rows[1:]):
+    indexed = first[:3] == ["", "0", "1"]  # by pandas, from a frame without column names
+    if by_name or indexed or _stands_out(first, rows[1:]):
         return layout(separator, line, require_columns(path, first, options), first)
     if not by_number:
         _check_unnamed(path, rows, width, counts_matter and options.weight is None)
     unnamed = replace(options, source=options.source or "1", target=options.target or "2")
-    names = [f"column {number + 1}" for number in range(width)]
-    return layout(separator, line - 1, require_columns(path, names, unnamed), None)
+    return layout(separator, line - 1, require_columns(path, numbered(width), unnamed), None)
 
 
 def _first_lines(path: Path, encoding: str) -> list[str]:
@@ -126,9 +128,33 @@ def _find_header(rows: list[Row], options: BuildOptions) -> Row | None:
             cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
             if width and len(cells) != width:
                 continue
-        if (not width or abs(len(cells) - width) <= 1) and find_columns(cells, options):
+        columns = (
+            find_columns(cells, options) if not width or abs(len(cells) - width) <= 1 else None
+        )
+        if columns and not _among_its_like(line, cells, columns, _data(rows)):
             return line, cells
     return None
+
+
+def _among_its_like(line: int, cells: list[str], columns: Columns, rows: list[Row]) -> bool:
+    """Whether a row such as `user1,user2` is an edge after all, as the other rows suggest."""
+
+    def shapes(row: list[str]) -> set[str]:
+        return {re.sub(r"\d+", "0", row[end]) for end in columns[:2]}
+
+    others = [row for row in rows if len(row[1]) == len(cells) and set(row[1]) != set(cells)]
+    if any("0" in shape or len(shape) == 1 for shape in shapes(cells)) and any(
+        shapes(cells) & shapes(other) for _, other in others
+    ):
+        return True
+    above = [
+        other
+        for number, other in others
+        if number < line and all(other[end] for end in columns[:2])
+    ]
+    return len(above) > 1 and not _numbers(
+        [o[end] for n, o in others if n > line for end in columns[:2]]
+    )
 
 
 def _numbers(cells: list[str]) -> bool:
@@ -150,13 +176,17 @@ def _stands_out(first: list[str], rest: list[Row]) -> bool:
 
 def _has_row_numbers(rows: list[Row]) -> bool:
     firsts = [cells[0] for _, cells in rows]
-    return any(firsts == [str(start + step) for step in range(len(rows))] for start in (0, 1))
+    if not all(first.isascii() and first.isdecimal() and len(first) < 10 for first in firsts):
+        return False
+    return all(int(earlier) < int(later) for earlier, later in pairwise(firsts))
 
 
 def _check_unnamed(path: Path, rows: list[Row], width: int, counts_matter: bool) -> None:
     line, first = rows[0]
     later = {cell for _, cells in rows[1:] for cell in cells[:2]}
-    if not _numbers(first[:2]) and not later & set(first[:2]):
+    # pandas calls unnamed columns 0 and 1.
+    by_pandas = first[:2] == ["0", "1"] and later and all(len(cell) > 3 for cell in later)
+    if by_pandas or (not _numbers(first[:2]) and not later & set(first[:2])):
         raise InputError(
             f"{path}, line {line}: cannot tell whether {first[0][:40]!r} and {first[1][:40]!r} are "
             "column names or accounts. If names, give them as --source and --target; if accounts, "

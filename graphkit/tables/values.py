@@ -62,6 +62,8 @@ def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
     text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
     if mode == "handles":
         text = as_handles(text)
+    if mode != "exact" and holds(text, b"\\"):
+        text = pc.if_else(pc.equal(text, "\\N"), "", text)  # how databases write a null
     lengths = pc.binary_length(text)
     if pc.min(lengths).as_py() == 0:
         text = pc.if_else(pc.equal(lengths, 0), None, text)
@@ -74,10 +76,10 @@ def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
 
     problem = f"the id {{}} is longer than {LONGEST_ID:,} bytes."
     _refuse_first(pc.greater(lengths, LONGEST_ID), text, locate, problem)
-    if _holds(text, b"\n\r"):
+    if holds(text, b"\n\r"):
         problem = "the id {} holds a line break. Is a quote left open?"
         _refuse_first(pc.match_substring_regex(text, r"[\r\n]"), text, locate, problem)
-    if mode != "exact" and _holds(text, b".,+"):
+    if mode != "exact" and holds(text, b".,+"):
         problem = (
             "the id {} was saved as a float, as spreadsheets do, which destroys long ids. "
             "Export the file again with ids as text; or add --ids exact if this really is an id."
@@ -86,9 +88,9 @@ def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
     return text
 
 
-def _holds(text: pa.Array, characters: bytes) -> bool:
+def holds(text: pa.Array, characters: bytes) -> bool:
     """A quick look at the raw bytes, which spares most columns a regular expression."""
-    raw = text.buffers()[2].to_pybytes()
+    raw = bytes(text.buffers()[2] or b"")
     return any(character in raw for character in characters)
 
 

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from graphkit import Study, simulate_crawl
 from graphkit.communities.neighbours import build_index, search
+from graphkit.communities.tree import cut_tree, grow_tree
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
 from graphkit.compute.machine import allotted_threads
 from graphkit.embedding.node2vec import train_batches
@@ -88,11 +89,13 @@ class Benchmark:
             ours = rate(NativeWalker, p, q, self.graph.rows)
             theirs = rate(PecanpyWalker, p, q, theirs_count)
             print(
-                f"steps/s, p={p} q={q}: graphkit {ours:,.0f}; PecanPy {theirs:,.0f} ({ours / theirs:.1f}x)"
+                f"steps/s, p={p} q={q}: graphkit {ours:,.0f}; "
+                f"PecanPy {theirs:,.0f} ({ours / theirs:.1f}x)"
             )
 
     def reduction(self) -> None:
         """The same neighbours and 200 epochs. umap-learn is compiled first, and has no seed."""
+        from hdbscan import HDBSCAN
         from umap import UMAP
 
         index, _ = build_index(read_array(self.study.path / "follows/embed/vectors"), 0, THREADS)
@@ -110,13 +113,20 @@ class Benchmark:
         print(f"UMAP: graphkit {ours:.1f} s; umap-learn {theirs:.1f} s ({theirs / ours:.1f}x), "
               f"after a first call of 11 epochs that took {compiling:.1f} s")  # fmt: skip
 
+        points = lay_out(fuzzy_graph(places, similarities), start, 200, 0, THREADS)
+        weights = np.ones(len(points), int)
+        ours = seconds(lambda: cut_tree(grow_tree(points, 10, THREADS), weights, 100))
+        theirs = seconds(lambda: HDBSCAN(100, min_samples=10, core_dist_n_jobs=THREADS).fit(points))
+        print(f"HDBSCAN: graphkit {ours:.1f} s; hdbscan {theirs:.1f} s ({theirs / ours:.1f}x)")
+
     def whole(self) -> None:
         run = ("run", "--follows", self.crawl.follows, "--out", self.scratch / "ours.parquet", "--")
         cold = timing.graphkit(*run, self.scratch / "cold", NUMBA_CACHE_DIR=self.scratch / "cache")
         warm = timing.graphkit(*run, self.scratch / "warm")
         stock_labels = self.scratch / "stock.parquet"
         stock = timing.python(HERE / "stock_stack.py", self.crawl.follows, stock_labels, THREADS)
-        print(f"files to labels: stock {stock}; graphkit {warm} ({stock.seconds / warm.seconds:.1f}x); "
+        print(f"files to labels: stock {stock}; "
+              f"graphkit {warm} ({stock.seconds / warm.seconds:.1f}x); "
               f"first run {cold} ({stock.seconds / cold.seconds:.1f}x)")  # fmt: skip
         for name in ("ours", "stock"):
             scores = resolution_scores(self.scratch / f"{name}.parquet", self.crawl.truth)

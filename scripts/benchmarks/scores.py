@@ -2,16 +2,37 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import entropy, hypergeom
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import adjusted_mutual_info_score, f1_score
+from sklearn.metrics import f1_score, mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
 from sklearn.multiclass import OneVsRestClassifier
 
 SMALL_SIZES = (150, 300, 600, 1200)
 
 
 def ami(truth: pd.Series, labels: pd.Series) -> float:
-    """Adjusted mutual information, with the unassigned as one more class on either side."""
-    return adjusted_mutual_info_score(pd.factorize(truth)[0], pd.factorize(labels)[0])
+    """Adjusted mutual information, with the unassigned as one more class on either side.
+
+    It equals scikit-learn's, which takes minutes on millions of accounts: it sums over every
+    overlap that two classes could have, and this only over those with a chance above 1e-15.
+    """
+    table = contingency_matrix(pd.factorize(truth)[0], pd.factorize(labels)[0])
+    total, rows, columns = table.sum(), table.sum(axis=1), table.sum(axis=0)[:, None]
+    expected = 0.0
+    for row in rows:
+        mean = row * columns / total
+        reach = 9 * np.sqrt(mean) + 25
+        low = np.maximum(1, mean - reach).astype(int)
+        counts = (2 * reach.ravel()).astype(int)
+        column = np.repeat(columns, counts)
+        overlap = np.concatenate(
+            [np.arange(n) + start for n, start in zip(counts, low, strict=True)]
+        )
+        chance = np.exp(hypergeom.logpmf(overlap, total, row, column))
+        expected += (chance * overlap / total * np.log(overlap / row * total / column)).sum()
+    best = (entropy(rows) + entropy(columns.ravel())) / 2
+    return float((mutual_info_score(None, None, contingency=table) - expected) / (best - expected))
 
 
 def against_truth(accounts: pd.DataFrame, column: str) -> dict:

@@ -22,13 +22,16 @@ def test_memory_follows_the_allocation(monkeypatch):
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no CPU affinity here")
 def test_one_cpu_means_one_thread_for_kernels_blas_and_codecs():
-    assert "1 1 {1}" == python("""if True:
+    assert (
+        python("""if True:
         import os, pathlib, numpy, pyarrow, threadpoolctl
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         from graphkit.compute.connect import ComputeOptions, connect
         with connect(ComputeOptions(), {}, pathlib.Path()) as workers:
             pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
             print(workers.threads, pyarrow.cpu_count(), pools)""")
+        == "1 1 {1}"
+    )
 
 
 KERNEL = """if True:

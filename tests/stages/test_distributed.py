@@ -42,7 +42,9 @@ def test_workers_make_exactly_the_local_study(client, tmp_path, small_partitions
     assert min(done.values()) > 0
 
 
-def test_a_whole_run_on_workers_equals_the_local_one(client, finished, study):
+def test_a_whole_run_on_workers_equals_the_local_one(client, finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the workers stay where they were
+    study = Study("relative")
     study.run(planted(), sizes=[10, 20], scheduler=client.scheduler.address, **QUICK)
     assert outputs(study) == outputs(finished)
 

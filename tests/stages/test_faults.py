@@ -35,7 +35,7 @@ def assert_whole_then_finish(study, expected):
 )
 def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, function, calls):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["graphkit.stages.pipeline", "hdbscan", "distributed"])
+    context.set_forkserver_preload(["graphkit.stages.pipeline", "distributed"])
     child = context.Process(
         target=run_until_killed, args=(finished.path, planted(seed=9), function, calls)
     )
@@ -77,6 +77,21 @@ def test_finished_partitions_are_not_read_again(study, tmp_path, small_partition
     assert len(read) == 5
     assert study.build(tmp_path / "edges.parquet")["edges"] == len(planted())
     assert sorted(read) == list(range(-(-len(planted()) // 150)))
+
+
+def test_partitions_are_not_reused_when_files_change_places(
+    study, tmp_path, small_partitions, monkeypatch
+):
+    (tmp_path / "crawl").mkdir()
+    edges = planted()
+    edges[:600].to_csv(tmp_path / "crawl/a.csv", index=False)
+    edges[600:].to_csv(tmp_path / "crawl/b.csv", index=False)
+    with monkeypatch.context() as patch, pytest.raises(AttributeError):
+        patch.setattr(numbering, "_splitters", lambda blocks: blocks.crash)
+        study.build(tmp_path / "crawl")
+    next(study.path.glob(".work/follows/*/done/reading-1")).unlink()
+    (tmp_path / "crawl/a.csv").rename(tmp_path / "crawl/c.csv")
+    assert study.build(tmp_path / "crawl")["edges"] == len(edges)
 
 
 def test_training_resumes_from_its_timer_to_the_same_vectors(finished, monkeypatch):

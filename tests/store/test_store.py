@@ -43,6 +43,11 @@ def test_verify_finds_a_sound_chunk_in_the_wrong_place(finished):
     assert list(finished.verify()) == [("follows", "prune")]
 
 
+def test_verify_finds_a_missing_stage(finished):
+    shutil.rmtree(finished.path / "follows/embed")
+    assert list(finished.verify()) == [("follows", "embed")]
+
+
 def test_chunks_of_zeros_are_written_and_never_shared(tmp_path, small_partitions):
     write_array(tmp_path / "zeros", np.zeros(600, np.uint32))
     assert read_array(tmp_path / "zeros", slice(200, 600)).tolist() == [0] * 400

@@ -34,7 +34,9 @@ SAVED = {
     "spreadsheet": "\ufeffMy crawl;\r\n;\r\nSOURCE ; Target\r\n" + rows("{a}; {b}\r\n") + ";\r\n",
     "old Mac lines": "source,target\r" + rows("{a},{b}\r"),
     "joined with cat": rows("source,target\n{a},{b}\n"),
-    "text over lines": "source,target,bio\n" + rows('{a},{b},"one,\ntwo"\n'),
+    "joined from Excel": rows("\ufeffsource,target\n{a},{b}\n"),
+    "a database's null": "source,target\n" + rows("{a},{b}\n{a},\\N\n"),
+    "text over lines": "source,target,bio\n" + rows('{a},{b},"one, two,\nthree, four"\n'),
     "weights of one": "Source,Target,Weight\n" + rows("{a},{b},1.0\n"),
 }
 
@@ -51,8 +53,18 @@ def test_a_file_as_people_save_it_gives_the_same_graph(study, way):
     assert built_edges(study) == EDGES
 
 
+@pytest.mark.parametrize(
+    ("pair", "place"), [("user2,user1", 0), ("user2,user1", 2), ("u,v", 0), ("friend,user", 2)]
+)
+def test_ids_that_look_like_a_header(study, pair, place):
+    edges = ["user3,user4", "user4,u", "user1,user3"]
+    edges.insert(place, pair)
+    build(study, "\n".join(edges))
+    assert set(built_edges(study)) == {tuple(edge.split(",")) for edge in edges}
+
+
 def test_gzip_and_other_encodings(study):
-    build(study, gzip.compress(SAVED["plain"].encode("utf-16")), "e.csv.gz", encoding="utf-16")
+    build(study, gzip.compress(SAVED["plain"].encode("utf-16")), "E.CSV.GZ", encoding="utf-16")
     assert built_edges(study) == EDGES
 
 
@@ -85,6 +97,12 @@ def test_an_id_comes_back_as_it_was_written(study, odd):
         ("source;target;weight\n1;2;1,234\n", "thousands"),
         ('source,target\n1,"2\n3,4"\n', "line break"),
         ("source,target\n1," + "x" * 2000, "line 2: .* longer"),
+        ('source\ttarget\tbio\n1\t2\thi\n3\t4\t"Be you\n5\t6\tx\n', "line 3: a quote opens"),
+        ('name,source,target\n"Al,1,2\nBo 5",3,4\nCy,5,6\n', "line 2: a quote opens"),
+        ("source,target\n1,2\ntarget,source\n4,3\n", "line 3 repeats the header"),
+        (",0,1\n0,101,202\n1,202,303\n", "--source and --target"),
+        ("0,1\n1001,2002\n2002,3003\n", "column names or accounts"),
+        ("0,11,22\n2,22,33\n3,33,11\n7,44,11\n", "3 columns and no header"),
         ("id,label\n1,2\n", "--source and --target"),
         ("left,right\nann,bob\n", "--source 1 --target 2"),
         ("source,target,target\n1,2,3\n", "two columns named"),
@@ -179,5 +197,9 @@ def test_folders_and_globs_read_each_table_once(study, tmp_path):
     }
     for name, text in files.items():
         (tmp_path / "crawl" / name).write_text(text)
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/c.csv").write_text("3,4")
+    (tmp_path / "crawl/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "crawl/deep/loop").symlink_to(tmp_path / "crawl")
     facts = study.build([tmp_path / "crawl", f"{tmp_path}/crawl/*.csv"])
-    assert (facts["files"], facts["rows"]) == (2, 2)
+    assert (facts["files"], facts["rows"]) == (3, 3)
