@@ -3,39 +3,74 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import rel_entr
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.compute.jit import inline, kernel
+from graphkit.compute.simd import prefetch
+from graphkit.compute.threads import in_threads, shares
 
 _MARGIN = 1.0  # of evidence beyond chance, in nats
 _OFFERS = 2  # rounds; more change little
+_EDGES_AHEAD = 48
 
 
-def settle(graph: Csr, proposed: Labels, hubs: Array, parts: Array, min_size: int) -> Labels:
+def settle(
+    graph: Csr, proposed: Labels, hubs: Array, parts: Array, min_size: int, threads: int
+) -> Labels:
     """Communities numbered from 1 by size, each of `min_size` or more accounts of one part.
 
     Hubs take the commonest label among their neighbours. Every account then keeps its label only
     if half its neighbours share it, or more do than chance would explain. Those left without one
     are offered their neighbours' commonest, on the same terms.
     """
-    labels = np.where(hubs, UNASSIGNED, proposed).astype(np.int32)
-    count = int(labels.max()) + 1
-    if not count:
-        return labels
-    labels = _vote(graph.plain, labels, hubs, count)
-    volumes = _volumes(graph.plain, labels)
-    chances = volumes[:-1] / volumes.sum()
-    labels = _supported(graph.plain, labels, np.ones(len(labels), np.bool_), chances)
+    used = np.bincount(proposed + 1)[1:] > 0
+    labels = _compact(np.append(np.cumsum(used) - 1, UNASSIGNED))[proposed]
+    labels[hubs] = UNASSIGNED
+    strengths, trials = _strengths(*graph.plain)
+
+    def vote(voters: Array) -> None:
+        labels[voters] = _for_each(voters, threads, _commonest, graph.plain, labels, used.sum())
+
+    def check(accounts: Array) -> None:
+        accounts = accounts[labels[accounts] != UNASSIGNED]
+        inside = _for_each(accounts, threads, _inside, graph.plain, labels, False)
+        share = np.minimum(1, inside / np.maximum(strengths[accounts], 1e-300))
+        chance = chances[labels[accounts]]
+        evidence = trials[accounts] * (rel_entr(share, chance) + rel_entr(1 - share, 1 - chance))
+        # The label is the best of about 1 / chance that the account could have been given.
+        surprising = (share > chance) & (chance >= np.exp(_MARGIN - evidence))
+        labels[accounts[(share < 0.5) & ~surprising]] = UNASSIGNED
+
+    vote(np.flatnonzero(hubs))
+    chances = np.bincount(labels.astype(np.int64) + 1, strengths)[1:] / strengths.sum()
+    check(np.arange(len(labels)))
     for _ in range(_OFFERS):
-        unassigned = labels == UNASSIGNED
-        offered = _vote(graph.plain, labels, unassigned, count)
-        labels = _supported(graph.plain, offered, unassigned, chances)
+        unassigned = np.flatnonzero(labels == UNASSIGNED)
+        vote(unassigned)
+        check(unassigned)
     return _number_by_size(labels, parts, min_size)
 
 
-def modularity(graph: Csr, labels: Labels) -> float:
+def modularity(graph: Csr, labels: Labels, threads: int) -> float:
     """Newman's, with each unassigned account as a community of its own."""
-    return float(_modularity(graph.plain, labels))
+    strengths, assigned = _strengths(*graph.plain)[0], labels != UNASSIGNED
+    ends = strengths.sum()
+    inside = _for_each(
+        np.flatnonzero(assigned), threads, _inside, graph.plain, _compact(labels), True
+    )
+    volumes = np.append(np.bincount(labels[assigned], strengths[assigned]), strengths[~assigned])
+    return float(2 * inside.sum() / ends - ((volumes / ends) ** 2).sum())
+
+
+def _compact(labels: Array) -> Array:
+    """Every pass reads labels at random, so it matters how many fit in the cache."""
+    return labels.astype(np.int16 if labels.max() < 2**15 else np.int32)
+
+
+def _for_each(accounts: Array, threads: int, function: Any, *args: Any) -> Array:
+    pieces = [accounts[share] for share in shares(len(accounts), 8 * threads)] or [accounts]
+    return np.concatenate(in_threads(lambda piece: function(piece, *args), pieces, threads))
 
 
 def _number_by_size(labels: Labels, parts: Array, min_size: int) -> Labels:
@@ -50,94 +85,58 @@ def _number_by_size(labels: Labels, parts: Array, min_size: int) -> Labels:
     return numbered
 
 
+@kernel
+def _strengths(indptr: Array, indices: Array, weights: Array) -> tuple[Array, Array]:
+    """Each account's total weight, and the number of equal edges that would tell as much."""
+    strengths = (indptr[1:] - indptr[:-1]).astype(np.float64)
+    trials = strengths.copy()
+    for account in range(len(strengths) if len(weights) else 0):
+        total = squares = 0.0
+        for edge in range(indptr[account], indptr[account + 1]):
+            total, squares = total + weights[edge], squares + np.float64(weights[edge]) ** 2
+        strengths[account], trials[account] = total, total**2 / squares if squares else 0
+    return strengths, trials
+
+
 @inline
-def _weight(weights: Array, edge: int) -> Any:
-    return np.float64(weights[edge]) if len(weights) else 1.0
+def _neighbour(indices: Array, weights: Array, labels: Labels, edge: Any) -> Any:
+    """The label at the other end of an edge, and its weight."""
+    prefetch(labels, indices[np.uint64(min(edge + _EDGES_AHEAD, len(indices) - 1))])
+    weight = np.float64(weights[np.uint64(edge)]) if len(weights) else 1.0
+    return labels[indices[np.uint64(edge)]], weight
 
 
 @kernel
-def _vote(graph: Any, labels: Labels, voters: Array, count: int) -> Labels:
+def _commonest(accounts: Array, graph: Any, labels: Labels, count: int) -> Labels:
     indptr, indices, weights = graph
-    voted, tally = labels.copy(), np.zeros(count + 1)  # UNASSIGNED counts into the last place
-    for account in range(len(labels)):
-        if not voters[account]:
-            continue
+    commonest = np.full(len(accounts), UNASSIGNED, labels.dtype)
+    tally, seen = np.zeros(count + 1), np.empty(count + 1, np.int64)  # UNASSIGNED tallies last
+    for place, account in enumerate(accounts):
+        kinds, most = 0, 0.0
         for edge in range(indptr[account], indptr[account + 1]):
-            tally[labels[indices[edge]]] += _weight(weights, edge)
-        most = 0.0
-        for edge in range(indptr[account], indptr[account + 1]):
-            label = labels[indices[edge]]
+            label, weight = _neighbour(indices, weights, labels, edge)
+            if tally[label] == 0 < weight:
+                seen[kinds], kinds = label, kinds + 1
+            tally[label] += weight
+        for kind in range(kinds):
+            label = seen[kind]
             if tally[label] > most and label != UNASSIGNED:
-                most, voted[account] = tally[label], label
+                most, commonest[place] = tally[label], label
             tally[label] = 0
-    return voted
+    return commonest
 
 
-@inline
-def _strength(graph: Any, account: int) -> Any:
-    indptr, _, weights = graph
-    total = np.float64(0 if len(weights) else indptr[account + 1] - indptr[account])
-    for edge in range(indptr[account], indptr[account + 1] if len(weights) else 0):
-        total += weights[edge]
-    return total
-
-
-@inline
-def _inside(graph: Any, labels: Labels, account: int) -> Any:
-    """The weight of an account's edges to its own community."""
+@kernel
+def _inside(accounts: Array, graph: Any, labels: Labels, once: bool) -> Array:
+    """The weight of each account's edges to its own community; with `once`, to lower accounts."""
     indptr, indices, weights = graph
-    total = 0.0
-    for edge in range(indptr[account], indptr[account + 1]):
-        total += _weight(weights, edge) * (labels[indices[edge]] == labels[account])
-    return total
-
-
-@kernel
-def _volumes(graph: Any, labels: Labels) -> Array:
-    """Each community's edge ends, and last those of the unassigned."""
-    volumes = np.zeros(labels.max() + 2)
-    for account in range(len(labels)):
-        volumes[labels[account]] += _strength(graph, account)
-    return volumes
-
-
-@kernel
-def _supported(graph: Any, labels: Labels, doubted: Array, chances: Array) -> Labels:
-    indptr, _, weights = graph
-    kept = np.where(doubted, np.int32(UNASSIGNED), labels)
-    for account in range(len(labels)):
-        if not doubted[account]:
-            continue
-        strength = _strength(graph, account)
-        if labels[account] == UNASSIGNED or strength == 0:
-            continue
-        share, chance = _inside(graph, labels, account) / strength, chances[labels[account]]
-        if share >= 0.5:
-            kept[account] = labels[account]
-        elif share > chance:
-            squares = 0.0
-            for edge in range(indptr[account], indptr[account + 1]):
-                squares += _weight(weights, edge) ** 2
-            trials = strength**2 / squares  # the degree, where weights are equal
-            divergence = share * np.log(share / chance) + (1 - share) * np.log(
-                (1 - share) / (1 - chance)
-            )
-            # The label is the best of about 1 / chance that the account could have been given.
-            if trials * divergence >= _MARGIN - np.log(chance):
-                kept[account] = labels[account]
-    return kept
-
-
-@kernel
-def _modularity(graph: Any, labels: Labels) -> Any:
-    volumes = _volumes(graph, labels)
-    inside, squares, total = 0.0, 0.0, 0.0
-    for label, volume in enumerate(volumes):
-        total += volume
-        squares += volume**2 * (label < len(volumes) - 1)
-    for account in range(len(labels)):
-        if labels[account] == UNASSIGNED:
-            squares += _strength(graph, account) ** 2
-        else:
-            inside += _inside(graph, labels, account)
-    return inside / total - squares / total**2
+    inside = np.zeros(len(accounts))
+    for place, account in enumerate(accounts):
+        total, own, limit = 0.0, labels[account], account if once else len(labels)
+        for edge in range(indptr[account], indptr[account + 1]):
+            if indices[np.uint64(edge)] >= limit:
+                break
+            label, weight = _neighbour(indices, weights, labels, edge)
+            total += weight * (label == own)
+        inside[place] = total
+    return inside

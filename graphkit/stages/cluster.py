@@ -22,7 +22,9 @@ def cluster(job: Job, chain: dict[str, Stage], sizes: list[int], earlier: Stage 
     weighted = chain["embed"].record.options["weighted"]
     paths = [chain[name].path for name in ("prune", "tree")]
     fresh = [size for size in sizes if size not in known]
-    known |= {row["size"]: row for row in job.each("cutting", _cut, fresh, *paths, weighted)}
+    threads = job.task.threads // max(1, min(len(fresh), job.at_once))
+    cuts = job.each("cutting", _cut, fresh, *paths, weighted, threads)
+    known |= {row["size"]: row for row in cuts}
     nodes = chain["prune"].record.facts["nodes"]
     job.facts = {"nodes": nodes, "resolutions": [known[size] for size in sizes]}
 
@@ -31,7 +33,9 @@ def _copy(task: Task, size: int, earlier: Path) -> None:
     write_array(task.draft / f"community_{size}", read_array(earlier / f"community_{size}"))
 
 
-def _cut(task: Task, size: int, pruned: Path, fitted: Path, weighted: bool) -> dict[str, Any]:
+def _cut(
+    task: Task, size: int, pruned: Path, fitted: Path, weighted: bool, threads: int
+) -> dict[str, Any]:
     tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
     points = read_array(fitted / "point")
     placed = points != UNASSIGNED
@@ -39,17 +43,19 @@ def _cut(task: Task, size: int, pruned: Path, fitted: Path, weighted: bool) -> d
     proposed = np.where(placed, cut_tree(tree, accounts, size)[points], UNASSIGNED)
 
     graph = task.shared("graph", lambda: read_csr(pruned / "both", weighted=weighted))
-    labels = settle(graph, proposed, read_array(pruned / "hub"), read_array(pruned / "part"), size)
+    labels = settle(
+        graph, proposed, read_array(pruned / "hub"), read_array(pruned / "part"), size, threads
+    )
     write_array(task.draft / f"community_{size}", labels)
-    return {"size": size, **_summary(graph, labels)}
+    return {"size": size, **_summary(graph, labels, threads)}
 
 
-def _summary(graph: Csr, labels: Labels) -> dict[str, Any]:
+def _summary(graph: Csr, labels: Labels, threads: int) -> dict[str, Any]:
     sizes = np.bincount(labels[labels != UNASSIGNED])[1:]
     return {
         "communities": len(sizes),
         "unassigned": float(1 - sizes.sum() / len(labels)),
         "largest": int(sizes.max()) if len(sizes) else None,
         "median": float(np.median(sizes)) if len(sizes) else None,
-        "modularity": modularity(graph, labels) if len(sizes) else None,
+        "modularity": modularity(graph, labels, threads) if len(sizes) else None,
     }

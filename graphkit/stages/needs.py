@@ -105,4 +105,4 @@ def for_tree(pruned: Facts, dim: int, sample: int) -> Needs:
 
 def for_cluster(pruned: Facts, weighted: bool, sizes: int) -> Needs:
     nodes = pruned["nodes"]
-    return Needs(0, _graph(pruned, weighted), partition=160 * nodes, disk=4 * nodes * sizes)
+    return Needs(0, _graph(pruned, weighted), partition=200 * nodes, disk=4 * nodes * sizes)

@@ -79,7 +79,7 @@ def test_hubs_vote_strays_move_and_random_followers_stay_out():
     ]
     proposed = np.array([5] * 10 + [6] * 14 + [7] * 12 + [5, 5], np.int32)
     proposed[11], proposed[25] = 7, UNASSIGNED
-    labels = settle(csr(edges), proposed, np.arange(38) == hub, np.zeros(38, np.int32), 5)
+    labels = settle(csr(edges), proposed, np.arange(38) == hub, np.zeros(38, np.int32), 5, 2)
     assert labels.tolist() == [3] * 10 + [1] * 14 + [2] * 12 + [1, UNASSIGNED]
 
 
@@ -90,7 +90,7 @@ def test_modularity_matches_networkx(weighted):
     groups = [range(15), range(15, 30), [30], [31], [32], [33]]
     expected = nx.community.modularity(graph, map(set, groups), "weight" if weighted else None)
     rows = csr(list(graph.edges.data("weight") if weighted else graph.edges))
-    assert modularity(rows, labels) == pytest.approx(expected)
+    assert modularity(rows, labels, 2) == pytest.approx(expected)
 
 
 def test_default_sizes_suit_the_graph():
