@@ -110,13 +110,13 @@ def _neighbour(indices: Array, weights: Array, labels: Labels, edge: Any) -> Any
 def _commonest(accounts: Array, graph: Any, labels: Labels, count: int) -> Labels:
     indptr, indices, weights = graph
     commonest = np.full(len(accounts), UNASSIGNED, labels.dtype)
-    tally, seen = np.zeros(count + 1), np.empty(count + 1, np.int64)  # UNASSIGNED tallies last
+    tally, seen = np.zeros(count + 1), np.empty(count + 2, np.int64)  # UNASSIGNED tallies last
     for place, account in enumerate(accounts):
         kinds, most = 0, 0.0
         for edge in range(indptr[account], indptr[account + 1]):
             label, weight = _neighbour(indices, weights, labels, edge)
-            if tally[label] == 0 < weight:
-                seen[kinds], kinds = label, kinds + 1
+            seen[kinds] = label
+            kinds += (tally[label] == 0) & (weight > 0)
             tally[label] += weight
         for kind in range(kinds):
             label = seen[kind]
@@ -132,11 +132,14 @@ def _inside(accounts: Array, graph: Any, labels: Labels, once: bool) -> Array:
     indptr, indices, weights = graph
     inside = np.zeros(len(accounts))
     for place, account in enumerate(accounts):
-        total, own, limit = 0.0, labels[account], account if once else len(labels)
+        count, total, own = 0, 0.0, labels[account]
+        limit = account if once else len(labels)
         for edge in range(indptr[account], indptr[account + 1]):
             if indices[np.uint64(edge)] >= limit:
                 break
             label, weight = _neighbour(indices, weights, labels, edge)
-            total += weight * (label == own)
-        inside[place] = total
+            count += label == own  # an integer sum has no branch to mispredict
+            if len(weights):
+                total += weight * (label == own)
+        inside[place] = total if len(weights) else count
     return inside

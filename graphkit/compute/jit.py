@@ -24,5 +24,8 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A helper that is compiled into the kernels that call it."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    """A helper that is compiled into the kernels that call it. It cannot allocate.
+
+    Without `_nrt=False`, numba may count references to its arrays, atomically, on every call.
+    """
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

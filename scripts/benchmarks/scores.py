@@ -1,8 +1,11 @@
 """How well labels and vectors match a known answer."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy, hypergeom
+from scipy.special import gammaln
+from scipy.stats import entropy
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
@@ -18,20 +21,23 @@ def ami(truth: pd.Series, labels: pd.Series) -> float:
     overlap that two classes could have, and this only over those with a chance above 1e-15.
     """
     table = contingency_matrix(pd.factorize(truth)[0], pd.factorize(labels)[0])
-    total, rows, columns = table.sum(), table.sum(axis=1), table.sum(axis=0)[:, None]
+    total, rows, columns = table.sum(), table.sum(axis=1), table.sum(axis=0)
+    factorial = gammaln(np.arange(total + 1) + 1)  # logarithms
+
+    def ways(n, k):
+        return factorial[n] - factorial[k] - factorial[n - k]
+
     expected = 0.0
-    for row in rows:
-        mean = row * columns / total
-        reach = 9 * np.sqrt(mean) + 25
-        low = np.maximum(1, mean - reach).astype(int)
-        counts = (2 * reach.ravel()).astype(int)
-        column = np.repeat(columns, counts)
-        overlap = np.concatenate(
-            [np.arange(n) + start for n, start in zip(counts, low, strict=True)]
+    for row, column in itertools.product(rows, columns):
+        mean = row * column / total
+        reach = 9 * mean**0.5 + 25
+        low = max(1, row + column - total, int(mean - reach))
+        overlap = np.arange(low, min(row, column, int(mean + reach)) + 1)
+        chance = np.exp(
+            ways(row, overlap) + ways(total - row, column - overlap) - ways(total, column)
         )
-        chance = np.exp(hypergeom.logpmf(overlap, total, row, column))
-        expected += (chance * overlap / total * np.log(overlap / row * total / column)).sum()
-    best = (entropy(rows) + entropy(columns.ravel())) / 2
+        expected += (chance * overlap / total * np.log(overlap / mean)).sum()
+    best = (entropy(rows) + entropy(columns)) / 2
     return float((mutual_info_score(None, None, contingency=table) - expected) / (best - expected))
 
 
