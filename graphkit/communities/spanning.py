@@ -146,11 +146,11 @@ def _join(
         if nearest[point] >= 0 and (chosen[own] < 0 or floors[point] < floors[chosen[own]]):
             chosen[own] = point
     edges = len(components) - count
-    for point in chosen:
-        mine, theirs = root_of(parents, point), root_of(parents, nearest[point])
+    for end in chosen:
+        mine, theirs = root_of(parents, end), root_of(parents, nearest[end])
         if mine != theirs:
             parents[max(mine, theirs)] = min(mine, theirs)
-            ends[edges, 0], ends[edges, 1], lengths[edges] = point, nearest[point], floors[point]
+            ends[edges, 0], ends[edges, 1], lengths[edges] = end, nearest[end], floors[end]
             edges += 1
     count = 0
     for point in range(len(components)):

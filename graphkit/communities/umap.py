@@ -81,7 +81,7 @@ def lay_out(
     random = np.random.default_rng(seed)
     for epoch in range(epochs):
         pushing = before[random.integers(count, size=_PUSHING_POINTS)]
-        rate, epoch_seed = np.float32(1 - epoch / epochs), random.integers(2**62)
+        rate, epoch_seed = np.float32(1 - epoch / epochs), int(random.integers(2**62))
         move = partial(_move, graph, before, after, pushing, rate, epoch_seed)
         in_threads(move, [(share.start, share.stop) for share in shares(count, threads)], threads)
         before, after = after, before

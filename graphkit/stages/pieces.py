@@ -61,7 +61,7 @@ def _write_chunk(
     task: Task, rows: slice, array: str, starts: Array, shifts: Sequence[int] | None
 ) -> None:
     parts = []
-    for number in np.flatnonzero((starts[:-1] < rows.stop) & (starts[1:] > rows.start)):
+    for number in np.flatnonzero((starts[:-1] < rows.stop) & (starts[1:] > rows.start)).tolist():
         low, high = max(rows.start, starts[number]), min(rows.stop, starts[number + 1])
         part = load_array(
             piece(task, array, number), slice(low - starts[number], high - starts[number])

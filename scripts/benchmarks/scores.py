@@ -8,7 +8,6 @@ from scipy.special import gammaln
 from scipy.stats import entropy
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, mutual_info_score
-from sklearn.metrics.cluster import contingency_matrix
 from sklearn.multiclass import OneVsRestClassifier
 
 SMALL_SIZES = (150, 300, 600, 1200)
@@ -20,7 +19,9 @@ def ami(truth: pd.Series, labels: pd.Series) -> float:
     It equals scikit-learn's, which takes minutes on millions of accounts: it sums over every
     overlap that two classes could have, and this only over those with a chance above 1e-15.
     """
-    table = contingency_matrix(pd.factorize(truth)[0], pd.factorize(labels)[0])
+    first, second = (pd.factorize(each, use_na_sentinel=False)[0] for each in (truth, labels))
+    shape = first.max() + 1, second.max() + 1
+    table = np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)
     total, rows, columns = table.sum(), table.sum(axis=1), table.sum(axis=0)
     factorial = gammaln(np.arange(total + 1) + 1)  # logarithms
 
