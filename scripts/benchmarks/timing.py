@@ -1,6 +1,7 @@
 """Timing a whole command, as a user would see it."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -16,19 +17,18 @@ class Cost(NamedTuple):
 
 
 def python(*words: object, **environment: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, words)],
-        env=os.environ | {name: str(value) for name, value in environment.items()},
-        stdout=sys.stderr,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{process.args} failed")
-    unit = 1 << (30 if sys.platform == "darwin" else 20)
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / unit)
+    """By way of this small script, since a process inherits its parent's peak memory."""
+    variables = os.environ | {name: str(value) for name, value in environment.items()}
+    report = subprocess.check_output([sys.executable, __file__, *map(str, words)], env=variables)
+    return Cost(*map(float, report.split()))
 
 
 def graphkit(*words: object, **environment: object) -> Cost:
     return python("-m", "graphkit", *words, **environment)
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    subprocess.run([sys.executable, *sys.argv[1:]], stdout=sys.stderr, check=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(time.perf_counter() - started, peak / 2 ** (30 if sys.platform == "darwin" else 20))
