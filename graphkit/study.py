@@ -121,7 +121,7 @@ class Study:
         graphs = [graph for graph in GRAPHS if graph in edges or self._store(graph).find("build")]
         if not graphs:
             raise InputError(f"{self.path} has no graph yet. Give --follows or --retweets.")
-        plans = [self._plan(graph, options) for graph in graphs]
+        plans = [self._plan(graph, edges.get(graph), options) for graph in graphs]
         with self._pipelines(graphs, options, create=True) as pipelines:
             for graph, pipeline, plan in zip(graphs, pipelines, plans, strict=True):
                 pipeline.run(edges.get(graph), *plan)
@@ -138,12 +138,13 @@ class Study:
 
     def export(self, out: str | Path, graph: str | None = None, vectors: bool = False) -> Path:
         """Write the labels as Parquet, CSV or TSV, by the suffix of `out`."""
-        from graphkit.stages.inputs import refuse_to_overwrite
+        from graphkit.stages.inputs import check_before_export
         from graphkit.views.export import write_labels
 
         out = Path(out).expanduser()
         labels = self._labels(graph, vectors)
-        refuse_to_overwrite(out, [self._store(each).require("build") for each in self._graphs()])
+        for each in self._graphs():
+            check_before_export(self._store(each).require("build"), out)
         write_labels(labels, out)
         return out
 
@@ -198,12 +199,16 @@ class Study:
         own = {name: value for name, value in _given(given).items() if name not in _COMPUTE}
         return self._config.options.get((graph, stage), {}) | own
 
-    def _plan(self, graph: str, given: dict[str, Any]) -> list[Any]:
+    def _plan(self, graph: str, edges: Any, given: dict[str, Any]) -> list[Any]:
         """Each stage's options for a run: as last run, then as configured, then as given."""
+        from graphkit.stages.inputs import same_files
+
         plan = []
         for stage, kind in STAGE_OPTIONS.items():
             names = {entry.name for entry in fields(kind)}
             earlier = self._store(graph).find(stage)
+            if earlier and stage == "build" and not same_files(edges, earlier):
+                earlier = None  # other files may have other columns
             recorded = earlier.record.options if earlier else {}
             own = self._options(graph, stage, {name: given.get(name) for name in names})
             plan.append(kind.of({name: recorded.get(name) for name in names} | own))

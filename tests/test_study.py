@@ -51,6 +51,22 @@ def test_a_run_does_not_quietly_rebuild_from_fewer_files(study, tmp_path):
         study.export(tmp_path / "crawl/0.csv")
 
 
+def test_an_export_says_when_the_edge_files_have_changed(study, edges_file, tmp_path, capsys):
+    study.build(edges_file)
+    study.prune()
+    for seed, changed in ((0, False), (1, True)):
+        planted(seed=seed).to_csv(edges_file, index=False)
+        study.export(tmp_path / "labels.csv")
+        assert ("have changed" in capsys.readouterr().err) == changed
+
+
+def test_columns_are_remembered_only_for_the_same_files(study, edges_file, tmp_path):
+    study.run(edges_file, source="target", target="source", **QUICK)
+    assert redone(study, lambda: study.run(edges_file)) == set()
+    study.run(edges_file.rename(tmp_path / "other.csv"))
+    assert study.info()["follows"]["build"]["columns"] == ["source", "target"]
+
+
 def test_a_study_inside_its_edge_folder_is_not_input(study, edges_file):
     study.run(edges_file.parent, **QUICK)
     assert redone(study, lambda: study.run(edges_file.parent)) == set()

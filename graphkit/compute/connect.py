@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,18 +31,29 @@ def connect(options: ComputeOptions, cluster: Mapping[str, Any], shared: Path) -
         elif cluster:
             jobs = cluster.get("jobs", 1)
             queue = stack.enter_context(batch_jobs(cluster, shared))
-            log.info(f"Submitting {jobs} worker jobs to {cluster['kind']}.")
+            log.info(f"Submitting {jobs} worker jobs, whose logs go to {shared / 'logs'}.")
             client = stack.enter_context(_client(queue))
-            # Scaling to the same number again replaces jobs that have ended.
-            yield DistributedWorkers(
-                client, options.threads, memory, lambda: queue.scale(jobs=jobs)
-            )
+            replenish = partial(_keep_submitted, queue, jobs)
+            yield DistributedWorkers(client, options.threads, memory, replenish)
         else:
             threads = options.threads or allotted_threads()
             stack.enter_context(threadpool_limits(1))  # tasks bring their own threads
             stack.callback(pa.set_cpu_count, pa.cpu_count())
             pa.set_cpu_count(threads)
             yield LocalThreads(threads, min(filter(None, [memory, allotted_memory()])))
+
+
+def _keep_submitted(queue: Any, jobs: int) -> None:
+    """Scaling to the same number again replaces jobs that have ended."""
+
+    async def submit() -> None:
+        queue.scale(jobs=jobs)
+        await queue  # else a refused job is only logged, and the run waits for ever
+
+    try:
+        queue.sync(submit)
+    except (RuntimeError, OSError) as error:
+        raise ResourceError(f"A worker job could not be submitted. {error}") from error
 
 
 def _client(address: Any) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
 from graphkit.errors import InputError
@@ -48,8 +49,22 @@ class EdgeFiles:
         return {"patterns": self.patterns, "listing": self.listing}
 
 
-def refuse_to_overwrite(out: Path, builds: list[Stage]) -> None:
-    for built in builds if out.exists() else []:
-        files = EdgeFiles.recorded(built)
-        if files and out.resolve() in files.paths:
-            raise InputError(f"{out} is one of the study's edge files. Export to another name.")
+def check_before_export(built: Stage, out: Path) -> None:
+    """Never write over an edge file, and say so if they are no longer what was built."""
+    files = EdgeFiles.recorded(built)
+    if files is None:
+        return
+    if out.resolve() in files.paths:
+        raise InputError(f"{out} is one of the study's edge files. Export to another name.")
+    touched = files.listing != built.record.notes["listing"]
+    if touched and files.contents(allotted_threads()) != built.record.input:
+        log.warning(
+            "The edge files have changed since they were read. These are the labels of the "
+            "earlier graph; `graphkit run` reads the files again."
+        )
+
+
+def same_files(edges: Any, built: Stage) -> bool:
+    """Whether a run's edges, where None stands for the last ones, are named as the build's were."""
+    named = isinstance(edges, EdgeFiles) and edges.patterns == built.record.notes["patterns"]
+    return edges is None or named

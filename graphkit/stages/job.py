@@ -141,7 +141,7 @@ def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
     started = time.monotonic()
     store, stage, scratch = order.store, order.stage, order.scratch
     if scratch.exists() and not (scratch / "draft").exists():  # killed just after its commit
-        shutil.rmtree(scratch)
+        _remove(scratch)
     if scratch.exists():
         log.info(f"  resuming the unfinished {stage}")
     job = Job(Task(scratch, uuid.uuid4().hex, workers.threads, workers.remote), workers, needs)
@@ -159,7 +159,7 @@ def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
         record = Record(order.options, order.source, output, job.facts, job.notes, arrays, run)
         commit(store, stage, job.task.draft, record)
     except InputError:
-        shutil.rmtree(scratch, ignore_errors=True)
+        _remove(scratch)
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -167,10 +167,16 @@ def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
         raise
     finally:
         job.discard("signals")
-    for unfinished in store.work.glob(f"{stage}-*"):
-        shutil.rmtree(unfinished, ignore_errors=True)
+    for unfinished in list(store.work.glob(f"{stage}-*")):
+        _remove(unfinished)
     if told_to_stop.is_set():
         raise Interrupted(f"Stopped on request after {stage}. {RESUME}")
+
+
+def _remove(scratch: Path) -> None:
+    """Renamed first, so that a kill cannot leave half of it to be resumed from."""
+    aside = scratch.with_name(f"{scratch.name}-removed-{uuid.uuid4().hex[:8]}")
+    shutil.rmtree(scratch.rename(aside), ignore_errors=True)
 
 
 @contextmanager

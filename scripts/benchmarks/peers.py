@@ -67,7 +67,7 @@ class Benchmark:
         )
         gensim.build_vocab(sentences)
         with threadpool_limits(1):
-            theirs = tokens / seconds(lambda: gensim.train(sentences, len(sentences), epochs=1))
+            theirs = tokens / seconds(lambda: gensim.train(sentences, total_words=tokens, epochs=1))
 
         edges = self.scratch / "edges.tsv"
         sources = np.repeat(np.arange(self.graph.rows), self.graph.degrees)

@@ -1,7 +1,8 @@
 import pytest
 
-from graphkit.compute.connect import batch_jobs
-from graphkit.errors import InputError
+from graphkit.compute.connect import batch_jobs, connect
+from graphkit.errors import InputError, ResourceError
+from graphkit.options import ComputeOptions
 
 JOB = {"cores": 8, "memory": "16GiB", "walltime": "02:00:00", "account": "lab", "queue": "short"}
 
@@ -22,4 +23,17 @@ def test_worker_jobs_are_one_process_behind_tls(tmp_path, kind, lines):
 @pytest.mark.parametrize("section", [JOB, {"kind": "slurm"}, {"kind": "pbs", "colour": 1, **JOB}])
 def test_a_wrong_section_is_a_clear_error(tmp_path, section):
     with pytest.raises(InputError, match=r"\[cluster\]"), batch_jobs(section, tmp_path):
+        pass
+
+
+def test_a_refused_job_ends_the_run_with_the_queues_reason(tmp_path, monkeypatch):
+    sbatch = tmp_path / "sbatch"
+    sbatch.write_text("#!/bin/sh\necho 'Invalid account' >&2\nexit 1\n")
+    sbatch.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    section = {"kind": "slurm", "scheduler_options": {"host": "127.0.0.1"}, **JOB}
+    with (
+        pytest.raises(ResourceError, match="Invalid account"),
+        connect(ComputeOptions(), section, tmp_path),
+    ):
         pass

@@ -1,6 +1,7 @@
 """The job scripts under a real SLURM, whose one node is this host."""
 
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import outputs, wait_until
+from tests.support import command, outputs, wait_until
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 
@@ -96,3 +97,15 @@ def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edge
     assert outputs(study)["prune"] == outputs(finished)["prune"]
     assert study.labels().community_10.nunique() == 4
     assert ("a worker" in log.read_text()) == name.startswith("many")
+
+
+def test_a_cancelled_worker_job_is_replaced(slurm, finished, tmp_path):
+    config = tmp_path / "study.toml"
+    config.write_text('[cluster]\nkind = "slurm"\nqueue = "short"\ncores = 1\nmemory = "2GiB"\n')
+    embed = command("embed", finished.path, "--walks", 1000, "--dim", 16, "--config", config)
+    slurm("sbatch", "--partition", "short", "--mem", "1G", "--wrap", shlex.join(embed))
+    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/signals/status-*")))
+    slurm("scancel", "--name", "graphkit-worker", "--full", "--signal", "KILL")
+    wait_until(lambda: not slurm("squeue", "-h"))
+    assert finished.info()["follows"]["embed"]["walks"] == 1000
+    assert len(list(finished.path.glob(".work/logs/*.err"))) == 2
