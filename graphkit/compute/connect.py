@@ -45,6 +45,7 @@ def connect(options: ComputeOptions, cluster: Mapping[str, Any], shared: Path) -
 
 def _keep_submitted(queue: Any, jobs: int) -> None:
     """Scaling to the same number again replaces jobs that have ended."""
+    from distributed.core import Status
 
     async def submit() -> None:
         queue.scale(jobs=jobs)
@@ -53,6 +54,9 @@ def _keep_submitted(queue: Any, jobs: int) -> None:
     try:
         queue.sync(submit)
     except (RuntimeError, OSError) as error:
+        for job in queue.workers.values():
+            if job.status == Status.created:  # dask asserts, on closing, that none is left so
+                job.status = Status.failed
         raise ResourceError(f"A worker job could not be submitted. {error}") from error
 
 
