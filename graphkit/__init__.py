@@ -1,4 +1,4 @@
-"""Communities in large follow networks. Start from `graphkit.Study`."""
+"""Communities, leaning and feed audits for large follow networks. Start from `graphkit.Study`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,14 +7,19 @@ from graphkit.errors import GraphkitError
 
 if TYPE_CHECKING:
     from graphkit.demonstration import demo
+    from graphkit.feed_audit import audit_feed
     from graphkit.simulate.files import simulate_crawl
+    from graphkit.snowball.crawler import crawl
     from graphkit.study import Study
 
 __version__ = "0.1.0"
-__all__ = ["GraphkitError", "Study", "demo", "simulate_crawl"]
+__all__ = ["GraphkitError", "Study", "audit_feed", "crawl", "demo", "simulate_crawl"]
 
 # Imported on first use, so that `graphkit --help` answers at once.
-_HOMES = {"Study": "study", "demo": "demonstration", "simulate_crawl": "simulate.files"}
+_HOMES = {
+    "Study": "study", "audit_feed": "feed_audit", "crawl": "snowball.crawler",
+    "demo": "demonstration", "simulate_crawl": "simulate.files",
+}  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from graphkit.errors import InputError
-from graphkit.options import GRAPHS, STAGE_OPTIONS, ComputeOptions, check_names
+from graphkit.options.base import check_names
+from graphkit.options.stages import GRAPHS, STAGE_OPTIONS, ComputeOptions
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
-"""The demo: a small simulated crawl, taken through every stage."""
+"""The demo: a small simulated world, taken through every stage."""
 
 from pathlib import Path
 from typing import Any
 
 from graphkit.errors import StudyError
+from graphkit.feed_audit import audit_feed
+from graphkit.options.stages import GRAPHS
 from graphkit.simulate.files import simulate_crawl
 from graphkit.store.records import GraphStore
 from graphkit.store.writing import create_study
@@ -14,16 +16,20 @@ SIMULATED = "simulated"
 
 
 def demo(path: str | Path, **compute: Any) -> Study:
-    """The crawl and its truth go in the study's folder `simulated`."""
-    study = Study(path, **compute)
-    follows = study.path / SIMULATED / "follows"
-    for graph in ("follows", "retweets"):
-        built = GraphStore(study.path, graph).find("build")
+    """The data and its truth go in the study's folder `simulated`."""
+    root = Study(path, **compute).path
+    world = root / SIMULATED
+    for graph in GRAPHS:
+        built = GraphStore(root, graph).find("build")
         patterns = built.record.notes["patterns"] if built else []
-        if built and [Path(each).parts[-2:] for each in patterns] != [follows.parts[-2:]]:
+        if built and [Path(each).parts[-2:] for each in patterns] != [(SIMULATED, graph)]:
             raise StudyError(f"{path} holds a study of other data. Give the demo a new folder.")
-    create_study(study.path)
-    if not follows.exists():
-        simulate_crawl(follows.parent, SCALE)
-    study.run(follows=follows)
+    create_study(root)
+    if not (world / "follows").exists():
+        simulate_crawl(world, SCALE)
+    study = Study(root, world / "study.toml", **compute)
+    study.run()
+    study.leaning(validate=world / "true-leaning.parquet")
+    study.explore(accounts=world / "accounts.parquet")
+    audit_feed(world / "audit", root / "audit", study)
     return study

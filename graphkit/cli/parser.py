@@ -1,116 +1,147 @@
 """The commands and their arguments."""
 
 import argparse
-from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from graphkit import __version__
-from graphkit.options import GRAPHS, STAGE_OPTIONS, ComputeOptions, Options, flag
+from graphkit.cli.arguments import Command
+from graphkit.options import analyses, stages
 
-
-def _whole_numbers(text: str) -> list[int]:
-    try:
-        return [int(part) for part in text.split(",")]
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like 100,200,600") from None
-
-
-def _add_options(parser: Any, kind: type[Options], title: str, skip: tuple[str, ...] = ()) -> None:
-    """An option that is not given is None, so that study.toml or an earlier run can fill it."""
-    group = parser.add_argument_group(title)
-    for entry in fields(kind):
-        rules = entry.metadata
-        if entry.name in skip:
-            continue
-        if rules["kind"] is bool:
-            group.add_argument(
-                flag(entry.name),
-                action=argparse.BooleanOptionalAction,
-                help=rules["help"] + (" (default: on)" if entry.default else ""),
-            )
-            continue
-        group.add_argument(
-            flag(entry.name),
-            type=_whole_numbers if rules.get("many") else rules["kind"],
-            choices=rules.get("choices"),
-            metavar=None if "choices" in rules else rules.get("metavar", "N"),
-            help=rules["help"] + ("" if entry.default is None else f" (default: {entry.default})"),
-        )
+_EDGES: dict[str, Any] = {"nargs": "+", "metavar": "EDGES"}
+_REPORT = "a folder for the tables, the figures and report.html"
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="graphkit",
-        description="Communities in large follow networks.",
+        description="Communities, political leaning and feed audits, for large follow networks.",
         epilog="example: graphkit run my-study --follows edges.csv",
     )
     parser.add_argument("--version", action="version", version=f"graphkit {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    command = partial(
+        Command, parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    )
+    for add in (_stages, _readers, _cofollowing, _others):
+        add(command)
+    return parser
 
-    def command(name: str, summary: str, example: str, study: bool = True) -> Any:
-        each = commands.add_parser(
-            name, help=summary, description=summary[0].upper() + summary[1:] + ".",
-            epilog=f"example: graphkit {name} {example}", allow_abbrev=False,
-        )  # fmt: skip
-        if study:
-            each.add_argument("study", metavar="STUDY", help="the study's folder")
-        return each
 
-    def heavy(each: Any) -> None:
-        each.add_argument("--config", metavar="FILE", help="a study.toml with inputs and options")
-        _add_options(each, ComputeOptions, "resources")
-
-    def stage(name: str, summary: str, example: str) -> Any:
-        each = command(name, summary, example)
-        each.add_argument("--graph", choices=GRAPHS, default="follows", help="(default: follows)")
-        each.add_argument("--force", action="store_true", help="run even if it is up to date")
-        _add_options(each, STAGE_OPTIONS[name], name)
-        heavy(each)
-        return each
-
-    edges = {"nargs": "+", "metavar": "EDGES"}
-    demo = command("demo", "simulate a small crawl and run every stage on it", "demo-study")
-    _add_options(demo, ComputeOptions, "resources")
+def _stages(command: Any) -> None:
+    demo = command("demo", "simulate a small world and run every stage on it", "demo-study")
+    demo.options(stages.ComputeOptions, "resources")
 
     run = command(
         "run", "run every stage that is not up to date, and export the labels",
         "my-study --follows edges.csv",
     )  # fmt: skip
-    for graph in GRAPHS:
-        run.add_argument(
-            f"--{graph}", action="extend", help=f"files, folders or globs of {graph}", **edges
-        )
-    run.add_argument("--out", metavar="FILE", help="the labels (default: STUDY/labels.parquet)")
-    for name, kind in STAGE_OPTIONS.items():
-        _add_options(run, kind, name, skip=("seed",) if name == "cluster" else ())
-    heavy(run)
+    for graph in stages.GRAPHS:
+        run.add(f"--{graph}", f"files, folders or globs of {graph}", action="extend", **_EDGES)
+    run.add("--out", "the labels (default: STUDY/labels.parquet)", metavar="FILE")
+    for name, kind in stages.STAGE_OPTIONS.items():
+        run.options(kind, name, skip=("seed", "method") if name == "cluster" else ())
+    run.heavy()
+
+    def stage(name: str, summary: str, example: str, graph: str = "follows") -> Any:
+        kind = stages.STAGE_OPTIONS.get(name, stages.StabilityOptions)
+        return command(name, summary, example).stage(kind, name, graph)
 
     build = stage("build", "read edge files into a study", "my-study 'crawl/*.csv.gz'")
-    build.add_argument("edges", help="files, folders or globs", **edges)
+    build.add("edges", "files, folders or globs", **_EDGES)
     stage("prune", "remove light edges and accounts of low degree", "my-study --min-degree 10")
     stage("embed", "give each kept account a node2vec vector", "my-study --p 0.5 --q 2")
     cluster = stage("cluster", "find communities at several sizes", "my-study --sizes 100,200,600")
-    cluster.add_argument("--only", action="store_true", help="drop the sizes that were cut before")
+    cluster.add("--only", "drop the sizes that were cut before", action="store_true")
+    leaning = stage(
+        "leaning", "place every account among political anchors",
+        "my-study --anchor left=ann,bo --anchor right=cy,di", "retweets",
+    )  # fmt: skip
+    leaning.add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
+    leaning.options(analyses.ValidationOptions, "validation")
+    stage("stability", "see how far other seeds give the same communities", "my-study --runs 5")
+
+
+def _readers(command: Any) -> None:
+    explore = command(
+        "explore", "write a page on which to explore the communities",
+        "my-study --accounts profiles.csv",
+    )  # fmt: skip
+    explore.add("--out", "(default: STUDY/explorer.html)", metavar="FILE.html")
+    explore.graph(None).options(analyses.ExploreOptions)
 
     export = command(
-        "export", "write one row of labels for each kept account", "my-study labels.csv"
+        "export", "write labels, communities, graphs or vectors", "my-study labels.csv"
     )
-    export.add_argument(
-        "out", metavar="OUT", help="a .parquet, .csv or .tsv file; text may end in .gz"
+    formats = "tables: .parquet .csv .tsv .xlsx; graphs: .gexf .graphml .gt; vectors: .npy .vec"
+    export.add("out", formats, metavar="OUT").graph(None, "both").options(analyses.ExportOptions)
+
+    plot = command("plot", "draw a figure", "my-study map map.pdf --size 100")
+    plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
+    plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
+    plot.add("--size", "the map's resolution (default: the suggested one)", type=int, metavar="N")
+
+    compare = command(
+        "compare", "score the communities against other labels", "my-study parties.csv"
     )
-    export.add_argument("--graph", choices=GRAPHS, help="only this graph (default: all there are)")
-    export.add_argument("--vectors", action="store_true", help="add each account's vector")
+    compare.add("table", "accounts and their labels; or sbm, for the block model", metavar="TABLE")
+    compare.graph(None).options(analyses.CompareOptions)
+
+    show = command("show", "print an account's labels and nearest accounts", "my-study 783214")
+    show.add("account", "its id", metavar="ACCOUNT").graph(None, "both")
+    show.add("--nearest", "how many to list (default: 10)", type=int, metavar="N")
 
     info = command("info", "show what a study holds", "my-study --json")
-    info.add_argument("--json", action="store_true", help="every record, for programs")
+    info.add("--json", "every record, for programs", action="store_true")
     command("verify", "read every file of a study, and name any that is damaged", "my-study")
 
+
+def _cofollowing(command: Any) -> None:
+    parent = command(
+        "cofollow", "compare audiences by whom else they follow", "rivals my-study ann bo --out out",
+        study=False,
+    )  # fmt: skip
+    command = partial(Command, parent.parser.add_subparsers(dest="analysis", required=True))
+    rivals = command("rivals", "tell two accounts' followers apart", "my-study ann bo --out rivals")
+    for name in "ab":
+        rivals.add(name, "an account", nargs="?", metavar=name.upper())
+    rivals.add("--pairs", "in place of A and B, a table with the columns a and b", metavar="TABLE")
+    mapped = command("map", "map accounts by their audiences", "my-study ann bo cy --out map")
+    mapped.add("seeds", "two accounts or more", nargs="+", metavar="ACCOUNT")
+    similar = command("similar", "rank accounts by how alike their audience is", "my-study ann")
+    similar.add("account", "its id", metavar="ACCOUNT")
+    for each in (rivals, mapped, similar):
+        each.add("--out", _REPORT, metavar="OUT", required=each is not similar).graph()
+        each.options(analyses.SimilarOptions if each is similar else analyses.CofollowOptions)
+
+
+def _others(command: Any) -> None:
+    audit = command(
+        "audit", "measure what a feed amplifies", "tables --study my-study --out audit", study=False
+    )
+    audit.add("tables", "a folder with friends, posts and impressions", metavar="DIR")
+    audit.add("--out", _REPORT, metavar="OUT", required=True)
+    audit.add("--study", "for communities and leaning", metavar="STUDY").options(
+        analyses.AuditOptions
+    )
+
+    score = command(
+        "score", "add toxicity and sentiment to posts", "raw.csv tables/posts.parquet", study=False
+    )
+    score.add("posts", "a table with a column of text", metavar="POSTS")
+    score.add("out", "a .parquet, .csv or .tsv file", metavar="OUT").options(analyses.ScoreOptions)
+
+    crawl = command(
+        "crawl", "take a snowball sample from seed accounts",
+        "sample --seeds seeds.txt --source my_api:Source --limit 1000", study=False,
+    )  # fmt: skip
+    crawl.add("out", "a folder for follows/ and accounts.parquet", metavar="OUT")
+    crawl.add("--seeds", "one id a line, or a table of accounts", metavar="FILE", required=True)
+    crawl.add("--source", "module:object, or a study", metavar="SOURCE", required=True)
+    crawl.options(analyses.CrawlOptions)
+
     simulate = command(
-        "simulate", "write a crawl with planted communities", "crawl --scale 0.01", False
+        "simulate", "write a simulated world and its truth", "world --scale 0.01", study=False
     )
-    simulate.add_argument("out", metavar="OUT", help="a folder for follows/ and truth.parquet")
-    simulate.add_argument(
-        "--scale", type=float, metavar="S", help="1 is 41M accounts (default: 0.01)"
-    )
-    simulate.add_argument("--seed", type=int, metavar="N", help="(default: 0)")
-    return parser
+    simulate.add("out", "a folder for follows, retweets, an audit's tables and more", metavar="OUT")
+    simulate.add("--scale", "1 is 41M accounts (default: 0.01)", type=float, metavar="S")
+    simulate.add("--seed", "(default: 0)", type=int, metavar="N")

@@ -49,7 +49,18 @@ def settle(
         unassigned = np.flatnonzero(labels == UNASSIGNED)
         vote(unassigned)
         check(unassigned)
-    return _number_by_size(labels, parts, min_size)
+    return number_by_size(labels, parts, min_size)
+
+
+def summary(graph: Csr, labels: Labels, threads: int) -> dict[str, Any]:
+    sizes = np.bincount(labels[labels != UNASSIGNED])[1:]
+    return {
+        "communities": len(sizes),
+        "unassigned": float(1 - sizes.sum() / len(labels)),
+        "largest": int(sizes.max()) if len(sizes) else None,
+        "median": float(np.median(sizes)) if len(sizes) else None,
+        "modularity": modularity(graph, labels, threads) if len(sizes) else None,
+    }
 
 
 def modularity(graph: Csr, labels: Labels, threads: int) -> float:
@@ -73,7 +84,7 @@ def _for_each(accounts: Array, threads: int, function: Any, *args: Any) -> Array
     return np.concatenate(in_threads(lambda piece: function(piece, *args), pieces, threads))
 
 
-def _number_by_size(labels: Labels, parts: Array, min_size: int) -> Labels:
+def number_by_size(labels: Labels, parts: Array, min_size: int) -> Labels:
     assigned = np.flatnonzero(labels != UNASSIGNED)
     groups = labels[assigned].astype(np.int64) << 32 | parts[assigned]
     _, first, group, sizes = np.unique(groups, True, True, True)

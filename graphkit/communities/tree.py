@@ -39,9 +39,18 @@ def _merges(ends: Array) -> Array:
     return children
 
 
+def point_weights(tree: Tree, points: Array) -> Array:
+    """How many accounts each point stands for, given each account's point or UNASSIGNED."""
+    return np.bincount(points + 1, minlength=len(tree.distances) + 2)[1:]
+
+
 @kernel
-def cut_tree(tree: Tree, weights: Array, min_size: float) -> Labels:
-    """HDBSCAN's excess-of-mass clusters, where a point counts for `weights` accounts."""
+def cut_tree(tree: Tree, weights: Array, min_size: float) -> tuple[Labels, Array]:
+    """HDBSCAN's excess-of-mass clusters, where a point counts for `weights` accounts.
+
+    Also each point's persistence: one less the ratio of the distance at which it falls out of its
+    cluster to that at which the cluster parts from its sibling.
+    """
     children, distances = tree
     points = len(weights)
     size = np.zeros(2 * points - 1)
@@ -53,6 +62,7 @@ def cut_tree(tree: Tree, weights: Array, min_size: float) -> Labels:
     cluster_of = np.zeros(2 * points - 1, np.int32)
     parent = np.zeros(2 * points, np.int32)
     birth, stability = np.zeros(2 * points), np.zeros(2 * points)
+    falls = np.zeros(2 * points - 1)  # the density at which a node leaves its cluster
     clusters = 1
     for merge in range(points - 2, -1, -1):
         cluster = cluster_of[points + merge]
@@ -60,6 +70,7 @@ def cut_tree(tree: Tree, weights: Array, min_size: float) -> Labels:
         splits = min(size[children[merge, 0]], size[children[merge, 1]]) >= min_size
         for child in children[merge]:
             cluster_of[child] = cluster
+            falls[child] = density if size[points + merge] >= min_size else falls[points + merge]
             leaves = splits or size[child] < min_size or child < points
             if leaves and size[points + merge] >= min_size:
                 stability[cluster] += size[child] * (density - birth[cluster])
@@ -76,6 +87,9 @@ def cut_tree(tree: Tree, weights: Array, min_size: float) -> Labels:
         label[cluster] = label[parent[cluster]]
         if label[cluster] == UNASSIGNED and stability[cluster] >= below[cluster]:
             label[cluster] = cluster
+    persistence = np.zeros(points)
     for point in range(points):
         cluster_of[point] = label[cluster_of[point]]
-    return cluster_of[:points].copy()
+        if cluster_of[point] != UNASSIGNED:
+            persistence[point] = 1 - birth[cluster_of[point]] / falls[point]
+    return cluster_of[:points].copy(), persistence

@@ -15,7 +15,8 @@ from graphkit.compute.machine import allotted_memory, allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.workers import DistributedWorkers, LocalThreads, Workers
 from graphkit.errors import InputError, ResourceError
-from graphkit.options import ComputeOptions, parse_bytes
+from graphkit.options.base import parse_bytes
+from graphkit.options.stages import ComputeOptions
 
 _QUEUES = {"slurm": "SLURMCluster", "pbs": "PBSCluster"}
 

@@ -32,8 +32,11 @@ class LocalThreads:
         self.threads, self.memory = threads, memory
 
     def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> None:
-        if len(tasks) == 1:  # here, where Ctrl-C reaches it
-            tasks[0]()
+        if len(tasks) == 1 or at_once == 1:  # here, where Ctrl-C reaches them
+            for done, task in enumerate(tasks):
+                if done:
+                    watch(done)
+                task()
             return
         from dask.threaded import get
 

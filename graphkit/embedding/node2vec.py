@@ -10,7 +10,7 @@ from graphkit.compute.threads import in_threads, shares, spans
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import Model, draw_negatives, train
 from graphkit.embedding.walks import NativeWalker, Walker
-from graphkit.options import EmbedOptions
+from graphkit.options.stages import EmbedOptions
 
 _FIRST_RATE, _LAST_RATE = 0.025, 0.0001  # word2vec's
 _TOKENS_PER_THREAD = 1 << 20  # in a batch

@@ -1,5 +1,7 @@
 """Smoothing: each account takes the mean of its neighbours' vectors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from graphkit.arrays import Array, Csr, Vectors
@@ -20,6 +22,12 @@ def normalise(vectors: Vectors) -> Vectors:
             for k in range(vectors.shape[1]):
                 vectors[row, k] /= np.sqrt(squared)
     return vectors
+
+
+def centred(vectors: Vectors, mean: Sequence[float] | Array) -> Vectors:
+    """In place, and of unit length again."""
+    vectors -= np.asarray(mean, np.float32)
+    return normalise(vectors)
 
 
 def has_vector(vectors: Vectors) -> Array:

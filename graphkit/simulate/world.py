@@ -30,6 +30,11 @@ class World:
     def accounts(self) -> int:
         return int(self.starts[-1])
 
+    @property
+    def kept(self) -> int:
+        """The accounts before the fringe."""
+        return int(self.starts[2 * (len(self.coarse) + 1)])
+
     def tier_and_community(self, accounts: Array) -> tuple[Array, Array]:
         group = np.searchsorted(self.starts, accounts, side="right") - 1
         tier, community = np.divmod(group, len(self.coarse) + 1)

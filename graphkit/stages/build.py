@@ -4,7 +4,7 @@ import numpy as np
 
 from graphkit.arrays import Array, offsets
 from graphkit.graph.rows import rows_from_edges
-from graphkit.options import BuildOptions
+from graphkit.options.stages import BuildOptions
 from graphkit.stages.job import Job
 from graphkit.stages.numbering import load_block, number_accounts
 from graphkit.stages.pieces import assemble_graph, save_rows

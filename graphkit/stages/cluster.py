@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Csr, Labels
-from graphkit.communities.labels import modularity, settle
-from graphkit.communities.tree import Tree, cut_tree
+from graphkit.arrays import UNASSIGNED
+from graphkit.communities.labels import settle, summary
+from graphkit.communities.tree import Tree, cut_tree, point_weights
 from graphkit.stages.job import Job
 from graphkit.stages.task import Task
 from graphkit.store.arrays import read_array, read_csr, write_array
@@ -38,24 +38,12 @@ def _cut(
 ) -> dict[str, Any]:
     tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
     points = read_array(fitted / "point")
-    placed = points != UNASSIGNED
-    accounts = np.bincount(points[placed], minlength=len(tree.distances) + 1)
-    proposed = np.where(placed, cut_tree(tree, accounts, size)[points], UNASSIGNED)
+    clusters, _ = cut_tree(tree, point_weights(tree, points), size)
+    proposed = np.where(points != UNASSIGNED, clusters[points], UNASSIGNED)
 
     graph = task.shared("graph", lambda: read_csr(pruned / "both", weighted=weighted))
     labels = settle(
         graph, proposed, read_array(pruned / "hub"), read_array(pruned / "part"), size, threads
     )
     write_array(task.draft / f"community_{size}", labels)
-    return {"size": size, **_summary(graph, labels, threads)}
-
-
-def _summary(graph: Csr, labels: Labels, threads: int) -> dict[str, Any]:
-    sizes = np.bincount(labels[labels != UNASSIGNED])[1:]
-    return {
-        "communities": len(sizes),
-        "unassigned": float(1 - sizes.sum() / len(labels)),
-        "largest": int(sizes.max()) if len(sizes) else None,
-        "median": float(np.median(sizes)) if len(sizes) else None,
-        "modularity": modularity(graph, labels, threads) if len(sizes) else None,
-    }
+    return {"size": size, **summary(graph, labels, threads)}

@@ -1,15 +1,14 @@
 """`embed`: node2vec vectors, as trained (`raw`) and as they are clustered (`vectors`)."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from graphkit.arrays import Array, Vectors
 from graphkit.compute.progress import log
 from graphkit.embedding.node2vec import default_walks
-from graphkit.embedding.smoothing import has_vector, neighbour_means, normalise
-from graphkit.options import EmbedOptions
+from graphkit.embedding.smoothing import centred, has_vector, neighbour_means, normalise
+from graphkit.options.stages import EmbedOptions
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
@@ -47,11 +46,6 @@ def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
     }
 
 
-def _centred(vectors: Vectors, mean: Any) -> Vectors:
-    vectors -= np.asarray(mean, np.float32)
-    return normalise(vectors)
-
-
 def _means(
     graph: Path, rows: slice, options: EmbedOptions, vectors: Vectors, wanted: Array
 ) -> Vectors:
@@ -62,7 +56,7 @@ def _smooth(
     task: Task, item: tuple[int, slice], graph: Path, options: EmbedOptions, mean: list[float]
 ) -> tuple[list[float], int]:
     number, rows = item
-    raw = task.shared("raw", lambda: _centred(normalise(read_array(task.draft / "raw")), mean))
+    raw = task.shared("raw", lambda: centred(normalise(read_array(task.draft / "raw")), mean))
     hubs = read_array(graph / "hub", rows)
     smoothed = _means(graph, rows, options, raw, ~hubs)
     save_array(piece(task, "smoothed", number), smoothed)
@@ -80,7 +74,7 @@ def _smooth_hubs(
     """
 
     def load() -> Vectors:
-        return _centred(load_pieces(task, "smoothed", lengths, np.float32, options.dim), mean)
+        return centred(load_pieces(task, "smoothed", lengths, np.float32, options.dim), mean)
 
     smoothed = task.shared("smoothed", load)
     hubs = read_array(graph / "hub", rows)

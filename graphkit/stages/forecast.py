@@ -14,7 +14,8 @@ from graphkit.compute.threads import in_threads
 from graphkit.compute.workers import Workers
 from graphkit.errors import ResourceError
 from graphkit.graph.ids import hashes
-from graphkit.options import BuildOptions, EmbedOptions, PruneOptions, format_bytes
+from graphkit.options.base import format_bytes
+from graphkit.options.stages import BuildOptions, EmbedOptions, PruneOptions
 from graphkit.stages import needs
 from graphkit.tables.edges import Source, read_edges
 

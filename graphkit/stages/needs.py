@@ -11,7 +11,8 @@ from typing import Any
 
 from graphkit.compute.workers import Workers
 from graphkit.errors import ResourceError
-from graphkit.options import EmbedOptions, format_bytes
+from graphkit.options.base import format_bytes
+from graphkit.options.stages import EmbedOptions
 
 MIB = 1 << 20
 BLOCK_ROWS = 4_000_000  # edges in a partition
@@ -106,3 +107,22 @@ def for_tree(pruned: Facts, dim: int, sample: int) -> Needs:
 def for_cluster(pruned: Facts, weighted: bool, sizes: int) -> Needs:
     nodes = pruned["nodes"]
     return Needs(0, _graph(pruned, weighted), partition=200 * nodes, disk=4 * nodes * sizes)
+
+
+def for_blocks(edges: int) -> Needs:
+    return Needs(alone=300 * MIB + 2000 * edges, shared=0, partition=0, disk=40 * edges)
+
+
+def for_whole_runs(stages: list[Needs]) -> Needs:
+    most = max(each.memory for each in stages) - _PROGRAM
+    return Needs(alone=most, shared=0, partition=0, disk=sum(each.disk for each in stages))
+
+
+def for_leaning(pruned: Facts, dim: int) -> Needs:
+    table, graph = 4 * pruned["nodes"] * dim, _graph(pruned, pruned["weighted"])
+    return Needs(
+        alone=60 * pruned["nodes"] + 3 * min(table, 64 * MIB),
+        shared=table,
+        partition=8 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
+        disk=3 * table,
+    )

@@ -14,7 +14,7 @@ import pyarrow as pa
 from graphkit.arrays import Array, offsets
 from graphkit.errors import InputError
 from graphkit.graph import ids
-from graphkit.options import BuildOptions
+from graphkit.options.stages import BuildOptions
 from graphkit.stages.job import Job
 from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.stages.pieces import assemble, assemble_offsets, piece
@@ -41,9 +41,8 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     read = job.each("reading", _read, enumerate(partitions), options)
     blocks = [block for partition in read for block in partition["blocks"]]
     counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
-    job.facts |= {
-        name: counts[name] for name in ("rows", "blank_rows", "other_lines", "self_loops")
-    }
+    counted = ("rows", "blank_rows", "other_lines", "other_posts", "self_loops")
+    job.facts |= {name: counts[name] for name in counted}
     if counts["rows"] == counts["blank_rows"] + counts["self_loops"]:
         raise InputError(
             f"The input holds no edges between two accounts: {counts['rows']} rows, of which "

@@ -7,13 +7,22 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from graphkit.communities.blocks import MOST_EDGES
 from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.workers import Workers
 from graphkit.embedding.pecan import require_pecanpy
-from graphkit.errors import InputError
-from graphkit.options import BuildOptions, ClusterOptions, EmbedOptions, PruneOptions, format_bytes
+from graphkit.errors import InputError, StudyError
+from graphkit.options.base import format_bytes
+from graphkit.options.stages import (
+    BuildOptions,
+    ClusterOptions,
+    EmbedOptions,
+    LeaningOptions,
+    PruneOptions,
+    StabilityOptions,
+)
 from graphkit.stages import needs
 from graphkit.stages.build import build
 from graphkit.stages.cluster import cluster
@@ -21,10 +30,12 @@ from graphkit.stages.embed import embed
 from graphkit.stages.forecast import forecast
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.stages.job import Job, Order, attempt
+from graphkit.stages.leaning import STEPS, blend, find_anchors, place_accounts
 from graphkit.stages.needs import Needs, check_fit
 from graphkit.stages.prune import prune
+from graphkit.stages.second_opinions import fit_blocks, measure_stability
 from graphkit.stages.tree import fit_tree
-from graphkit.store.records import GraphStore, Stage, write_record
+from graphkit.store.records import GraphStore, Stage, command_for, write_record
 from graphkit.tables.edges import plan_partitions, save_in_memory
 
 Later = tuple[PruneOptions, EmbedOptions]  # how a run goes on after `build`
@@ -37,7 +48,7 @@ class Pipeline:
 
     def run(
         self, edges: Any, reading: BuildOptions, pruning: PruneOptions, embedding: EmbedOptions,
-        clustering: ClusterOptions,
+        clustering: ClusterOptions, leaning: LeaningOptions,
     ) -> None:  # fmt: skip
         """Without `edges`, the files of the last build are read again if they have changed."""
         if edges is None:
@@ -53,8 +64,14 @@ class Pipeline:
         if edges is not None:
             self.build(edges, reading, then=(pruning.for_graph(self._store.graph), embedding))
         self.prune(pruning)
+        if leaning.anchors:  # so that a slip in a name is not found only after training
+            find_anchors(self._store.current(), leaning)
         self.embed(embedding, then=clustering.sizes or [])
-        self.cluster(clustering, self._store.find("cluster"))
+        self.cluster(replace(clustering, method="hdbscan"), self._store.find("cluster"))
+        if clustering.method == "sbm":
+            self.blocks(clustering.seed)
+        if leaning.anchors:
+            self.leaning(leaning)
 
     def build(self, edges: Any, options: BuildOptions, then: Later | None = None) -> None:
         """`edges` are `EdgeFiles`, a data frame or a matrix."""
@@ -145,6 +162,56 @@ class Pipeline:
             with self._attempt(order, for_cuts) as job:
                 cluster(job, chain, sizes, reused)
 
+    def blocks(self, seed: int) -> None:
+        pruned = self._store.require("prune")
+        order = Order(self._store, "sbm", {"seed": seed}, pruned.record.output)
+        if (edges := pruned.record.facts["undirected_edges"]) > MOST_EDGES:
+            raise InputError(
+                f"The block model is fitted for up to {MOST_EDGES:,} edges, and this graph has "
+                f"{edges:,}. Prune it further, or export one community's subgraph and study that."
+            )
+        if not self._is_current(order):
+            with self._attempt(order, needs.for_blocks(edges)) as job:
+                fit_blocks(job, pruned, seed)
+
+    def stability(self, options: StabilityOptions) -> None:
+        clustered, chain = self._store.require("cluster"), self._store.current()
+        order = Order(self._store, "stability", asdict(options), clustered.record.output)
+        if not self._is_current(order):
+            facts, embedding = (
+                chain["prune"].record.facts,
+                EmbedOptions.of(chain["embed"].record.options),
+            )
+            sizes = [row["size"] for row in clustered.record.facts["resolutions"]]
+            stages = [
+                needs.for_embed(facts, embedding),
+                *self._cluster_needs(facts, embedding, sizes),
+            ]
+            with self._attempt(order, needs.for_whole_runs(stages)) as job:
+                job.at_once = 1  # a run takes all of a worker's threads
+                measure_stability(job, chain, options.runs, self._workers().memory, Pipeline)
+
+    def leaning(self, options: LeaningOptions) -> None:
+        if self._store.graph == "retweets" and not self._store.find("build"):
+            raise StudyError(
+                f"{self._store.root} has no retweet graph. Add one with `graphkit run "
+                f"{self._store.root} --retweets EDGES`, or add --graph follows."
+            )
+        embedded, chain = self._store.require("embed"), self._store.current()
+        if not options.anchors:
+            raise InputError("Name the anchors, from the left: --anchor NAME=ACCOUNT --anchor ...")
+        accounts = find_anchors(chain, options)
+        need = needs.for_leaning(chain["prune"].record.facts, embedded.record.facts["dim"])
+        order = Order(self._store, "blend", {"steps": STEPS}, embedded.record.output)
+        if not self._is_current(order):
+            with self._attempt(order, need) as job:
+                blend(job, chain["prune"], embedded)
+        blended = self._store.require("blend")
+        order = Order(self._store, "leaning", asdict(options), blended.record.output)
+        if not self._is_current(order):
+            with self._attempt(order, replace(need, shared=0)) as job:
+                place_accounts(job, blended, accounts, options)
+
     @staticmethod
     def _cluster_needs(
         pruned: needs.Facts, embedded: EmbedOptions, sizes: list[int]
@@ -158,7 +225,7 @@ class Pipeline:
         found = None if self._force else self._store.find(order.stage)
         made_from = found and (found.record.options, found.record.input)
         current = made_from == (order.options, order.source)
-        if current and order.stage != "tree":
+        if current and order.stage == command_for(order.stage):
             log.info(f"{self._store.graph}: {order.stage} is up to date.")
         return current
 

@@ -10,7 +10,7 @@ from graphkit.arrays import Array, Csr, offsets
 from graphkit.errors import InputError
 from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, renumber, union
 from graphkit.graph.structure import connected_parts, find_hubs
-from graphkit.options import PruneOptions
+from graphkit.options.stages import PruneOptions
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import assemble_graph, load_pieces, piece, save_rows
 from graphkit.stages.task import Task

@@ -12,7 +12,7 @@ from graphkit.embedding.skipgram import Model, new_model
 from graphkit.embedding.smoothing import has_vector, normalise
 from graphkit.errors import InputError, Interrupted
 from graphkit.graph.rows import heavy_edges
-from graphkit.options import EmbedOptions
+from graphkit.options.stages import EmbedOptions
 from graphkit.stages.task import Task
 from graphkit.store.arrays import StoredArray, read_csr
 from graphkit.store.files import atomically

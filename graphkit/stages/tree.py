@@ -1,12 +1,15 @@
 """`tree`, the slow half of `cluster`: UMAP and HDBSCAN on a sample, and a place for everyone."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Csr
 from graphkit.communities.neighbours import Index, build_index, search
-from graphkit.communities.tree import grow_tree
+from graphkit.communities.persistence import rate_sizes, suggest_sizes
+from graphkit.communities.sizes import default_sizes
+from graphkit.communities.tree import Tree, grow_tree, point_weights
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
 from graphkit.compute.threads import spans
 from graphkit.embedding.smoothing import has_vector
@@ -34,7 +37,9 @@ def fit_tree(job: Job, pruned: Stage, embedded: Stage, sample: int, seed: int) -
     partitions = spans(len(stored), ASSIGNED_CHUNKS * stored.chunk_rows)
     job.each("assigning", _assign, enumerate(partitions), vectors)
     job.once("drawing the map", _draw_map, [rows.stop - rows.start for rows in partitions], seed)
+    rated = job.once("rating sizes", _rate_sizes, default_sizes(len(stored)))
     job.facts = {"nodes": embedded.record.facts["nodes"], "sampled": sampled}
+    job.facts |= {"sizes": rated, "suggested": suggest_sizes(rated)}
 
 
 def _save(task: Task, **arrays: Array) -> None:
@@ -98,6 +103,11 @@ def _assign(task: Task, item: tuple[int, slice], vectors: Path) -> None:
         index = task.shared("index", lambda: Index(*_load(task, *Index._fields)))
         points[others] = search(index, queries[others], 1, _PROBES_TO_ASSIGN, threads=1)[0][:, 0]
     save_array(piece(task, "point", number), points)
+
+
+def _rate_sizes(task: Task, sizes: list[int]) -> list[dict[str, Any]]:
+    tree = Tree(*(read_array(task.draft / name) for name in Tree._fields))
+    return rate_sizes(tree, point_weights(tree, read_array(task.draft / "point")), sizes)
 
 
 def _draw_map(task: Task, lengths: list[int], seed: int) -> None:

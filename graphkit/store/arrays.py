@@ -10,7 +10,7 @@ import pyarrow as pa
 import zarr
 from zarr.codecs import Crc32cCodec
 
-from graphkit.arrays import Array, Csr
+from graphkit.arrays import Array, Csr, offsets
 from graphkit.compute.threads import spans
 from graphkit.errors import StudyError
 from graphkit.store.files import flush
@@ -125,6 +125,14 @@ def read_csr(path: Path, rows: slice | None = None, weighted: bool = False) -> C
     return Csr(indptr - indptr[0], read_array(path / "indices", edges), weights)
 
 
+def take_rows(path: Path, rows: Array) -> Csr:
+    """A graph's rows with these ascending numbers, holding one chunk of it at a time."""
+    starts, stops = (StoredArray(path / "indptr").take(rows + step) for step in (0, 1))
+    indptr = offsets(stops - starts)
+    places = np.arange(indptr[-1]) + np.repeat(starts - indptr[:-1], stops - starts)
+    return Csr(indptr, StoredArray(path / "indices").take(places))
+
+
 def read_ids(path: Path, text: bool, rows: Array) -> pa.ChunkedArray:
     """The ids of the accounts with these ascending numbers, as text."""
     if not text:
@@ -134,6 +142,8 @@ def read_ids(path: Path, text: bool, rows: Array) -> pa.ChunkedArray:
     pieces = []
     for span in spans(len(starts) - 1, starts.chunk_rows):
         low, high = np.searchsorted(rows, [span.start, span.stop])
+        if low == high:
+            continue
         bounds = starts.read(slice(span.start, span.stop + 1))
         buffers = bounds - bounds[0], utf8.read(slice(bounds[0], bounds[-1]))
         ids = pa.LargeStringArray.from_buffers(len(bounds) - 1, *map(pa.py_buffer, buffers))

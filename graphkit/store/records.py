@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,23 @@ from graphkit.errors import StudyError
 from graphkit.store.files import load_json, save_json
 
 FORMAT = 1
-STAGES = ("build", "prune", "embed", "tree", "cluster")  # each reads the one before
+# Each stage, after the one that it reads.
+PARENTS = {
+    "build": None, "prune": "build", "embed": "prune", "tree": "embed", "cluster": "tree",
+    "stability": "cluster", "sbm": "prune", "blend": "embed", "leaning": "blend",
+}  # fmt: skip
+STAGES = tuple(PARENTS)
 WORK = ".work"
+_ANCHORS = ["--anchor", "NAME=ACCOUNT", "--anchor", "..."]
 
 
 def command_for(stage: str) -> str:
-    return "cluster" if stage == "tree" else stage
+    return {"tree": "cluster", "sbm": "cluster", "blend": "leaning"}.get(stage, stage)
+
+
+def lineage(stage: str | None) -> list[str]:
+    """The stages from `build` to this one."""
+    return [*lineage(PARENTS[stage]), stage] if stage else []
 
 
 def fingerprint(value: Any) -> str:
@@ -108,15 +120,21 @@ class GraphStore:
                     ) from error
         return None
 
+    def command(self, stage: str, *words: str) -> str:
+        """The command line that makes a stage."""
+        needed = {"build": ["EDGES"], "sbm": ["--method", "sbm"], "blend": _ANCHORS}
+        more = _ANCHORS if stage == "leaning" else needed.get(stage, [])
+        usual = "retweets" if command_for(stage) == "leaning" else "follows"
+        graph = ["--graph", self.graph] * (self.graph != usual)
+        return shlex.join(["graphkit", command_for(stage), str(self.root), *more, *graph, *words])
+
     def current(self) -> dict[str, Stage]:
-        """The stages from `build` on, as far as each was made from the one now before it."""
+        """The stages that were made from what is now before them, all the way back to `build`."""
         chain: dict[str, Stage] = {}
-        before = None
-        for name in STAGES:
-            stage = self.find(name)
-            if stage is None or (before and stage.record.input != before.record.output):
-                break
-            chain[name] = before = stage
+        for name, parent in PARENTS.items():
+            stage = self.find(name) if parent is None or parent in chain else None
+            if stage and (parent is None or stage.record.input == chain[parent].record.output):
+                chain[name] = stage
         return chain
 
     def describe(self) -> dict[str, dict[str, Any]]:
@@ -137,14 +155,15 @@ class GraphStore:
         chain = self.current()
         if stage in chain:
             return chain[stage]
-        lacking = STAGES[len(chain)]
-        state = (
-            "is stale: what it was made from has changed" if self.find(lacking) else "is missing"
-        )
-        edges = " EDGES" if lacking == "build" else ""
-        graph = "" if self.graph == "follows" else f" --graph {self.graph}"
+        lacking = next(name for name in lineage(stage) if name not in chain)
+        if lacking == "blend":
+            lacking = "leaning"
+        stale = self.find(lacking) is not None
+        by_run = lacking in lineage("cluster")[1:] or (stale and lacking == "leaning")
         raise StudyError(
-            f"The {lacking} stage of the {self.graph} graph {state}. "
-            f"Run `graphkit {command_for(lacking)} {self.root}{edges}{graph}`"
-            + ("." if edges else f", or `graphkit run {self.root}` for all that is left.")
+            f"The {command_for(lacking) if lacking == 'tree' else lacking} stage of the "
+            f"{self.graph} graph "
+            + ("is stale: what it was made from has changed" if stale else "is missing")
+            + f". Run `{self.command(lacking)}`"
+            + (f", or `graphkit run {self.root}` for all that is left." if by_run else ".")
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from graphkit.store.arrays import Damaged, StoredArray
 from graphkit.store.files import UNFINISHED, load_json
-from graphkit.store.records import STAGES, GraphStore, write_group
+from graphkit.store.records import STAGES, GraphStore, lineage, write_group
 
 
 def seal(draft: Path) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def find_damage(store: GraphStore, stage_name: str) -> Iterator[str]:
     """Read every chunk, and name each file that is not as the stage wrote it."""
     stage = store.find(stage_name)
     if stage is None:
-        if any(store.find(later) for later in STAGES[STAGES.index(stage_name) :]):
+        if any(store.find(later) for later in STAGES if stage_name in lineage(later)):
             yield f"{store.home(stage_name)} is missing"
         return
     for name, listed in stage.record.arrays.items():

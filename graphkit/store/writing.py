@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from graphkit.errors import StudyError
-from graphkit.options import GRAPHS
+from graphkit.options.stages import GRAPHS
 from graphkit.store.files import flush
 from graphkit.store.records import FORMAT, GraphStore, Record, is_study, write_group, write_record
 

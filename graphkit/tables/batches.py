@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +12,25 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphkit.errors import InputError
-from graphkit.options import BuildOptions
-from graphkit.tables.columns import require_columns
 from graphkit.tables.layout import COMMENT, WHITESPACE, Layout
 from graphkit.tables.sources import open_bytes, open_parquet
 from graphkit.tables.values import holds
 
-_TEXT_BYTES, _PARQUET_ROWS = 1 << 20, 1 << 18  # at a time; the first is also the longest row
+LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
+_PARQUET_ROWS = 1 << 18
 
 
 @dataclass(frozen=True)
 class Batch:
-    columns: list[pa.Array]  # source, target and perhaps weight
+    columns: list[pa.Array]
     locate: Callable[[int], str]  # from a row of the batch to its file and line
     other_lines: int = 0  # comments, blank lines and repeated headers that were passed over
-    decimal_comma: bool = False
 
 
 def parquet_batches(
-    path: Path, name: str, row_groups: list[int] | None, options: BuildOptions
+    path: Path, name: str, row_groups: list[int] | None, chosen: list[str]
 ) -> Iterator[Batch]:
     file = open_parquet(path)
-    names = file.schema_arrow.names
-    chosen = require_columns(name, names, options).among(names)
     first = sum(file.metadata.row_group(group).num_rows for group in range(min(row_groups or [0])))
     for batch in file.iter_batches(_PARQUET_ROWS, row_groups, chosen, use_threads=False):
 
@@ -44,10 +41,11 @@ def parquet_batches(
         first += len(batch)
 
 
-def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
-    positions = [at for at in layout.columns if at is not None]
+def text_batches(path: Path, layout: Layout) -> Iterator[Batch]:
+    positions = layout.columns
+    keys = 2 if layout.edges else len(positions)  # the columns that tell data from other lines
     left_out: list[int] = []  # lines that the parser passed over
-    parsed = counted = 0
+    parsed, counted = 0, bool(layout.header) - layout.skip
 
     def locate(parsed_row: int) -> str:
         line = layout.skip + parsed_row + 1
@@ -55,7 +53,7 @@ def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
             line += passed <= line
         return f"{path}, line {line}"
 
-    for batch in _parse(path, layout, encoding, left_out):
+    for batch in _parse(path, layout, left_out):
         if layout.separator == WHITESPACE:
             columns, rows = _split_lines(batch.column(0), layout, parsed, locate)
         else:
@@ -65,13 +63,16 @@ def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
         if 0 in positions:  # each file that was joined with `cat` may bring a byte-order mark
             first = positions.index(0)
             columns[first] = pc.utf8_ltrim(columns[first], "\ufeff")
-        other = pc.and_(pc.equal(columns[0], ""), pc.equal(columns[1], ""))
+        other = _spell(columns, [""] * keys)
         if 0 in positions:
-            other = pc.or_(other, _is_comment(columns[positions.index(0)], layout))
+            comment = _is_comment(columns[positions.index(0)], layout)
+            if not (layout.edges or layout.numeric) and keys > 1:  # a post may begin with #
+                comment = pc.and_(comment, _spell(columns[1:], [""] * keys))
+            other = pc.or_(other, comment)
         if layout.header:
-            names = layout.columns.among(layout.header)[:2]
-            other = pc.or_(other, _is_pair(columns, names))
-            if (row := pc.index(_is_pair(columns, names[::-1]), True).as_py()) >= 0:
+            names = [layout.header[at] for at in positions[:keys]]
+            other = pc.or_(other, _spell(columns, names))
+            if keys > 1 and (row := pc.index(_spell(columns, names[::-1]), True).as_py()) >= 0:
                 raise InputError(
                     f"{locate(int(rows[row]))} repeats the header with its columns swapped. "
                     "Give the files that were joined here one by one."
@@ -85,11 +86,12 @@ def text_batches(path: Path, layout: Layout, encoding: str) -> Iterator[Batch]:
 
         passed_over = len(batch) - len(rows) + len(left_out) - counted
         parsed, counted = parsed + len(batch), len(left_out)
-        yield Batch(columns, locate_kept, passed_over, layout.separator != ",")
+        yield Batch(columns, locate_kept, passed_over)
 
 
-def _is_pair(columns: list[pa.Array], names: list[str]) -> pa.Array:
-    return pc.and_(pc.equal(columns[0], names[0]), pc.equal(columns[1], names[1]))
+def _spell(columns: list[pa.Array], words: list[str]) -> pa.Array:
+    """The rows that begin with these words."""
+    return reduce(pc.and_, map(pc.equal, columns, words))
 
 
 def _refuse_swallowed_rows(
@@ -100,7 +102,7 @@ def _refuse_swallowed_rows(
     Such a value holds a row's worth of separators for each line break. Prose has a space after
     its commas, so those do not count.
     """
-    for at in set(range(layout.width)) - set(layout.columns):
+    for at in set(range(layout.width)) - set(layout.columns if layout.edges else []):
         values = batch.column(str(at))
         if not holds(values, b"\r\n"):
             continue
@@ -108,12 +110,23 @@ def _refuse_swallowed_rows(
         separators = np.asarray(pc.count_substring(values, layout.separator))
         if layout.separator != "\t":
             separators = separators - pc.count_substring(values, layout.separator + " ").to_numpy()
-        swallowing = pa.array((breaks > 0) & (separators >= breaks * (layout.width - 1)))
-        if (row := pc.index(swallowing, True).as_py()) >= 0:
+        suspects = np.flatnonzero((breaks > 0) & (separators >= breaks * (layout.width - 1)))
+        for row in suspects.tolist():
+            cells = (pc.cast(each[row], pa.binary()).as_py() for each in (batch.column(0), values))
+            if not layout.edges and not _goes_on_like_rows(*cells, layout):
+                continue
             raise InputError(
                 f"{locate(first + row)}: a quote opens in column {at + 1} and takes in the rows "
                 "after it. Close or remove the quote, or save the file without that column."
             )
+
+
+def _goes_on_like_rows(first_cell: bytes, value: bytes, layout: Layout) -> bool:
+    """Among millions of posts, some hold many commas by chance. Rows also begin with an id."""
+    starts = [line.split(layout.separator.encode())[0] for line in value.splitlines()[1:] if line]
+    if layout.numeric:
+        return all(each.isdigit() and abs(len(each) - len(first_cell)) < 2 for each in starts)
+    return len(starts) > 1 and not any(b" " in each for each in starts)
 
 
 def _is_comment(starts: pa.Array, layout: Layout) -> pa.Array:
@@ -128,7 +141,7 @@ def _wrong_width(where: str, found: int, layout: Layout, text: str) -> InputErro
     )
 
 
-def _parse(path: Path, layout: Layout, encoding: str, left_out: list[int]) -> Iterator[Any]:
+def _parse(path: Path, layout: Layout, left_out: list[int]) -> Iterator[Any]:
     malformed = []
 
     def on_other_width(row: Any) -> str:
@@ -140,13 +153,13 @@ def _parse(path: Path, layout: Layout, encoding: str, left_out: list[int]) -> It
 
     whole_lines = layout.separator == WHITESPACE
     names = [str(at) for at in range(1 if whole_lines else layout.width)]
-    wanted = names if whole_lines else [str(at) for at in layout.columns if at is not None]
+    wanted = names if whole_lines else [str(at) for at in layout.columns]
     try:
         yield from pyarrow.csv.open_csv(
             open_bytes(path),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=_TEXT_BYTES, skip_rows=layout.skip,
-                column_names=names, encoding=encoding,
+                use_threads=False, block_size=LONGEST_ROW, skip_rows=layout.skip,
+                column_names=names, encoding=layout.encoding,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter="\x1f" if whole_lines else layout.separator,
@@ -164,7 +177,7 @@ def _parse(path: Path, layout: Layout, encoding: str, left_out: list[int]) -> It
             raise _wrong_width(where, row.actual_columns, layout, row.text) from error
         if "straddl" in str(error):
             raise InputError(
-                f"{path} has a row of over {_TEXT_BYTES:,} bytes, or a quote that is never closed."
+                f"{path} has a row of over {LONGEST_ROW:,} bytes, or a quote that is never closed."
             ) from error
         if layout.has_rows:
             raise
@@ -181,5 +194,5 @@ def _split_lines(
         raise _wrong_width(locate(first + row), len(cells[row]), layout, lines[row].as_py())
     data = pc.and_not(whole, _is_comment(lines, layout))
     cells = cells.filter(data)
-    columns = [pc.list_element(cells, at) for at in layout.columns if at is not None]
+    columns = [pc.list_element(cells, at) for at in layout.columns]
     return [pc.ascii_trim(column, '"') for column in columns], first + np.flatnonzero(data)

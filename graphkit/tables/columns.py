@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphkit.errors import InputError
-from graphkit.options import BuildOptions
+from graphkit.options.stages import BuildOptions
 
 # Usual names, in order of precedence: "user" is the source beside "friend", but not "follower".
 _ACCOUNT = "user account screenname username author"
@@ -21,7 +21,7 @@ _PAIRS = [
     )
 ]  # fmt: skip
 # Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
-_WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
+WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
 
 
 class Columns(NamedTuple):
@@ -31,8 +31,9 @@ class Columns(NamedTuple):
     target: int
     weight: int | None
 
-    def among(self, names: Sequence[str]) -> list[str]:
-        return [names[position] for position in self if position is not None]
+    @property
+    def positions(self) -> list[int]:
+        return [position for position in self if position is not None]
 
 
 def numbered(width: int) -> list[str]:
@@ -40,13 +41,15 @@ def numbered(width: int) -> list[str]:
     return [f"column {number + 1}" for number in range(width)]
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"(?<=.)id(str)?$", "", re.sub(r"[\W_]", "", name.lower()))
+def plain_name(name: str) -> str:
+    """`User ID`, `user_id_str` and `user` are all `user`."""
+    bare = re.sub(r"[\W_]", "", name.lower())
+    return re.sub(r"(?<=.)id(str)?$|(?<=^id)str$", "", bare)
 
 
 def find_columns(names: Sequence[str], options: BuildOptions) -> Columns | None:
     """None unless these names, taken as a header, settle both ends of an edge."""
-    plain = [_plain(name) for name in names]
+    plain = [plain_name(name) for name in names]
 
     def first_of(usual: Sequence[str], taken: Sequence[int | None]) -> int | None:
         found = (plain.index(name) for name in usual if name in plain)
@@ -57,7 +60,7 @@ def find_columns(names: Sequence[str], options: BuildOptions) -> Columns | None:
         source = chosen[0] if options.source else first_of(sources, chosen)
         target = chosen[1] if options.target else first_of(targets, [source, *chosen])
         if source is not None and target is not None:
-            weight = chosen[2] if options.weight else first_of(_WEIGHTS, [source, target])
+            weight = chosen[2] if options.weight else first_of(WEIGHTS, [source, target])
             return None if options.weight and weight is None else Columns(source, target, weight)
     return None
 
@@ -77,11 +80,11 @@ def position_of(choice: str | None, names: Sequence[str]) -> int | None:
 def require_columns(where: object, names: Sequence[str], options: BuildOptions) -> Columns:
     for choice in (options.source, options.target, options.weight):
         if choice is not None and position_of(choice, names) is None:
-            raise InputError(f"{where} has no column {choice!r}. It has: {_listed(names)}.")
+            raise InputError(f"{where} has no column {choice!r}. It has: {listed(names)}.")
     columns = find_columns(names, options)
     if columns is None:
         raise InputError(
-            f"{where}: cannot tell who follows whom from the columns {_listed(names)}. "
+            f"{where}: cannot tell who follows whom from the columns {listed(names)}. "
             "Name them with --source and --target."
         )
     if len(set(columns)) < 3:
@@ -92,5 +95,5 @@ def require_columns(where: object, names: Sequence[str], options: BuildOptions) 
     return columns
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:12]) + (", ..." if len(names) > 12 else "")

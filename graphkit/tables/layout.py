@@ -5,14 +5,15 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 from graphkit.errors import InputError
-from graphkit.options import BuildOptions
+from graphkit.options.stages import BuildOptions
 from graphkit.tables.columns import Columns, find_columns, numbered, require_columns
-from graphkit.tables.sources import open_bytes
+from graphkit.tables.sources import is_workbook, open_bytes
 
 WHITESPACE = " "
 COMMENT = ("#", "%")
@@ -28,36 +29,99 @@ class Layout:
     separator: str
     width: int
     skip: int  # lines before the data
-    columns: Columns
+    columns: list[int]  # the positions to read; for edges, source, target and any weight
     header: list[str] | None
+    edges: bool
+    encoding: str
     numeric: bool  # whether the first ids are numbers, so that none can begin with # or %
     has_rows: bool
     line_bytes: float
 
 
-def work_out_layout(path: Path, options: BuildOptions, counts_matter: bool) -> Layout:
-    """With `counts_matter`, a third column without a name may not be passed over."""
-    lines = _first_lines(path, options.encoding)
-    tables = {separator: _split(lines, separator) for separator in _SEPARATORS}
-    line_bytes = sum(map(len, lines)) / len(lines) + 1
+Choose = Callable[[Sequence[str]], list[int]]  # from a header to the positions to read
 
-    def layout(separator: str, skip: int, columns: Columns, header: list[str] | None) -> Layout:
-        rows = [row for row in _data(tables[separator]) if row[0] > skip]
+
+class _Sample:
+    """A file's first lines, split in every way that they might be."""
+
+    def __init__(self, path: Path, encoding: str):
+        self.encoding = "utf-8" if is_workbook(path) else encoding
+        self.lines = _first_lines(path, self.encoding)
+        separators = (",",) if is_workbook(path) else _SEPARATORS
+        self.tables = {separator: _split(self.lines, separator) for separator in separators}
+        self.by_fit = sorted(separators, key=lambda s: -_usual_width(_data(self.tables[s]))[1])
+
+    def layout(
+        self, separator: str, skip: int, header: list[str] | None, choose: Choose, edges: bool
+    ) -> Layout:
+        rows = [row for row in _data(self.tables[separator]) if row[0] > skip]
         width = len(header) if header else _usual_width(rows)[0]
         if header and rows and _usual_width(rows) == (width + 1, 1) and _has_row_numbers(rows):
             header, width = ["", *header], width + 1  # R leaves its row names unnamed
-            columns = require_columns(path, header, options)
-        ids = [cells[end] for _, cells in rows if len(cells) == width for end in columns[:2]]
+        columns = choose(header or numbered(width))
+        keys = columns[:2] if edges else [0]
+        ids = [cells[key] for _, cells in rows if len(cells) == width for key in keys]
+        line_bytes = sum(map(len, self.lines)) / len(self.lines) + 1
         return Layout(
-            separator, width, skip, columns, header, _numbers(ids), bool(rows), line_bytes
-        )
+            separator, width, skip, columns, header, edges, self.encoding, _numbers(ids),
+            bool(rows), line_bytes,
+        )  # fmt: skip
 
-    by_fit = sorted(_SEPARATORS, key=lambda each: -_usual_width(_data(tables[each]))[1])
+
+def named_layout(
+    path: Path, encoding: str, is_header: Callable[[Sequence[str]], bool], choose: Choose
+) -> Layout:
+    """For a table that must have a header."""
+    sample = _Sample(path, encoding)
+    found = []
+    for separator in sample.by_fit:
+        rows = sample.tables[separator]
+        width, share = _usual_width(_data(rows))
+        headers = [row for row in _uncommented(rows, width) if is_header(row[1])]
+        fitting = [row for row in headers if width - 1 <= len(row[1]) <= width]
+        if headers:
+            line, cells = (fitting or headers)[0]
+            several = len(cells) > 1 and (separator != WHITESPACE or (fitting and share == 1))
+            found.append(((bool(several), separator != WHITESPACE), separator, line, cells))
+    if not found:
+        rows = sample.tables[sample.by_fit[0]]
+        width = _usual_width(_data(rows))[0]
+        choose(next((cells for _, cells in rows if not _is_title(cells, width)), rows[0][1]))
+        raise InputError(f"{path} has no header in its first {_HEADER_LINES} lines.")
+    _, separator, line, cells = max(found, key=lambda each: each[0])
+    return sample.layout(separator, line, cells, choose, edges=False)
+
+
+def list_layout(
+    path: Path, encoding: str, is_header: Callable[[Sequence[str]], bool]
+) -> Layout | None:
+    """For one value a line, without a header. None if the file is not like that."""
+    sample = _Sample(path, encoding)
+    if any(len(cells) > 1 for rows in sample.tables.values() for _, cells in _data(rows)):
+        return None
+    rows = _data(sample.tables[","])
+    if not rows or is_header(rows[0][1]):
+        return None
+    numeric = _numbers([cells[0] for _, cells in rows])
+    return Layout(",", 1, rows[0][0] - 1, [0], None, False, sample.encoding, numeric, True, 1)
+
+
+def edge_layout(path: Path, options: BuildOptions, counts_matter: bool) -> Layout:
+    """With `counts_matter`, a third column without a name may not be passed over."""
+    sample = _Sample(path, options.encoding)
+    tables, by_fit = sample.tables, sample.by_fit
+
+    def layout(separator: str, skip: int, given: BuildOptions, header: list[str] | None) -> Layout:
+        def choose(names: Sequence[str]) -> list[int]:
+            return require_columns(path, names, given).positions
+
+        return sample.layout(separator, skip, header, choose, edges=True)
+
     by_number = all((choice or "").isdecimal() for choice in (options.source, options.target))
     for separator in by_fit:
         found = _find_header(tables[separator], BuildOptions() if by_number else options)
         if found:
-            return layout(separator, found[0], require_columns(path, found[1], options), found[1])
+            return layout(separator, found[0], options, found[1])
 
     separator = by_fit[0]
     rows = _data(tables[separator])
@@ -73,11 +137,11 @@ def work_out_layout(path: Path, options: BuildOptions, counts_matter: bool) -> L
     )
     indexed = first[:3] == ["", "0", "1"]  # by pandas, from a frame without column names
     if by_name or indexed or _stands_out(first, rows[1:]):
-        return layout(separator, line, require_columns(path, first, options), first)
+        return layout(separator, line, options, first)
     if not by_number:
         _check_unnamed(path, rows, width, counts_matter and options.weight is None)
     unnamed = replace(options, source=options.source or "1", target=options.target or "2")
-    return layout(separator, line - 1, require_columns(path, numbered(width), unnamed), None)
+    return layout(separator, line - 1, unnamed, None)
 
 
 def _first_lines(path: Path, encoding: str) -> list[str]:
@@ -120,14 +184,20 @@ def _usual_width(rows: list[Row]) -> tuple[int, float]:
     return width, count / max(1, len(rows))
 
 
-def _find_header(rows: list[Row], options: BuildOptions) -> Row | None:
-    width = _usual_width(_data(rows))[0]
+def _uncommented(rows: list[Row], width: int) -> Iterator[Row]:
+    """The rows that could be a header."""
     for line, cells in rows[:_HEADER_LINES]:
         if cells[0].startswith(COMMENT):  # SNAP and numpy.savetxt write the header as a comment
             first = cells[0].lstrip("#% ")
             cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
             if width and len(cells) != width:
                 continue
+        yield line, cells
+
+
+def _find_header(rows: list[Row], options: BuildOptions) -> Row | None:
+    width = _usual_width(_data(rows))[0]
+    for line, cells in _uncommented(rows, width):
         columns = (
             find_columns(cells, options) if not width or abs(len(cells) - width) <= 1 else None
         )

@@ -11,21 +11,52 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphkit.errors import InputError
+from graphkit.tables.workbooks import sheet_as_csv
 
 _PARQUET = {".parquet", ".pq", ".parq"}
 _TEXT = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".edg", ".el"}
 CODECS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-_UNREAD = {".xlsx", ".xls", ".ods", ".mtx", ".npz", ".json", ".jsonl", ".graphml", ".gexf", ".gml",
-           ".gt", ".zip", ".xz", ".tar"}  # fmt: skip
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+TWEETS = {".jsonl", ".ndjson", ".json"}
+_GRAPHS = {".mtx", ".npz", ".graphml", ".gt"}
+_IN_FOLDERS = _PARQUET | _TEXT | _WORKBOOKS | _GRAPHS | TWEETS - {".json"}
+_UNREAD = {".gexf", ".gml", ".zip", ".xz", ".tar", ".rds", ".pkl", ".feather"}
+_BESIDE_EDGES = ("accounts.parquet", "labels.parquet")  # as graphkit writes them
 
 
-def _suffix(path: Path) -> str:
+def format_of(path: Path) -> str:
+    """The suffix, under any compression."""
     name = Path(path.name.lower())
     return (name.with_suffix("") if name.suffix in CODECS else name).suffix
 
 
 def is_parquet(path: Path) -> bool:
-    return _suffix(path) in _PARQUET
+    return format_of(path) in _PARQUET
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in _WORKBOOKS
+
+
+def is_table(path: Path) -> bool:
+    return bool(path.suffix) and format_of(path) in _PARQUET | _TEXT | _WORKBOOKS
+
+
+def unpacked_size(path: Path, ratio: float) -> int:
+    """An estimate, for a compressed file."""
+    return int(path.stat().st_size * (ratio if path.suffix.lower() in CODECS else 1))
+
+
+def existing_file(path: Path) -> Path:
+    path = path.expanduser()
+    if format_of(path) in _UNREAD:
+        raise InputError(
+            f"{path}: {format_of(path)} files are not read. Save it as CSV or Parquet."
+        )
+    if not path.is_file():
+        there = path.exists() or path.is_symlink()
+        raise InputError(f"{path} is not a regular file." if there else f"There is no file {path}.")
+    return path
 
 
 def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
@@ -43,19 +74,20 @@ def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
                 tables.add(match.resolve())
                 continue
             for path in _walk(match):
-                prose = path.stem.upper() in ("README", "LICENSE", "LICENCE")
-                is_table = _suffix(path) in _PARQUET | _TEXT and not prose
-                (tables if is_table else others).add(path.resolve())
+                (tables if _may_hold_edges(path) else others).add(path.resolve())
     for path in tables:
-        if _suffix(path) in _UNREAD:
-            raise InputError(
-                f"{path}: {_suffix(path)} files are not read. Save it as CSV or Parquet."
-            )
-        if not path.is_file():
-            raise InputError(f"{path} is a broken link, a pipe or a device, and not a file.")
+        existing_file(path)
     if not tables:
-        raise InputError(f"There is no CSV, TSV, text or Parquet file in {', '.join(patterns)}.")
+        raise InputError(f"There is no file of edges in {', '.join(patterns)}.")
     return sorted(tables), sorted(others)
+
+
+def _may_hold_edges(path: Path) -> bool:
+    if path.name in _BESIDE_EDGES:
+        with reading(path, "utf-8"):
+            return b"graphkit" not in (pq.read_schema(path).metadata or {})
+    prose = path.stem.upper() in ("README", "LICENSE", "LICENCE")
+    return format_of(path) in _IN_FOLDERS and not prose and not path.name.startswith("~$")
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -75,6 +107,8 @@ def content_hash(path: Path) -> str:
 
 
 def open_bytes(path: Path) -> Any:
+    if is_workbook(path):
+        return pa.BufferReader(sheet_as_csv(path))
     return pa.input_stream(str(path), compression=CODECS.get(path.suffix.lower()))
 
 

@@ -1,79 +1,221 @@
-"""Writing labels as Parquet or CSV."""
+"""`export`: what is chosen, in the format that the file's name asks for."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 
+from graphkit.arrays import Array
+from graphkit.communities.profiles import count_ties
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
-from graphkit.store.files import atomically
+from graphkit.options.analyses import ExportOptions
+from graphkit.store.arrays import read_csr
+from graphkit.store.files import atomically, save_json
+from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
+from graphkit.views.accounts import PROFILE, match_table
+from graphkit.views.communities import Profiler
+from graphkit.views.interchange import adjacency, write_graph
 from graphkit.views.labels import LabelTable
+from graphkit.views.pseudonyms import Pseudonyms
+from graphkit.views.vector_files import write_npy, write_word2vec
 
-_SUFFIXES = (".parquet", ".csv", ".csv.gz", ".tsv", ".tsv.gz")
-_FORMULA = r"^[=+\-@]"
-_HARMLESS = r"^(@\w+|-\d+)$"  # a handle or a negative number calls nothing, and must still join
+_TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
+_GRAPHS = (".gexf", ".graphml", ".gt")
+_VECTORS = (".npy", ".vec", ".w2v", ".emb", ".txt")
+_SHEET_ROWS = 1_048_575  # below the header
 
 
-def check_suffix(out: Path) -> None:
-    if not out.name.lower().endswith(_SUFFIXES):
-        raise InputError(f"{out}: the name must end in one of {', '.join(_SUFFIXES)}.")
+def format_for(out: Path) -> str:
+    known = _TABLES + _GRAPHS + _VECTORS
+    suffix = next((each for each in known if out.name.lower().endswith(each)), None)
+    if suffix is None:
+        raise InputError(f"{out}: the name must end in one of {', '.join(known)}.")
     if out.is_dir():
         raise InputError(f"{out} is a folder.")
-
-
-def write_labels(labels: LabelTable, out: Path) -> None:
-    check_suffix(out)
-    name = out.name.lower()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with atomically(out) as draft:
-        if name.endswith(".parquet"):
-            _write_parquet(labels, draft)
-        else:
-            with pa.output_stream(str(draft), "gzip" if name.endswith(".gz") else None) as file:
-                _write_text(labels.batches(), file, "\t" if ".tsv" in name[-7:] else ",")
+    return suffix
 
 
 def holds(out: Path, labels: LabelTable) -> bool:
-    """Whether `out` is a Parquet export of exactly these stages."""
+    """Whether `out` is a plain Parquet export of exactly these stages."""
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):
         return bool(json.loads(pq.read_schema(out).metadata[b"graphkit"]) == labels.provenance)
     return False
 
 
-def _write_parquet(labels: LabelTable, path: Path) -> None:
-    batches = labels.batches()
-    first = next(batches)
-    schema = first.schema.with_metadata({"graphkit": json.dumps(labels.provenance)})
-    repetitive = [name for name in schema.names if "community_" in name or name.endswith("degree")]
-    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=repetitive) as writer:
-        for batch in chain([first], batches):
-            writer.write_table(batch)
+def companions(out: Path) -> list[Path]:
+    """The files beside an export that has no room for its provenance, or its ids."""
+    suffix = format_for(out)
+    names = [".provenance.json"] * (suffix in TEXT_FORMATS + _VECTORS)
+    return [
+        out.with_name(out.name + name) for name in names + [".accounts.csv"] * (suffix == ".npy")
+    ]
 
 
-def _write_text(batches: Iterator[pa.Table], file: pa.NativeFile, separator: str) -> None:
-    escaped = 0
-    for number, batch in enumerate(batches):
-        ids = batch["account"]
-        formulas = pc.and_not(
-            *(pc.match_substring_regex(ids, each) for each in (_FORMULA, _HARMLESS))
+def without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
+    """Anchors are the only options that name accounts."""
+    copy = json.loads(json.dumps(provenance))
+    for stages in copy.values():
+        for anchor in stages.get("leaning", {}).get("options", {}).get("anchors", []):
+            anchor[1] = len(anchor[1])
+    return dict(copy)
+
+
+class Export:
+    def __init__(self, labels: LabelTable, options: ExportOptions):
+        self._labels, self._options, self._view = labels, options, labels.views[0]
+        for size in options.sizes or []:
+            self._view.size(size)
+        if options.pseudonymise and options.accounts is not None:
+            raise InputError("The columns of --accounts would undo --pseudonymise. Give only one.")
+        self._hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
+        self._known = None
+        if options.accounts is not None:
+            self._known = match_table(labels, options.accounts, options.encoding, PROFILE)
+        self._provenance = without_accounts(labels.provenance) if self._hide else labels.provenance
+        choices = {  # without the names of files
+            name: value if isinstance(value, list) else True
+            for name, value in vars(options).items()
+            if value is not None and value is not False and name != "encoding"
+        }
+        self._provenance |= {"export": choices} if choices else {}
+
+    def write(self, out: Path) -> None:
+        suffix, options = format_for(out), self._options
+        of_communities = options.summary or (
+            suffix in _GRAPHS and not options.communities and options.only is None
         )
-        escaped += pc.sum(formulas).as_py()
-        columns = dict(zip(batch.column_names, batch.columns, strict=True))
-        columns["account"] = pc.if_else(formulas, pc.binary_join_element_wise("'", ids, ""), ids)
-        for name in (name for name in batch.column_names if name.endswith("vector")):
-            numbers = pc.binary_join(batch[name].cast(pa.list_(pa.string())), ", ")
-            columns[name] = pc.binary_join_element_wise("[", numbers, "]", "")
-        options = pyarrow.csv.WriteOptions(include_header=number == 0, delimiter=separator)
-        pyarrow.csv.write_csv(pa.table(columns), file, options)
-    if escaped:
-        log.info(
-            f"{escaped:,} ids that a spreadsheet would run as formulas are written with a ' in "
-            "front. A Parquet export has them unchanged."
-        )
+        if options.vectors and (of_communities or suffix in _GRAPHS):
+            raise InputError("--vectors are written only in a table of accounts.")
+        if options.summary and (suffix in _VECTORS or options.only is not None):
+            raise InputError("--summary has a row for each community, not for accounts or vectors.")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with atomically(out) as draft:
+            if suffix in _GRAPHS:
+                graph = self._between_communities() if of_communities else self._subgraph()
+                write_graph(*graph, draft, suffix, json.dumps(self._provenance))
+            elif suffix in _VECTORS:
+                self._write_vectors(draft, out)
+            elif of_communities:
+                sizes = [self._one_size()] if options.communities else options.sizes
+                table = self._summary(sizes or self._view.filled_sizes)
+                self._write_table([table], len(table), draft, out)
+            else:
+                table, rows = self._accounts()
+                batches = self._labels.batches(table, rows, options.vectors)
+                self._write_table(batches, len(rows), draft, out)
+            if companions(out):
+                save_json(companions(out)[0], self._provenance)
+
+    def _write_table(self, batches: Iterable[pa.Table], rows: int, draft: Path, out: Path) -> None:
+        if format_for(out) == ".parquet":
+            write_parquet(batches, draft, {"graphkit": json.dumps(self._provenance)})
+        elif format_for(out) in TEXT_FORMATS:
+            write_text(batches, draft, out.name)
+        elif rows > _SHEET_ROWS:
+            raise InputError(
+                f"A spreadsheet holds {_SHEET_ROWS:,} rows, and there are {rows:,}. Export CSV or "
+                "Parquet, or choose --communities or --summary."
+            )
+        else:
+            write_workbook(batches, draft, json.dumps(self._provenance, indent=2))
+
+    def _one_size(self) -> int:
+        sizes = self._options.sizes
+        if len(sizes or (self._view.sizes if self._options.communities else [])) > 1:
+            raise InputError(
+                "Communities are numbered anew at each resolution. Choose one with --sizes, from "
+                f"{', '.join(map(str, self._view.filled_sizes))}."
+            )
+        size = self._view.size(sizes[0] if sizes else None)
+        if not sizes:
+            log.info(f"Using the resolution {size}. --sizes chooses another.")
+        count = max(0, self._view.labels(size).max())
+        if (last := max(self._options.communities or [1])) > count:
+            raise InputError(f"There is no community {last}: the size {size} has {count}.")
+        return size
+
+    def _accounts(self) -> tuple[pa.Table, Array]:
+        labels, options = self._labels, self._options
+        chosen = np.ones(len(labels), bool)
+        if options.communities:
+            inside = np.isin(self._view.labels(self._one_size()), options.communities)
+            chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
+        if options.only is not None:
+            listed = match_table(labels, options.only, options.encoding, others=lambda name: False)
+            chosen &= listed.rows >= 0
+        rows = np.flatnonzero(chosen)
+        if not len(rows):
+            raise InputError("No account of --only is in those --communities.")
+        if self._hide:
+            hidden = self._hide(labels.ids().take(rows))
+            order = pc.sort_indices(hidden)  # the order of the ids would give them away
+            rows = rows[order.to_numpy()]
+        table = labels.table(rows)
+        if self._hide:
+            table = table.set_column(0, "account", hidden.take(order))
+        if options.sizes:
+            wanted = tuple(f"community_{size}" for size in options.sizes)
+            resolutions = [
+                n for n in table.column_names if n.rpartition("_")[0].endswith("community")
+            ]
+            table = table.drop_columns([n for n in resolutions if not n.endswith(wanted)])
+        for name in self._known.table.columns if self._known else ():
+            if self._known and name != "account":
+                own = f"accounts_{name}" if name in table.column_names else name
+                table = table.append_column(own, self._known.column("saved", name).take(rows))
+        return table, rows
+
+    def _summary(self, sizes: list[int]) -> pa.Table:
+        profiler, wanted = Profiler(self._labels, self._known), self._options.communities
+        frames = [profiler.summary(size, self._hide) for size in sizes]
+        tables = [
+            pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
+        ]
+        if not tables:
+            raise InputError("There are no communities of that size.")
+        table = pa.concat_tables(tables, promote_options="permissive")
+        return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
+
+    def _between_communities(self) -> tuple[pa.Table, Any]:
+        size = self._one_size()
+        nodes, labels = self._summary([size]).drop_columns("size"), self._view.labels(size)
+        for name, values in zip("xy", self._view.array("tree", "map").T, strict=True):
+            sums = np.bincount(labels.clip(0), np.nan_to_num(values))[1:]
+            nodes = nodes.append_column(name, pa.array(sums / nodes["accounts"].to_numpy()))
+        directed = read_csr(self._view.pruned.path / "out")
+        ties = count_ties(directed, labels, allotted_threads()).between
+        matrix = ties[1:, 1:][np.array(nodes["community"]) - 1][:, np.array(nodes["community"]) - 1]
+        if left_out := ties.sum() - matrix.sum():
+            log.info(f"{left_out:,} edges touch other accounts, and are not in the file.")
+        return nodes, matrix
+
+    def _subgraph(self) -> tuple[pa.Table, Any]:
+        table, rows = self._accounts()
+        inside = rows < len(self._view)
+        if not inside.all():
+            log.info(f"{np.sum(~inside):,} accounts are not in the {self._view.name} graph.")
+        matrix = adjacency(self._view.pruned)[rows[inside]][:, rows[inside]]
+        return table.filter(inside), matrix.sorted_indices()
+
+    def _write_vectors(self, draft: Path, out: Path) -> None:
+        labels, view = self._labels, self._view
+        table, rows = self._accounts()
+        present = np.concatenate([~np.isnan(each[:, 0]) for each in labels.vectors(view, rows)])
+        if not present.all():
+            log.info(f"{np.sum(~present):,} accounts have no vector in the {view.name} graph.")
+        ids, batches = table.select([0]).filter(present), labels.vectors(view, rows[present])
+        shape = len(ids), view.facts("embed")["dim"]
+        if format_for(out) != ".npy":
+            write_word2vec(ids.column(0).combine_chunks(), batches, shape, draft)
+            return
+        write_npy(batches, shape, draft)
+        with atomically(companions(out)[1]) as accounts:
+            write_text([ids], accounts, companions(out)[1].name)

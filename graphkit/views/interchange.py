@@ -1,13 +1,25 @@
-"""A study's graph as SciPy and graph-tool objects."""
+"""Graphs for other tools: SciPy and graph-tool objects, and GEXF, GraphML and .gt files."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse
 
 from graphkit.errors import InputError
+from graphkit.extras import import_graph_tool
 from graphkit.store.arrays import read_csr
 from graphkit.store.records import Stage
+from graphkit.views.graph import GraphView
+
+MOST_XML_EDGES = 1_000_000
+# XML cannot hold these, so each becomes the symbol that stands for it.
+_NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+_NOT_XML |= {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
+_MAP_SCALE = 100  # to Gephi's units
+_GEXF_OWN = ("id", "label", "pid", "start", "end", "parents", "spells", "slices", "viz")
 
 
 def adjacency(stage: Stage) -> scipy.sparse.csr_array:
@@ -19,19 +31,59 @@ def adjacency(stage: Stage) -> scipy.sparse.csr_array:
     return scipy.sparse.csr_array(parts, shape=(graph.rows, graph.rows))
 
 
-def graph_tool_graph(stage: Stage, accounts: list[str]) -> Any:
-    try:
-        import graph_tool
-    except ImportError as error:
-        raise InputError(
-            "graph-tool is not installed, and is not on PyPI. Create the environment of graphkit's "
-            "environment.yml, or run `conda install -c conda-forge graph-tool-base`."
-        ) from error
-    edges = adjacency(stage).tocoo()
-    graph = graph_tool.Graph(len(accounts), directed=True)
+def graph_tool_graph(nodes: pa.Table, matrix: Any, weighted: bool = True) -> Any:
+    """graph-tool has no missing value, so a column with gaps holds doubles, and NaN."""
+    edges = matrix.tocoo()
+    graph = import_graph_tool().Graph(len(nodes), directed=True)
     graph.add_edge_list(np.column_stack([edges.row, edges.col]))
-    graph.vp["account"] = graph.new_vertex_property("string", accounts)
-    if stage.record.facts["weighted"]:
+    for name, column in zip(nodes.column_names, nodes.columns, strict=True):
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+            values = column.to_numpy()
+            kind = "int64_t" if values.dtype.kind == "i" else "double"
+        else:
+            kind, values = "string", column.cast(pa.string()).fill_null("").to_pylist()
+        graph.vp[name] = graph.new_vertex_property(kind, values)
+    if weighted:
         graph.ep["weight"] = graph.new_edge_property("double")
         graph.ep["weight"].a = edges.data
     return graph
+
+
+def pruned_graph(view: GraphView) -> Any:
+    nodes = pa.table({"account": view.ids()})
+    return graph_tool_graph(nodes, adjacency(view.pruned), view.facts("prune")["weighted"])
+
+
+def write_graph(nodes: pa.Table, matrix: Any, path: Path, suffix: str, provenance: str) -> None:
+    """The first column of `nodes` holds their ids."""
+    if suffix == ".gt":
+        graph = graph_tool_graph(nodes, matrix)
+        graph.gp["provenance"] = graph.new_graph_property("string", provenance)
+        graph.save(str(path), "gt")
+        return
+    if matrix.nnz > MOST_XML_EDGES:
+        raise InputError(
+            f"That graph has {matrix.nnz:,} edges, and {suffix} is written for up to "
+            f"{MOST_XML_EDGES:,}. Choose a smaller community, or write .gt."
+        )
+    import networkx as nx
+
+    def safe(value: Any) -> Any:
+        return value.translate(_NOT_XML) if isinstance(value, str) else value
+
+    ids = [safe(each) for each in pc.cast(nodes.column(0), pa.string()).to_pylist()]
+    if len(set(ids)) < len(ids):
+        raise InputError("Two ids differ only in characters that XML cannot hold. Write .gt.")
+    graph = nx.DiGraph(**{"name" if suffix == ".gexf" else "provenance": provenance})
+    for node, row in zip(ids, nodes.to_pylist(), strict=True):
+        known = {safe(name): safe(value) for name, value in row.items() if value is not None}
+        known = {f"{k}_" if k in _GEXF_OWN else k: value for k, value in known.items()}
+        known["label"] = str(known.get("handle", node))
+        if suffix == ".gexf" and "x" in known:
+            known["viz"] = {"position": {axis: _MAP_SCALE * known.get(axis, 0) for axis in "xyz"}}
+        graph.add_nodes_from([(node, known)])
+    edges = matrix.tocoo()
+    ends = ([ids[end] for end in each.tolist()] for each in (edges.row, edges.col))
+    graph.add_weighted_edges_from(zip(*ends, edges.data.astype(float).tolist(), strict=True))
+    with path.open("wb") as file:
+        (nx.write_gexf if suffix == ".gexf" else nx.write_graphml)(graph, file)

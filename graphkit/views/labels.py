@@ -4,92 +4,154 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array, offsets
+from graphkit.arrays import UNASSIGNED, Array, Vectors, offsets
+from graphkit.compute.progress import log
 from graphkit.compute.threads import spans
-from graphkit.store.arrays import StoredArray, read_array, read_ids
-from graphkit.store.records import STAGES, GraphStore, Stage
+from graphkit.store.accounts import UNKNOWN
+from graphkit.store.arrays import StoredArray
+from graphkit.store.records import GraphStore
+from graphkit.tables.named import NO_ROW, at_rows
+from graphkit.views.graph import GraphView
 
 _BATCH_ROWS = 1 << 17
 
 
 class LabelTable:
-    """Holds every column but the vectors, which are read a batch at a time."""
+    """The first graph's kept accounts, and then those that only the second has."""
 
-    def __init__(self, stores: list[GraphStore], vectors: bool):
-        self.chains = {store.graph: _usable_stages(store, vectors) for store in stores}
-        self._vectors = vectors
+    def __init__(self, stores: list[GraphStore]):
+        for store in stores:  # a stage that was never run only lacks its columns
+            for stage in ("embed", "tree", "cluster", "leaning"):
+                if store.find(stage):
+                    store.require(stage)
+        self.views = [GraphView(store) for store in stores]
+        for view in self.views:
+            if view.store.find("sbm") and "sbm" not in view.current:
+                log.info(f"The block model of the {view.name} graph is stale, and is left out.")
+        self._joined: tuple[pa.Array, list[Array]] | None = None
+
+    @property
+    def leaning(self) -> GraphView | None:
+        """The graph whose leaning has the plain names."""
+        return next((view for view in self.views[::-1] if "leaning" in view.current), None)
 
     @property
     def provenance(self) -> dict[str, Any]:
         """How the labels were made. It names no file, since exports are passed around."""
-
-        def describe(stage: Stage) -> dict[str, Any]:
-            record = stage.record
-            return {
-                "options": record.options,
-                "output": record.output,
-                "versions": record.run["versions"],
-            }
-
         return {
-            graph: {name: describe(stage) for name, stage in chain.items()}
-            for graph, chain in self.chains.items()
+            view.name: {
+                name: {
+                    "options": stage.record.options,
+                    "output": stage.record.output,
+                    "versions": stage.record.run["versions"],
+                }
+                for name, stage in view.current.items()
+            }
+            for view in self.views
         }
 
-    def batches(self) -> Iterator[pa.Table]:
-        own = {graph: account_ids(chain) for graph, chain in self.chains.items()}
-        accounts, *others = own.values()
-        rows = [pa.array(np.arange(len(accounts), dtype=np.int32))]
-        for ids in others:
-            accounts = pa.concat_arrays([accounts, ids.filter(pc.invert(pc.is_in(ids, accounts)))])
-            rows = [pc.index_in(accounts, each) for each in own.values()]
-        columns = [_columns(chain) for chain in self.chains.values()]
+    def _join(self) -> tuple[pa.Array, list[Array]]:
+        if self._joined is None:
+            accounts, places = self.views[0].ids(), [np.arange(len(self.views[0]))]
+            for view in self.views[1:]:
+                ids = view.ids()
+                shared = pc.index_in(accounts, ids).fill_null(NO_ROW).to_numpy()
+                only = np.setdiff1d(np.arange(len(ids)), shared)
+                accounts = pa.concat_arrays([accounts, ids.take(only)])
+                places = [np.append(places[0], np.full(len(only), NO_ROW)), np.append(shared, only)]
+            self._joined = accounts, places
+        return self._joined
 
-        for span in spans(len(accounts), _BATCH_ROWS):
-            batch = {"account": accounts[span].cast(pa.string())}
-            for number, (graph, chain) in enumerate(self.chains.items()):
-                prefix, wanted = f"{graph}_" if number else "", rows[number][span]
-                batch |= {
-                    prefix + name: each.take(wanted) for name, each in columns[number].items()
-                }
-                if self._vectors:
-                    batch[f"{prefix}vector"] = _vectors(chain["embed"], wanted)
-            yield pa.table(batch)
+    def __len__(self) -> int:
+        return len(self.ids())
+
+    def ids(self, rows: slice = slice(None)) -> pa.Array:
+        return self._join()[0][rows]
+
+    def places(self, view: GraphView) -> Array:
+        """Of each row among a graph's kept accounts, or NO_ROW."""
+        return self._join()[1][self.views.index(view)]
+
+    def find(self, ids: pa.Array) -> Array:
+        """Rows, or else why the first graph that knows an id has none."""
+        rows = np.full(len(ids), UNKNOWN)
+        for view in self.views:
+            own = np.flatnonzero(self.places(view) != NO_ROW)
+            row_of = np.empty(len(view), np.int64)
+            row_of[self.places(view)[own]] = own
+            found = view.find(ids)
+            rows = np.where(rows == UNKNOWN, found, rows)
+            rows = np.where(found >= 0, row_of[np.maximum(found, 0)], rows)
+        return rows
+
+    def _name(self, view: GraphView, column: str) -> str:
+        plain = self.leaning if column.startswith("leaning") else self.views[0]
+        return column if view is plain else f"{view.name}_{column}"
+
+    def table(self, rows: Array | None = None) -> pa.Table:
+        """Every column but the vectors. A negative row is all missing."""
+        columns = {"account": self.ids() if rows is None else at_rows(self.ids(), rows)}
+        for view in self.views:
+            places = self.places(view)
+            places = places if rows is None else np.where(rows < 0, NO_ROW, places[rows.clip(0)])
+            wanted = pa.array(places, mask=places < 0)
+            columns |= {self._name(view, name): each.take(wanted) for name, each in _columns(view)}
+        return pa.table(columns)
+
+    def vectors(self, view: GraphView, rows: Array) -> Iterator[Vectors]:
+        """A batch at a time, with NaN where there is none."""
+        places = self.places(view)[rows]
+        stored = StoredArray(view.store.require("embed").path / "vectors")
+        whole = None if (np.diff(places[places >= 0]) > 0).all() else stored.read()
+        for span in spans(len(rows), _BATCH_ROWS):
+            wanted = places[span][places[span] >= 0]
+            batch = np.full((span.stop - span.start, stored.shape[1]), np.nan, np.float32)
+            batch[places[span] >= 0] = stored.take(wanted) if whole is None else whole[wanted]
+            yield batch
+
+    def frame(self, vectors: bool) -> pd.DataFrame:
+        return as_frame(pa.concat_tables(self.batches(self.table(), np.arange(len(self)), vectors)))
+
+    def batches(self, table: pa.Table, rows: Array, vectors: bool) -> Iterator[pa.Table]:
+        """`table`, whose rows are these, in pieces; with the vectors if they are asked for."""
+        streams = {self._name(v, "vector"): self.vectors(v, rows) for v in self.views * vectors}
+        for span in spans(len(table), _BATCH_ROWS):
+            batch = table[span]
+            batch = batch.set_column(0, "account", batch["account"].cast(pa.string()))
+            for name, stream in streams.items():
+                batch = batch.append_column(name, _as_lists(next(stream)))
+            yield batch
 
 
-def _usable_stages(store: GraphStore, vectors: bool) -> dict[str, Stage]:
-    """A stage that was never run only lacks its columns; a stale one is an error."""
-    for stage in STAGES:
-        if stage == "prune" or (stage == "embed" and vectors) or store.find(stage):
-            store.require(stage)
-    return store.current()
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """Whole numbers stay whole beside a missing value."""
+    nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
+    return table.to_pandas(types_mapper=nullable.get)
 
 
-def account_ids(chain: dict[str, Stage]) -> pa.Array:
-    built, kept = chain["build"], read_array(chain["prune"].path / "accounts")
-    return read_ids(built.path / "ids", built.record.facts["ids"] == "text", kept).combine_chunks()
+def _columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
+    def numbers(values: Array) -> pa.Array:
+        return pa.array(np.ascontiguousarray(values), from_pandas=True)
+
+    yield "degree", pa.array(view.array("prune", "degree").astype(np.int64))
+    for name, stage in view.label_columns().items():
+        labels = view.array(stage, name)
+        yield name, pa.array(labels, mask=labels == UNASSIGNED)
+    if "leaning" in view.current:
+        yield "leaning", numbers(view.array("leaning", "leaning"))
+        yield "leaning_confidence", numbers(view.array("leaning", "confidence"))
+        similarities = view.array("leaning", "similarity").T
+        for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
+            yield f"leaning_similarity_{anchor['name']}", numbers(values)
+    if "cluster" in view.current:
+        yield from zip("xy", map(numbers, view.array("tree", "map").T), strict=True)
 
 
-def _columns(chain: dict[str, Stage]) -> dict[str, pa.Array]:
-    columns = {"degree": pa.array(read_array(chain["prune"].path / "degree").astype(np.int64))}
-    if "cluster" in chain:
-        for resolution in chain["cluster"].record.facts["resolutions"]:
-            name = f"community_{resolution['size']}"
-            labels = read_array(chain["cluster"].path / name)
-            columns[name] = pa.array(labels, mask=labels == UNASSIGNED)
-        for name, values in zip("xy", read_array(chain["tree"].path / "map").T, strict=True):
-            columns[name] = pa.array(values, mask=np.isnan(values))
-    return columns
-
-
-def _vectors(embedded: Stage, rows: pa.Array) -> pa.Array:
-    present: Array = np.array(rows.is_valid())
-    wanted, order = np.unique(rows.drop_null(), return_inverse=True)
-    vectors = StoredArray(embedded.path / "vectors").take(wanted)[order]
-    trained = ~np.isnan(vectors[:, 0])
-    present[present.copy()] = trained
+def _as_lists(vectors: Vectors) -> pa.Array:
+    present = ~np.isnan(vectors[:, 0])
     starts = pa.array(offsets(present * vectors.shape[1]), pa.int32())
-    return pa.ListArray.from_arrays(starts, vectors[trained].ravel(), mask=pa.array(~present))
+    return pa.ListArray.from_arrays(starts, vectors[present].ravel(), mask=pa.array(~present))

@@ -25,7 +25,7 @@ from graphkit.embedding.node2vec import train_batches
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import new_model
 from graphkit.embedding.walks import NativeWalker
-from graphkit.options import EmbedOptions
+from graphkit.options.stages import EmbedOptions
 from graphkit.store.arrays import read_array, read_csr
 from scripts.benchmarks import timing
 from scripts.benchmarks.real_graphs import blogcatalog_micro_f1, lastfm_ami

@@ -25,10 +25,12 @@ def test_the_tree_and_its_cuts_are_hdbscans(seed):
         np.testing.assert_allclose(grow_tree(points, 10, 2).distances, merges[:, 2], rtol=1e-5)
         # Merges at equal distances may come in any order, so it is the peer's that is cut.
         tree = Tree(merges[:, :2].astype(np.int32), merges[:, 2].astype(np.float32))
-        found = cut_tree(tree, np.ones(1500), size)
+        found = cut_tree(tree, np.ones(1500), size)[0]
         assert ((found == UNASSIGNED) == (expected == -1)).all()
         assert adjusted_rand_score(found, expected) == 1
-        assert (cut_tree(tree, np.full(1500, 4.0), 4 * size) == found).all()  # sizes count accounts
+        assert (
+            cut_tree(tree, np.full(1500, 4.0), 4 * size)[0] == found
+        ).all()  # sizes count accounts
 
 
 @pytest.mark.parametrize("count", [2, 3, 25, 49, 700])
@@ -54,7 +56,7 @@ def test_a_very_deep_tree():
     other = np.where(chain < half, chain + half, chain + half - 1)
     children = np.concatenate([chain, other, [[3 * half - 2, 4 * half - 3]]]).astype(np.int32)
     distances = np.append(np.linspace(1, 2, len(children) - 1), 9).astype(np.float32)
-    labels = cut_tree(Tree(children, distances), np.ones(2 * half), 10)
+    labels = cut_tree(Tree(children, distances), np.ones(2 * half), 10)[0]
     assert np.bincount(labels).tolist() == [0, half, half]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from graphkit.compute.connect import batch_jobs, connect
 from graphkit.errors import InputError, ResourceError
-from graphkit.options import ComputeOptions
+from graphkit.options.stages import ComputeOptions
 
 JOB = {"cores": 8, "memory": "16GiB", "walltime": "02:00:00", "account": "lab", "queue": "short"}
 

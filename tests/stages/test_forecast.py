@@ -2,7 +2,7 @@ import pytest
 
 from graphkit import simulate_crawl
 from graphkit.errors import ResourceError
-from graphkit.options import BuildOptions
+from graphkit.options.stages import BuildOptions
 from graphkit.stages.forecast import survey
 from graphkit.tables.edges import plan_partitions
 

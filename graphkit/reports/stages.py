@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from graphkit.options import format_bytes
+from graphkit.options.base import format_bytes
+from graphkit.reports.plain import table_lines
 
 Info = dict[str, Any]
 
@@ -10,7 +11,7 @@ _WEAK_MODULARITY = 0.05
 
 
 def _counts(info: Info, labels: dict[str, str]) -> str:
-    return ", ".join(f"{info[name]:,} {label}" for name, label in labels.items() if info[name])
+    return ", ".join(f"{info[name]:,} {label}" for name, label in labels.items() if info.get(name))
 
 
 def _build(info: Info) -> list[str]:
@@ -19,6 +20,7 @@ def _build(info: Info) -> list[str]:
         "self_loops": "self-loops",
         "blank_rows": "rows with a blank end",
         "other_lines": "titles, comments or blank lines",
+        "other_posts": "tweets that are repeats or not retweets",
     })  # fmt: skip
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges, from {info['rows']:,} rows"]
     source, target, *weight = map(repr, info["columns"])
@@ -55,17 +57,7 @@ def _tree(info: Info) -> list[str]:
 
 def _cluster(info: Info) -> list[str]:
     rows = info["resolutions"]
-    layout = {
-        "size": ",", "communities": ",", "unassigned": ".1%", "largest": ",", "median": ",.0f",
-        "modularity": ".3f",
-    }  # fmt: skip
-    cells = [list(layout)] + [
-        ["-" if row[name] is None else format(row[name], spec) for name, spec in layout.items()]
-        for row in rows
-    ]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = [f"{len(rows)} resolution{'s' * (len(rows) > 1)}"]
-    lines += ["  ".join(map(str.rjust, row, widths)) for row in cells]
+    lines = [f"{len(rows)} resolution{'s' * (len(rows) > 1)}", *table_lines(rows)]
     empty = [f"{row['size']:,}" for row in rows if not row["communities"]]
     if len(empty) == len(rows):
         lines.append("No communities: the graph does not divide into groups this large. It may be")
@@ -78,20 +70,64 @@ def _cluster(info: Info) -> list[str]:
     return lines
 
 
-_REPORTS = {"build": _build, "prune": _prune, "embed": _embed, "tree": _tree, "cluster": _cluster}
+def _sbm(info: Info) -> list[str]:
+    length = f"description length {info['description_length']:,.0f} nats"
+    return [f"a nested block model; {length}", *table_lines(info["levels"])]
 
 
-def stage_report(stage: str, info: Info) -> str:
+def _stability(info: Info) -> list[str]:
+    return [
+        f"agreement with {info['runs']} other seeds",
+        *table_lines(info["resolutions"]),
+        "fewest, most: their communities. stable: the share of communities that they find again",
+    ]
+
+
+def _blend(info: Info) -> list[str]:
+    return ["vectors smoothed for leaning"]
+
+
+def _leaning(info: Info) -> list[str]:
+    anchors, threshold = info["anchors"], info["options"]["min_confidence"]
+    places = ", ".join(f"{each['name']} {each['position']:+.2f}" for each in anchors)
+    lines = [
+        f"{info['placed']:,} of {info['nodes']:,} accounts placed",
+        f"on {'a circle' if len(anchors) > 2 else 'an axis'}: {places}",
+        f"no leaning: {info['unsure']:,} with a confidence below {threshold:g}"
+        + f", {info['without_vectors']:,} without a vector" * bool(info["without_vectors"]),
+    ]
+    tested = [a for each in anchors for a in each["accounts"] if a["median_shift"] is not None]
+    if not tested:
+        return [*lines, "each anchor is one account, so none can be left out to test it"]
+    worst = max(tested, key=lambda each: each["shift_95"])
+    return [
+        *lines,
+        f"leaving one anchor account out moves the median account by up to "
+        f"{max(each['median_shift'] for each in tested):.3f}; at worst, without "
+        f"{worst['account']!r}, 5% move by over {worst['shift_95']:.3f}",
+    ]
+
+
+_REPORTS = {
+    "build": _build, "prune": _prune, "embed": _embed, "tree": _tree, "cluster": _cluster,
+    "stability": _stability, "sbm": _sbm, "blend": _blend, "leaning": _leaning,
+}  # fmt: skip
+
+
+def stage_report(stage: str, stages: dict[str, Info]) -> str:
+    info = stages[stage]
     first, *rest = _REPORTS[stage](info)
     if info["stale"]:
         first, rest = "stale: what it was made from has changed", []
     else:
         first += f" ({info['seconds']:.1f} s, {format_bytes(info['peak_memory_bytes'])})"
-    return "\n".join([f"{stage:<8} {first}", *(f"{'':<8} {line}" for line in rest)])
+        if stage == "cluster" and (suggested := stages["tree"]["suggested"]):
+            rest.append(f"suggested sizes, the clearest first: {', '.join(map(str, suggested))}")
+    return "\n".join([f"{stage:<9} {first}", *(f"{'':<9} {line}" for line in rest)])
 
 
 def study_report(info: dict[str, dict[str, Info]]) -> str:
     lines = []
     for graph, stages in info.items():
-        lines += [f"{graph}:", *(stage_report(stage, each) for stage, each in stages.items())]
+        lines += [f"{graph}:", *(stage_report(stage, stages) for stage in stages)]
     return "\n".join(lines) or "The study has no finished stage."

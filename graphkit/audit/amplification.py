@@ -1,0 +1,143 @@
+"""Estimates for every group: overall, by segment and period, and on neutral feeds."""
+
+from collections.abc import Callable, Iterable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from graphkit.arrays import Array
+from graphkit.audit.estimator import Estimate, estimate
+from graphkit.audit.feed import Feed, Group
+from graphkit.audit.groupings import Grouping
+from graphkit.audit.paper import Bootstrap
+from graphkit.compute.progress import progress
+from graphkit.options.analyses import AuditOptions
+
+ALL = "all"
+LEVEL = 0.05
+_COLUMNS = [
+    "analysis", "segment", "group", "observed", "expected", "participants", "authors",
+    "amplification_pct", "ci_low", "ci_high", "p", "p_adjusted", "mean_of_ratios_pct", "low",
+    "high", "note",
+]  # fmt: skip
+_DIFFERENCES = [
+    "analysis", "group", "segment", "against", "difference_pct", "ci_low", "ci_high", "p",
+    "p_adjusted", "note",
+]  # fmt: skip
+_MOST_COMPARED = 12  # segments, for every two to be compared
+
+Measure = Callable[[Group, Array | None], tuple[Estimate, dict[str, Any]]]
+
+
+def _measure(feed: Feed, options: AuditOptions) -> Measure:
+    paper = Bootstrap(feed, options.seed) if options.method == "paper" else None
+
+    def measure(group: Group, published: Array | None) -> tuple[Estimate, dict[str, Any]]:
+        published = group.published(feed) if published is None else published
+        found = estimate(feed, published, group.seen(feed))
+        row = found.row()
+        if paper:
+            row |= {"amplification_pct": row["mean_of_ratios_pct"], **paper.test(group)}
+        return found, row
+
+    return measure
+
+
+def adjusted(table: pd.DataFrame, within: list[str]) -> pd.DataFrame:
+    """Benjamini and Hochberg's adjustment, over the rows that have a p."""
+    tested = table[table["p"].notna()]
+    if tested.empty:
+        return table.assign(p_adjusted=np.nan)
+    p = tested.groupby(within)["p"].transform(stats.false_discovery_control)
+    return table.assign(p_adjusted=p)
+
+
+def amplification_tables(
+    feed: Feed, groupings: list[Grouping], segments: dict[str, Feed], periods: dict[str, Feed],
+    participants: list[str], options: AuditOptions,
+) -> dict[str, pd.DataFrame]:  # fmt: skip
+    rows, differences, spread = [], [], []
+    measures = {
+        name: _measure(f, options) for name, f in {ALL: feed, **segments, **periods}.items()
+    }
+    with progress("estimating") as advance:
+        for done, grouping in enumerate(groupings):
+            parts = [*segments] * grouping.by_segment + [*periods] * grouping.by_period
+            for level, group in grouping:
+                where, found = {"analysis": grouping.analysis, **level._asdict()}, {}
+                for name in (ALL, *parts):
+                    found[name], row = measures[name](group, None)
+                    rows.append({**where, "segment": name, **row})
+                for first, second in combinations(parts * (len(parts) <= _MOST_COMPARED), 2):
+                    ratio = found[second].ratio.over(found[first].ratio)
+                    pair = {"segment": second, "against": first, **ratio.test()}
+                    differences.append({**where, **pair, "difference_pct": 100 * (ratio.value - 1)})
+                if grouping.by_period:
+                    spread.append(_by_participant(feed, found[ALL], participants, where))
+            advance((done + 1) / len(groupings))
+
+    table = adjusted(pd.DataFrame(rows, columns=_COLUMNS), ["analysis"])
+    rank = {name: table[name].factorize()[0] for name in ("segment", "analysis")}
+    tables = {"amplification": table.iloc[np.lexsort(list(rank.values()))].reset_index(drop=True)}
+    if differences:
+        tables["differences"] = adjusted(pd.DataFrame(differences)[
+            [name for name in _DIFFERENCES if name != "p_adjusted"]
+        ], ["analysis"])[_DIFFERENCES]  # fmt: skip
+    if spread:
+        tables["amplification_by_participant"] = each = pd.concat(spread, ignore_index=True)
+        tables["spread"] = _spread(each)
+    return tables
+
+
+def _by_participant(
+    feed: Feed, found: Estimate, participants: list[str], where: dict[str, Any]
+) -> pd.DataFrame:
+    table = pd.DataFrame({
+        "analysis": where["analysis"], "group": where["group"], "participant": participants,
+        "observed": found.observed.astype(int), "expected": found.expected,
+    })  # fmt: skip
+    table["share_published"] = table["expected"] / feed.by_participant(feed.seen)
+    table["amplification_pct"] = 100 * (table["observed"] / table["expected"] - 1)
+    return table[table["expected"] > 0]
+
+
+def _spread(each: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for (analysis, group), table in each.groupby(["analysis", "group"], sort=False):
+        values, supply = table["amplification_pct"], table["share_published"]
+        varied = min(values.nunique(), supply.nunique()) > 2
+        rho, p = stats.spearmanr(values, supply) if varied else (np.nan, np.nan)
+        rows.append({
+            "analysis": analysis, "group": group, "participants": len(table),
+            **{f"percentile_{q}_pct": values.quantile(q / 100) for q in (5, 25, 50, 75, 95)},
+            "spearman_with_share_published": rho, "p": p,
+        })  # fmt: skip
+    return pd.DataFrame(rows)
+
+
+def placebo_table(feed: Feed, groupings: Iterable[Grouping], options: AuditOptions) -> pd.DataFrame:
+    """How often each analysis finds an effect in feeds that have none."""
+    random, rows = np.random.default_rng([options.seed, 1]), []
+    groups = [
+        (grouping.analysis, group, group.published(feed) if group.of_posts else None)
+        for grouping in groupings
+        for _, group in grouping
+    ]
+    with progress("placebo") as advance:
+        for run in range(options.placebo_runs):
+            measure = _measure(feed.neutral(random), options)
+            rows += [(name, run, measure(group, known)[1]["p"]) for name, group, known in groups]
+            advance((run + 1) / options.placebo_runs)
+    table = pd.DataFrame(rows, columns=["analysis", "run", "p"]).dropna()
+    table = adjusted(table, ["analysis", "run"])
+    found = table.assign(raw=table["p"] < LEVEL, any=table["p_adjusted"] < LEVEL)
+    runs = found.groupby(["analysis", "run"], sort=False)["any"].any()
+    by_analysis = found.groupby("analysis", sort=False)
+    return pd.DataFrame({
+        "tests": by_analysis.size(),
+        "false_positive_rate": by_analysis["raw"].mean(),
+        "feeds_with_an_adjusted_finding": runs.groupby("analysis", sort=False).mean(),
+    }).reset_index()  # fmt: skip

@@ -1,0 +1,109 @@
+"""Amplification, with a jackknife over participants and authors in closed form."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from graphkit.arrays import Array
+from graphkit.audit.feed import Feed
+
+_NOTHING = 1e-9  # relative to a sum that it is left of
+
+
+@dataclass(frozen=True)
+class Ratio:
+    value: float
+    note: str | None = None  # why there is no interval
+    # R_without / R - 1, for each participant, each author and each pair that is left out:
+    changes: tuple[Array, ...] = ()
+    effective: float = 0  # participants or authors, whichever are fewer
+
+    @property
+    def variances(self) -> list[float]:
+        return [float(np.square(each).sum()) for each in self.changes]
+
+    @property
+    def se(self) -> float:
+        participants, authors, pairs = self.variances
+        return float(np.sqrt(max(participants + authors - pairs, participants, authors)))
+
+    @property
+    def df(self) -> float:
+        return max(1, self.effective - 1)
+
+    def over(self, other: "Ratio") -> "Ratio":
+        """The same leave-outs change both, so shared authors are not taken for new evidence."""
+        value = self.value / other.value if other.value > 0 else np.nan
+        if self.note or other.note:
+            return Ratio(value, self.note or other.note)
+        changes = tuple(map(np.subtract, self.changes, other.changes))
+        return Ratio(value, None, changes, min(self.effective, other.effective))
+
+    def test(self) -> dict[str, Any]:
+        """The 95% interval, in per cent, and p."""
+        if self.note or (se := self.se) < _NOTHING:
+            note = self.note or "no spread: nothing that is left out changes the result"
+            return {"ci_low": np.nan, "ci_high": np.nan, "p": np.nan, "note": note}
+        reach = stats.t.ppf(0.975, self.df) * se
+        with np.errstate(over="ignore"):
+            low, high = 100 * (self.value * np.exp([-reach, reach]) - 1)
+        p = 2 * stats.t.sf(abs(np.log(self.value)) / se, self.df)
+        return {"ci_low": low, "ci_high": high, "p": p, "note": None}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    observed: Array  # by participant
+    expected: Array
+    authors: int
+    ratio: Ratio
+
+    def row(self) -> dict[str, Any]:
+        exposed = self.expected > 0
+        ratios = self.observed[exposed] / self.expected[exposed]
+        return {
+            "observed": int(self.observed.sum()),
+            "expected": self.expected.sum(),
+            "participants": len(ratios),
+            "authors": self.authors,
+            "amplification_pct": 100 * (self.ratio.value - 1),
+            "mean_of_ratios_pct": 100 * (ratios.mean() - 1) if len(ratios) else np.nan,
+            **self.ratio.test(),
+        }
+
+
+def estimate(feed: Feed, published: Array, seen: Array) -> Estimate:
+    """`published` and `seen` count the group's posts, for each pair."""
+    rate, rate_without = feed.rates
+    shares = rate * published
+    observed, expected = feed.by_participant(seen), feed.by_participant(shares)
+    author_shares = feed.by_author(shares)
+    total_observed, total_expected = observed.sum(), expected.sum()
+    authors = int(np.count_nonzero(author_shares))
+    ratio = Ratio(total_observed / total_expected if authors else np.nan)
+
+    def result(**known: Any) -> Estimate:
+        return Estimate(observed, expected, authors, replace(ratio, **known))
+
+    if not authors:
+        return result(note="no estimate: none of these posts could have been seen")
+    if not total_observed:
+        return result(note="no interval: none of these posts was seen")
+    if authors == 1 or np.count_nonzero(expected) == 1:
+        return result(note=f"no interval: one {'author' if authors == 1 else 'participant'}")
+
+    # Leaving a pair out also changes its participant's rate, and so all that is expected of them.
+    others = feed.by_participant(published)[feed.participant] - published
+    lost = expected[feed.participant] - rate_without * others
+    changes = []
+    for less_observed, less_expected in (
+        (observed, expected), (feed.by_author(seen), feed.by_author(lost)), (seen, lost)
+    ):  # fmt: skip
+        left = total_expected - less_expected
+        if left.min() <= _NOTHING * total_expected:
+            return result(note="no interval: all that was seen is by one author")
+        changes.append((total_observed - less_observed) / (left * ratio.value) - 1)
+    effective = total_expected**2 / max(np.square(each).sum() for each in (expected, author_shares))
+    return result(changes=tuple(changes), effective=effective)

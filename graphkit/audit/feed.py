@@ -1,0 +1,94 @@
+"""What participants could see, and what they saw.
+
+Posts are ordered by author and time, so those that a participant could see from one friend are a
+range. No table has a row for each participant and post.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from graphkit.arrays import Array, offsets
+
+
+@dataclass(frozen=True)
+class Feed:
+    participants: int
+    authors: int
+    # Of each pair of a participant and a fetched friend, in the order of participants:
+    participant: Array
+    author: Array
+    first: Array
+    stop: Array
+    # Of each distinct impression:
+    seen_pair: Array
+    seen_post: Array
+
+    @cached_property
+    def published(self) -> Array:
+        return (self.stop - self.first).astype(float)
+
+    @cached_property
+    def seen(self) -> Array:
+        return np.bincount(self.seen_pair, minlength=len(self.first)).astype(float)
+
+    def by_participant(self, of_pairs: Array) -> Array:
+        return np.bincount(self.participant, of_pairs, self.participants)
+
+    def by_author(self, of_pairs: Array) -> Array:
+        return np.bincount(self.author, of_pairs, self.authors)
+
+    @cached_property
+    def rates(self) -> tuple[Array, Array]:
+        """For each pair, the share of posts that its participant saw: in all, and without it."""
+        seen, published = (
+            self.by_participant(each)[self.participant] for each in (self.seen, self.published)
+        )
+        without = (seen - self.seen) / np.maximum(published - self.published, 1)
+        return seen / np.maximum(published, 1), without
+
+    @cached_property
+    def pair_starts(self) -> Array:
+        return np.searchsorted(self.participant, np.arange(self.participants + 1))
+
+    def within(self, first: Array, stop: Array) -> "Feed":
+        """Only the posts in these ranges too."""
+        first = np.clip(first, self.first, self.stop)
+        stop = np.clip(stop, first, self.stop)
+        kept = (first[self.seen_pair] <= self.seen_post) & (self.seen_post < stop[self.seen_pair])
+        seen = {"seen_pair": self.seen_pair[kept], "seen_post": self.seen_post[kept]}
+        return replace(self, first=first, stop=stop, **seen)
+
+    def among(self, participants: Array) -> "Feed":
+        return self.within(self.first, np.where(participants[self.participant], self.stop, 0))
+
+    def neutral(self, random: np.random.Generator) -> "Feed":
+        """Each participant sees as many posts as before, drawn evenly without replacement."""
+        line = offsets(self.stop - self.first)
+        starts, counts = line[self.pair_starts], self.by_participant(self.seen).astype(int)
+        draws = np.concatenate([
+            start + np.sort(random.choice(stop - start, count, replace=False, shuffle=False))
+            for start, stop, count in zip(starts, starts[1:], counts, strict=False)
+        ])  # fmt: skip
+        pairs = np.searchsorted(line, draws, side="right") - 1
+        return replace(self, seen_pair=pairs, seen_post=self.first[pairs] + draws - line[pairs])
+
+
+class Group(NamedTuple):
+    member: Array  # whether each pair, or each post, belongs
+    of_posts: bool = False
+
+    def published(self, feed: Feed) -> Array:
+        if not self.of_posts:
+            return feed.published * self.member
+        before = np.zeros(len(self.member) + 1, np.int32)
+        np.cumsum(self.member, out=before[1:])
+        return (before[feed.stop] - before[feed.first]).astype(float)
+
+    def seen(self, feed: Feed) -> Array:
+        if not self.of_posts:
+            return feed.seen * self.member
+        pairs = feed.seen_pair[self.member[feed.seen_post]]
+        return np.bincount(pairs, minlength=len(feed.first)).astype(float)

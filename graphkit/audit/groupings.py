@@ -1,0 +1,127 @@
+"""The groups of accounts and posts whose amplification is estimated."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.audit.feed import Feed, Group
+
+UNKNOWN = "unknown"
+_MOST_LEVELS = 12  # of a number, for each to be a group of its own
+_MOST_CATEGORIES = 1000
+
+
+class Level(NamedTuple):
+    group: str
+    low: float = np.nan  # the range of a number in the group
+    high: float = np.nan
+
+
+@dataclass(frozen=True)
+class Grouping:
+    analysis: str
+    levels: list[Level]
+    member: Callable[[int], Array]
+    of_posts: bool = False
+    by_segment: bool = False
+    by_period: bool = False
+
+    def __iter__(self) -> Iterator[tuple[Level, Group]]:
+        for number, level in enumerate(self.levels):
+            if (member := self.member(number)).any() or level.group != UNKNOWN:
+                yield level, Group(member, self.of_posts)
+
+
+class Classes(NamedTuple):
+    """The level of each author, pair or post. One past the last is unknown."""
+
+    codes: Array
+    levels: list[Level]
+
+    def grouping(self, analysis: str, owners: Array | None = None, **kind: bool) -> Grouping:
+        """`owners` are the pairs' authors, where the codes are authors'."""
+        codes = (self.codes if owners is None else self.codes[owners]).astype(np.int16)
+        taken = {level.group for level in self.levels}
+        levels = [*self.levels, Level("(missing)" if UNKNOWN in taken else UNKNOWN)]
+        levels = levels if (codes == len(self.levels)).any() else self.levels
+        return Grouping(analysis, levels, lambda number: codes == number, **kind)
+
+
+def _shown(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def quantiles(values: Array, count: int, counted: Array | None = None) -> Classes:
+    """Bins of the `counted` values. Equal values share a bin, so there may be fewer."""
+    reference = values if counted is None else values[counted]
+    reference = np.sort(reference[~np.isnan(reference)])
+    if not len(reference):
+        return Classes(np.zeros(len(values), int), [])
+    highs = np.unique(reference[-(-np.arange(1, count + 1) * len(reference) // count) - 1])
+    lows = reference[np.append(0, reference.searchsorted(highs[:-1], "right"))]
+    levels = [
+        Level(f"{number}: {_shown(low)}" + f" to {_shown(high)}" * int(high > low), low, high)
+        for number, (low, high) in enumerate(zip(lows, highs, strict=True), 1)
+    ]
+    return Classes(highs.searchsorted(values), levels)  # NaN sorts last
+
+
+def categories(labels: pa.Array) -> Classes:
+    counts = pc.value_counts(labels.drop_null())
+    commonest = pc.array_sort_indices(counts.field("counts"), "descending")[:_MOST_CATEGORIES]
+    names = counts.field("values").take(commonest).sort()
+    levels = [Level(str(name)) for name in names.to_pylist()]
+    levels += [Level("(all others)")] * (len(counts) > len(names))
+    codes = pc.index_in(labels, names).fill_null(len(names)).to_numpy()
+    return Classes(np.where(labels.is_valid(), codes, len(levels)), levels)
+
+
+def by_value(values: Any, counted: Array | None = None) -> Classes:
+    """Labels and numbers with few values as they are, and other numbers in deciles."""
+    if not isinstance(values, np.ndarray):
+        return categories(values if counted is None else pc.if_else(counted, values, None))
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) > _MOST_LEVELS:
+        return quantiles(values, 10, counted)
+    return Classes(distinct.searchsorted(values), [Level(f"{v:.15g}", v, v) for v in distinct])
+
+
+def toxicity(scores: Array, threshold: float) -> Classes:
+    codes = np.where(np.isnan(scores), 2, scores < threshold)
+    return Classes(codes, [Level("toxic"), Level("not toxic")])
+
+
+def engagement(counts: Array, views: Array) -> Classes:
+    """A bin for none, and twelve for the rate per view."""
+    rates = counts / np.where(views > 0, views, np.nan)
+    bins = quantiles(rates, 12, rates > 0)
+    return Classes(np.where(counts == 0, 0, bins.codes + 1), [Level("0", 0, 0), *bins.levels])
+
+
+def leaning_windows(leaning: Array, circular: bool) -> Grouping:
+    """0.2 wide, 0.1 apart; `leaning` is that of each pair's author."""
+    tenths = np.floor(leaning * 10 + 10)
+    tenths = tenths % 20 if circular else np.minimum(tenths, 19)
+    centres = range(0 if circular else 1, 20)
+    levels = [
+        Level(f"{c / 10 - 1:.1f}", round(c / 10 - 1.1, 1), round(c / 10 - 0.9, 1)) for c in centres
+    ]
+
+    def member(number: int) -> Array:
+        if number == len(centres):
+            return np.isnan(leaning)
+        return (tenths == centres[number]) | (tenths == (centres[number] - 1) % 20)
+
+    return Grouping("leaning", [*levels, Level(UNKNOWN)], member, by_segment=True)
+
+
+def same_community(feed: Feed, of_participants: Array, of_authors: Array) -> Classes:
+    """Two accounts without a community are not in the same one."""
+    own, theirs = of_participants[feed.participant], of_authors[feed.author]
+    codes = np.where(np.isnan(own + theirs), 2, own != theirs)
+    return Classes(codes, [Level("same"), Level("different"), Level("unassigned")])

@@ -1,0 +1,145 @@
+"""Finding and reading the audit's tables, with a ledger of the rows that are left out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.errors import InputError
+from graphkit.graph import ids
+from graphkit.options.analyses import AuditOptions
+from graphkit.options.base import check_names
+from graphkit.tables.named import Table, read_table
+from graphkit.tables.sources import is_table
+from graphkit.tables.values import as_handles
+
+BLANK = -1
+ENGAGEMENTS = ("likes", "retweets", "replies", "quotes")
+
+_PARTICIPANT = {"participant": "volunteer respondent viewer subject"}
+_AUTHOR = {"author": "friend followee account user screenname username handle"}
+_POST = {"post": "tweet status id"}
+_RETWEET = {"is_retweet": "isrt isrepost"}
+_COLUMNS = {  # required, and optional
+    "friends": (_PARTICIPANT | _AUTHOR, {"fetched": "isfetched"}),
+    "impressions": (_PARTICIPANT | _POST | _AUTHOR, _RETWEET | {"seen_at": "timestamp time date"}),
+    "posts": (_POST | _AUTHOR, _RETWEET | {
+        "created_at": "publishedat postedat timestamp time date",
+        "views": "viewcount impressions impressioncount publicmetricsimpressioncount",
+        "likes": "likecount favoritecount publicmetricslikecount",
+        "retweets": "retweetcount publicmetricsretweetcount",
+        "replies": "replycount publicmetricsreplycount",
+        "quotes": "quotecount publicmetricsquotecount",
+        "toxicity": "toxic istoxic", "sentiment": "",
+    }),
+    "accounts": ({"author": f"id {_AUTHOR['author']}"}, {
+        "followers": "followerscount followercount publicmetricsfollowerscount",
+        "posts_per_week": "tweetsperweek", "published": "", "leaning": "",
+    }),
+    "participants": ({"participant": f"{_PARTICIPANT['participant']} id"}, {
+        "account": "user screenname username handle", "segment": "",
+        "observed_from": "from start windowstart", "observed_to": "to end windowend",
+    }),
+}  # fmt: skip
+
+
+def read_tables(source: Any, options: AuditOptions) -> dict[str, Table]:
+    """From a folder, or from data frames and files by the tables' names."""
+    found = source if isinstance(source, Mapping) else _find_files(Path(source).expanduser())
+    check_names(found, _COLUMNS, "a table of the audit")
+    for name in ("friends", "impressions"):
+        if name not in found:
+            raise InputError(f"The audit needs a table named {name}, such as {name}.csv.")
+    by = (options.by or "").casefold()
+
+    def read(name: str) -> Table:
+        def asked_for(column: str) -> bool:
+            return by in (column.casefold(), f"{name}.{column.casefold()}")
+
+        return read_table(found[name], *_COLUMNS[name], options.encoding, asked_for)
+
+    tables = {name: read(name) for name in _COLUMNS if name in found}
+    if "posts" not in tables and "published" not in tables.get("accounts", ()):
+        raise InputError("The audit needs a table of posts, or `published` counts in accounts.")
+    return tables
+
+
+def _find_files(folder: Path) -> dict[str, Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the one that holds the audit's tables.")
+    found: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower().partition(".")[0]
+        if name in _COLUMNS and is_table(path) and found.setdefault(name, path) != path:
+            raise InputError(f"{found[name]} and {path} are both the table {name}. Keep one.")
+    return found
+
+
+def number_ids(
+    tables: Mapping[str, Table], column: str, mode: str | None
+) -> tuple[pa.Array, dict[str, Array]]:
+    """The distinct ids of a column over all tables, and each row's place among them or BLANK."""
+    handles = column != "post"
+    mode = mode if handles or mode == "exact" else None
+    columns = {name: table.ids(column, mode) for name, table in tables.items() if column in table}
+    distinct, places = ids.number(ids.joined([each.drop_null() for each in columns.values()]))
+    numbers, start = {}, 0
+    for name, each in columns.items():
+        stop = start + len(each) - each.null_count
+        numbers[name] = np.full(len(each), BLANK, np.int32)
+        numbers[name][np.asarray(each.is_valid())] = places[start:stop]
+        start = stop
+    if handles and mode is None and distinct.type != pa.uint64():
+        _refuse_mixed_handles(distinct, column)
+    return distinct, numbers
+
+
+def _refuse_mixed_handles(distinct: pa.Array, what: str) -> None:
+    plain = as_handles(distinct)
+    counts = pc.value_counts(plain)
+    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    if len(repeated):
+        example = " and ".join(map(repr, distinct.filter(pc.equal(plain, repeated[0])).to_pylist()))
+        raise InputError(
+            f"{len(repeated):,} {what}s are spelled in ways that differ only in case or @, such as "
+            f"{example}. Add --ids handles if each is one {what}, or --ids exact if not."
+        )
+
+
+class Ledger:
+    """The rows of each table that still count, and why the others do not."""
+
+    def __init__(self, tables: Mapping[str, Table]):
+        self.kept = {name: np.ones(len(table), bool) for name, table in tables.items()}
+        self._entries = [
+            (name, "titles, comments and blank lines", table.other_lines)
+            for name, table in tables.items()
+        ]
+
+    def drop(self, table: str, reason: str, rows: Array) -> Array:
+        """Returns the rows that counted until now."""
+        dropped = self.kept[table] & rows
+        self.kept[table] &= ~rows
+        self._entries.append((table, reason, int(dropped.sum())))
+        return dropped
+
+    def drop_repeats(self, table: str, reason: str, keys: Array) -> None:
+        rows = np.flatnonzero(self.kept[table])
+        repeated = np.ones(len(keys), bool)
+        repeated[rows[np.unique(keys[rows], return_index=True)[1]]] = False
+        self.drop(table, reason, repeated)
+
+    def entries(self) -> list[tuple[str, str, int]]:
+        """Each table's reasons, and last the rows that were used."""
+        return [
+            entry
+            for name, kept in self.kept.items()
+            for entry in (
+                *(each for each in self._entries if each[0] == name and each[2]),
+                (name, "used", int(kept.sum())),
+            )
+        ]

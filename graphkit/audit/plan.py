@@ -1,0 +1,130 @@
+"""Which groupings the columns allow, and why the others are skipped."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.audit import groupings
+from graphkit.audit.groupings import Grouping
+from graphkit.audit.inputs import ENGAGEMENTS
+from graphkit.audit.sample import Sample
+from graphkit.errors import InputError
+from graphkit.options.analyses import AuditOptions
+from graphkit.tables.columns import listed
+
+Skipped = tuple[str, str]  # an analysis, and why
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a study says of the authors and of the participants' accounts, by column."""
+
+    authors: dict[str, Array] = field(default_factory=dict)
+    participants: dict[str, Array] = field(default_factory=dict)
+    circular: bool = False
+
+
+def author_leaning(sample: Sample, labels: Labels) -> Array | None:
+    if "leaning" in labels.authors:
+        return labels.authors["leaning"]
+    if not sample.has("accounts", "leaning"):
+        return None
+    leaning = sample.column("accounts", "values", "leaning")
+    return leaning if isinstance(leaning, np.ndarray) and not (abs(leaning) > 1).any() else None
+
+
+def every_grouping(
+    sample: Sample, labels: Labels, options: AuditOptions
+) -> Iterator[Grouping | Skipped]:
+    feed = sample.feed
+    friends = feed.by_author(np.ones(len(feed.author))) > 0
+    for analysis, column in (("followers", "followers"), ("activity", "posts_per_week")):
+        if sample.has("accounts", column):
+            values = sample.column("accounts", "numbers", column, column == "followers")
+            yield groupings.quantiles(values, 10, friends).grouping(analysis, feed.author)
+        else:
+            yield analysis, f"there is no column {column} in accounts"
+
+    leaning = author_leaning(sample, labels)
+    if leaning is None:
+        yield "leaning", "it needs a --study with leaning, or accounts.leaning from -1 to 1"
+    elif np.isnan(leaning[feed.author]).all():
+        yield "leaning", "no fetched friend has a leaning"
+    else:
+        yield groupings.leaning_windows(leaning[feed.author], labels.circular)
+    yield from _communities(sample, labels)
+    yield from _of_posts(sample, options)
+
+
+def _communities(sample: Sample, labels: Labels) -> Iterator[Grouping | Skipped]:
+    columns = [name for name in labels.authors if name.startswith("community_")]
+    if not columns:
+        yield "community", "it needs a --study with communities"
+    elif not labels.participants:
+        yield "community", "there is no column account in participants"
+    elif all(np.isnan(labels.participants[name]).all() for name in columns):
+        yield "community", "no participant's account is in a community of the study"
+    else:
+        for name in columns:
+            ends = labels.participants[name], labels.authors[name]
+            yield groupings.same_community(sample.feed, *ends).grouping(name)
+
+
+def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skipped]:
+    for name in ("toxicity", "sentiment"):
+        if not sample.has("posts", name):
+            yield name, f"there is no column {name} in posts; `graphkit score` adds it"
+            continue
+        values = sample.column("posts", "values", name)
+        if isinstance(values, np.ndarray) and name == "toxicity":
+            classes = groupings.toxicity(values, options.toxic_from)
+        elif isinstance(values, np.ndarray):
+            classes = groupings.by_value(values)
+        elif name == "toxicity" and set(values.unique().to_pylist()) <= {"true", "false", None}:
+            flags = pc.equal(values, "true").cast(pa.float64()).to_numpy(zero_copy_only=False)
+            classes = groupings.toxicity(flags, 0.5)
+        else:
+            classes = groupings.categories(pc.utf8_lower(values))
+        yield classes.grouping(name, of_posts=True, by_period=True)
+
+    views = sample.has("posts", "views") and sample.column("posts", "numbers", "views", True)
+    for kind in ENGAGEMENTS:
+        if sample.has("posts", "views") and sample.has("posts", kind):
+            counts = sample.column("posts", "numbers", kind, True)
+            yield groupings.engagement(counts, views).grouping(f"engagement_{kind}", of_posts=True)
+        else:
+            yield f"engagement_{kind}", f"it needs the columns {kind} and views in posts"
+
+
+def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
+    """`wanted` is a column, or TABLE.COLUMN."""
+    tables = {n: t for n, t in sample.tables.items() if n in ("accounts", "posts", "friends")}
+    found = {
+        name: column
+        for name, table in tables.items()
+        if (column := table.find(wanted.removeprefix(f"{name}.")))
+    }
+    if "author" in found.values():
+        found = {"friends": "author"}
+    if len(found) > 1:
+        raise InputError(f"Say which: --by {' or '.join(f'{t}.{c}' for t, c in found.items())}.")
+    feed = sample.feed
+    friends = feed.by_author(np.ones(len(feed.author))) > 0
+    if not found and wanted in labels.authors:
+        values = labels.authors[wanted]
+        if "community_" in wanted or "sbm_" in wanted:
+            values = pa.array(values, from_pandas=True).cast(pa.int32())
+        return groupings.by_value(values, friends).grouping(wanted, feed.author, by_segment=True)
+    if not found:
+        has = "; ".join(f"{name} has {listed(table.header)}" for name, table in tables.items())
+        raise InputError(f"There is no column {wanted!r} to group accounts or posts by: {has}.")
+
+    ((table, column),) = found.items()
+    values = sample.column(table, "text" if column in ("author", "post") else "values", column)
+    if table == "accounts":
+        return groupings.by_value(values, friends).grouping(column, feed.author, by_segment=True)
+    return groupings.by_value(values).grouping(column, of_posts=table == "posts", by_segment=True)

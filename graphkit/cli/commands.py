@@ -1,0 +1,219 @@
+"""What each command calls and prints. Each ends with what it wrote, and what to run next."""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import graphkit
+from graphkit.errors import InputError, StudyError
+from graphkit.reports.plain import table_lines
+from graphkit.reports.stages import stage_report, study_report
+from graphkit.store.records import GraphStore, lineage
+
+if TYPE_CHECKING:
+    from graphkit.reports.report import Report
+    from graphkit.study import Study
+
+Arguments = dict[str, Any]
+_AFTER = {"build": "prune", "prune": "embed", "embed": "cluster"}
+
+
+def execute(command: str, arguments: Arguments) -> None:
+    if command in _ALONE:
+        _ALONE[command](arguments)
+        return
+    study = graphkit.Study(arguments.pop("study"), arguments.pop("config", None))
+    if command in _ON_A_STUDY:
+        _ON_A_STUDY[command](study, arguments)
+    else:
+        _stage(study, command, arguments)
+
+
+def _line(*words: object) -> str:
+    return shlex.join(["graphkit", *map(str, words)])
+
+
+def _next(step: str) -> None:
+    sys.stdout.flush()
+    print(f"Next: {step}", file=sys.stderr)
+
+
+def _next_on(study: "Study", arguments: Arguments, command: str, *words: object) -> None:
+    graph = ["--graph", "retweets"] * (arguments.get("graph") == "retweets")
+    _next(_line(command, study.path, *words, *graph))
+
+
+def _print_table(table: Any) -> None:
+    print(*table_lines(table.to_dict("records")), sep="\n")
+
+
+def _print_report(report: "Report") -> None:
+    for headline in report.headlines:
+        print(headline) if isinstance(headline, str) else _print_table(headline)
+    if report.page:
+        print(f"Wrote the report, its tables and its figures to {report.page.parent}.")
+        _next(f"open {report.page}")
+
+
+def _stage(study: "Study", command: str, arguments: Arguments) -> None:
+    getattr(study, command)(**arguments)
+    graph, stage = arguments["graph"], "sbm" if arguments.get("method") == "sbm" else command
+    print(stage_report(stage, study.info()[graph]))
+    print(f"It is in {study.path / graph / stage}.")
+    after = {
+        "sbm": ["compare", "sbm"], "stability": ["export", "communities.csv", "--summary"]
+    }.get(stage, [_AFTER.get(stage, "explore")])  # fmt: skip
+    _next_on(study, arguments, *after)
+
+
+def _run(study: "Study", arguments: Arguments) -> None:
+    labels = study.run(**arguments)
+    print(study_report(study.info()))
+    print(f"The labels are in {labels}. For CSV: {_line('export', study.path, 'labels.csv')}")
+    _next(_line("explore", study.path))
+
+
+def _leaning(study: "Study", arguments: Arguments) -> None:
+    report = study.leaning(**arguments)
+    print(stage_report("leaning", study.info()[arguments["graph"]]))
+    _print_report(report)
+
+
+def _explore(study: "Study", arguments: Arguments) -> None:
+    page = study.explore(**arguments)
+    private = " It names every account that it shows: keep it private." * bool(
+        arguments.get("name_all")
+    )
+    print(f"Wrote {page} ({page.stat().st_size / 1e6:.1f} MB).{private}")
+    _next(f"open {page}")
+
+
+def _export(study: "Study", arguments: Arguments) -> None:
+    from graphkit.views.export import companions
+
+    out = study.export(**arguments)
+    print(f"Wrote {', '.join(map(str, [out, *companions(out)]))}.")
+    _next(f"{_line('export', '--help')} lists the other formats and choices")
+
+
+def _plot(study: "Study", arguments: Arguments) -> None:
+    study.plot(**arguments)
+    print(f"Wrote {arguments['out']}.")
+    _next(f"open {arguments['out']}")
+
+
+def _compare(study: "Study", arguments: Arguments) -> None:
+    table = study.compare(**arguments)
+    _print_table(table)
+    best = table.sort_values("ami", ascending=False).iloc[0]
+    _next_on(study, arguments, "export", "communities.csv", "--summary", "--sizes", best["size"])
+
+
+def _show(study: "Study", arguments: Arguments) -> None:
+    table = study.show(**arguments).drop(columns=["x", "y"], errors="ignore")
+    own = table.drop(columns="similarity").head(1).to_dict("records")[0]
+    for name, value in own.items():
+        print(f"{name:<{max(map(len, own))}}  {table_lines([{name: value}])[1].strip()}")
+    if len(table) > 1:
+        print("\nNearest, by the cosine of their vectors:")
+        communities = [name for name in table if name.startswith("community_")]
+        shown = ["account", "similarity", "degree", *communities[:1], *{"leaning"} & set(table)]
+        _print_table(table[1:][shown])
+    _next(_line("cofollow", "similar", study.path, own["account"]))
+
+
+def _info(study: "Study", arguments: Arguments) -> None:
+    info = study.info()
+    if arguments["json"]:
+        print(json.dumps(info, indent=2))
+        return
+    print(study_report(info))
+    unfinished = any(
+        stages.get(name, {"stale": name != "leaning"})["stale"]
+        for stages in info.values()
+        for name in [*lineage("cluster"), "leaning"]
+    )
+    edges = ["--follows", "EDGES"] * (not info)
+    _next(_line("run" if unfinished or edges else "explore", study.path, *edges))
+
+
+def _verify(study: "Study", arguments: Arguments) -> None:
+    damage = study.verify()
+    for (graph, stage), findings in damage.items():
+        redo = GraphStore(study.path, graph).command(stage, "--force")
+        print(*findings, f"Copy these again, or add the stage's options to: {redo}", sep="\n")
+    if damage:
+        raise StudyError(f"Damaged files in {study.path}: {sum(map(len, damage.values()))}.")
+    print(f"Every file of {study.path} is as it was written.")
+    _next(_line("info", study.path))
+
+
+def _cofollow(study: "Study", arguments: Arguments) -> None:
+    analysis = arguments.pop("analysis")
+    if analysis == "map":
+        report = study.cofollow_map(arguments.pop("seeds"), **arguments)
+    elif analysis == "similar":
+        report = study.cofollow_similar(**arguments)
+    elif "pairs" in arguments and "a" not in arguments:
+        report = study.cofollow_pairs(**arguments)
+    elif "b" in arguments and "pairs" not in arguments:
+        report = study.cofollow_rivals(**arguments)
+    else:
+        raise InputError("Give two accounts, or else --pairs.")
+    _print_report(report)
+    if not report.page:
+        _next("add --out FOLDER to write the whole ranking")
+
+
+def _demo(arguments: Arguments) -> None:
+    study = graphkit.demo(arguments.pop("study"), **arguments)
+    print(study_report(study.info()))
+    print(f"All of the data is simulated, and is in {study.path / 'simulated'}. Wrote:")
+    for name in (
+        "labels.parquet",
+        "explorer.html",
+        "leaning-retweets/report.html",
+        "audit/report.html",
+    ):
+        print(f"  {study.path / name}")
+    _next(f"open {study.path / 'explorer.html'}")
+
+
+def _simulate(arguments: Arguments) -> None:
+    crawl = graphkit.simulate_crawl(**arguments)
+    print(f"Wrote {crawl.rows:,} follows of {crawl.accounts:,} accounts to {crawl.follows},")
+    print(f"and their {crawl.communities:,} planted communities to {crawl.truth}.")
+    print("Beside them are retweets, profiles and an audit's tables. All of it is simulated.")
+    _next(_line("run", "my-study", "--config", crawl.folder / "study.toml"))
+
+
+def _audit(arguments: Arguments) -> None:
+    _print_report(graphkit.audit_feed(**arguments))
+
+
+def _score(arguments: Arguments) -> None:
+    from graphkit.scoring import score_posts
+
+    done = score_posts(**arguments)
+    print(f"Wrote {done.posts:,} posts to {done.out}.")
+    print(f"{done.without_text:,} have no text and no score; {done.cut:,} texts were cut to fit.")
+    _next(f"make it the table `posts` of: {_line('audit', done.out.parent, '--out', 'audit')}")
+
+
+def _crawl(arguments: Arguments) -> None:
+    done = graphkit.crawl(**arguments)
+    visited = ", ".join(f"{count:,} {status}" for status, count in done.statuses.items())
+    print(f"Accounts: {visited}; {done.frontier:,} found and not visited.")
+    print(f"Wrote {done.edges:,} follows to {done.follows}, and the visits to {done.accounts}.")
+    if not done.edges:
+        raise InputError("No seed gave any edge. Are their ids those that the source knows?")
+    _next(_line("run", "my-study", "--follows", done.follows))
+
+
+_ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
+    "run": _run, "leaning": _leaning, "explore": _explore, "export": _export, "plot": _plot,
+    "compare": _compare, "show": _show, "info": _info, "verify": _verify, "cofollow": _cofollow,
+}  # fmt: skip
+_ALONE = {"demo": _demo, "simulate": _simulate, "audit": _audit, "score": _score, "crawl": _crawl}

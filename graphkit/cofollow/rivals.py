@@ -1,0 +1,117 @@
+"""Two rivals' followers: how well their other friends tell them apart, and which ones do."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array
+from graphkit.cofollow.audiences import Audiences, TooThin
+from graphkit.cofollow.classifiers import CLASSIFIERS, CrossValidation, Fitted
+from graphkit.errors import InputError
+
+_REMOVED = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+_FRIEND_BINS, _TELLING = 5, 20
+
+
+class Rivalry:
+    def __init__(self, source: Audiences, seeds: Array, names: list[str]):
+        if seeds[0] == seeds[1]:
+            raise InputError(f"{names[0]} cannot be its own rival.")
+        self._source, self._seeds, self.names = source, seeds, names
+        first, second = followers = source.followers(seeds)
+        groups = (
+            np.setdiff1d(first, second),
+            np.setdiff1d(second, first),
+            np.intersect1d(*followers),
+        )
+        labels = [f"{names[0]} alone", f"{names[1]} alone", "both"]
+        self.audiences = source.sample(labels, groups, seeds, followers)
+        counts = [len(each.checked().users) for each in self.audiences[:2]]
+        self.users = np.concatenate([each.users for each in self.audiences])
+        self._everyone, self._features = source.friends(self.users, seeds)
+        self._follows, self._sides = self._everyone[: sum(counts)], np.repeat([False, True], counts)
+        self._random = np.random.default_rng(source.options.seed)
+        self._folds = CrossValidation(self._follows, self._sides, self._random)
+        if np.mean(self._follows @ (self._follows.sum(axis=0) > 1) > 0) < 0.5:
+            raise TooThin(
+                f"Most sampled followers of {' and '.join(names)} share no friend with another. "
+                "Raise --min-friends or --sample."
+            )
+
+    @cached_property
+    def _scores(self) -> dict[str, Array]:
+        return {name: self._folds.scores(each) for name, each in CLASSIFIERS.items()}
+
+    @cached_property
+    def _whole(self) -> Fitted:
+        return Fitted(self._follows, self._sides)
+
+    def auc(self) -> pd.DataFrame:
+        rows = [
+            {"classifier": name, **self._folds.auc(each)} for name, each in self._scores.items()
+        ]
+        return pd.DataFrame(rows)
+
+    def shuffled(self) -> pd.DataFrame:
+        folds = CrossValidation(self._follows, self._random.permutation(self._sides), self._random)
+        return _rated(folds, list(CLASSIFIERS))
+
+    def without_top_features(self) -> pd.DataFrame:
+        folds = self._folds
+        return pd.DataFrame([
+            {"removed": count, **folds.auc(folds.scores(Fitted.by_seed_vectors, count))}
+            for count in _REMOVED
+            if count <= self._whole.features / 2
+        ])  # fmt: skip
+
+    def by_friends(self) -> pd.DataFrame:
+        friends = np.diff(self._follows.indptr)
+        shares = np.arange(1, _FRIEND_BINS + 1) / _FRIEND_BINS
+        bins = np.unique(np.quantile(friends, shares, method="inverted_cdf")).searchsorted(friends)
+        return pd.DataFrame([
+            {
+                "classifier": name, "fewest_friends": friends[among].min(),
+                "most_friends": friends[among].max(), "users": among.sum(),
+                **self._folds.auc(scores, among),
+            }
+            for name, scores in self._scores.items()
+            for among in (bins == each for each in np.unique(bins))
+        ])  # fmt: skip
+
+    def telling(self) -> pd.DataFrame:
+        """`account` holds `build` numbers."""
+        rates = [self._follows[self._sides == side].mean(axis=0) for side in (False, True)]
+        tables = []
+        for name, weights in zip(
+            self.names, (-self._whole.contrast, self._whole.contrast), strict=True
+        ):
+            best = np.argsort(-weights, kind="stable")[:_TELLING]
+            best = best[weights[best] > 0]
+            tables.append(pd.DataFrame({
+                "side": name, "account": self._features[best], "weight": weights[best],
+                "follow_rate_a": rates[0][best], "follow_rate_b": rates[1][best],
+            }))  # fmt: skip
+        return pd.concat(tables, ignore_index=True)
+
+    def middle(self) -> pd.DataFrame | None:
+        """How well those who follow both are told from those who follow one."""
+        if self.audiences[2].problem:
+            return None
+        both = np.arange(len(self.users)) >= len(self._sides)
+        return _rated(CrossValidation(self._everyone, both, self._random), ["global", "knn"])
+
+    def positions(self) -> pd.DataFrame:
+        """Every sampled user's global score, from models that did not see them."""
+        middle = self._whole.by_seed_vectors(self._everyone[len(self._sides) :])
+        return pd.DataFrame({
+            "account": self._source.ids(self.users).to_pandas(),
+            "follows": np.repeat(["a", "b", "both"], [len(each.users) for each in self.audiences]),
+            "friends": np.diff(self._everyone.indptr),
+            "score": np.append(self._scores["global"], middle),
+        })  # fmt: skip
+
+
+def _rated(folds: CrossValidation, names: list[str]) -> pd.DataFrame:
+    rows = [{"classifier": name, **folds.auc(folds.scores(CLASSIFIERS[name]))} for name in names]
+    return pd.DataFrame(rows)

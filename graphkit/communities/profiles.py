@@ -1,0 +1,98 @@
+"""What a resolution's communities are like: their ties, their members, and their kin."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
+from graphkit.compute.jit import kernel
+from graphkit.compute.simd import prefetch
+from graphkit.compute.threads import in_threads
+
+_EDGES_AHEAD = 48
+
+
+class Ties(NamedTuple):
+    between: scipy.sparse.csr_array  # edges by community at either end; 0 is the unassigned
+    inside: Array  # each account's edges to its own community
+
+    def conductance(self) -> Array:
+        """Of an undirected graph: the share of the smaller side's edge ends that cross."""
+        volumes = self.between.sum(axis=1)
+        smaller = np.minimum(volumes, volumes.sum() - volumes)
+        return (volumes - self.between.diagonal()) / np.where(smaller > 0, smaller, np.nan)
+
+    def closest(self, most: int) -> tuple[Array, Array, Array]:
+        """Each community's neighbours by their share of its edges: both ends, and the share."""
+        ties = self.between.tocoo()
+        other = (ties.row != ties.col) & (ties.row > 0) & (ties.col > 0)
+        rows, columns = ties.row[other], ties.col[other]
+        shares = ties.data[other] / self.between.sum(axis=1)[rows]
+        best = top_of_each(rows, shares, most)
+        return rows[best], columns[best], shares[best]
+
+
+def count_ties(graph: Csr, labels: Labels, threads: int) -> Ties:
+    groups = np.maximum(labels, 0).astype(np.int16 if labels.max() < 2**15 else np.int32)
+    order, starts = np.argsort(groups, kind="stable"), offsets(np.bincount(groups))
+    count, inside = len(starts) - 1, np.zeros(len(labels), np.int32)
+    volumes = np.bincount(groups, graph.degrees)
+
+    def tally(own: Array) -> Any:
+        room = int(np.minimum(volumes[own], count).sum())
+        return _tally(graph.indptr, graph.indices, groups, order, starts, own, room, inside)
+
+    shares = [np.arange(first, count, 4 * threads) for first in range(4 * threads)]
+    rows, columns, edges = np.concatenate(in_threads(tally, shares, threads), axis=1)
+    return Ties(scipy.sparse.csr_array((edges, (rows, columns)), (count, count)), inside)
+
+
+@kernel
+def _tally(
+    indptr: Array, indices: Array, groups: Array, order: Array, starts: Array, own: Array,
+    room: int, inside: Array,
+) -> Array:  # fmt: skip
+    found, filled = np.empty((3, room), np.int64), 0
+    tally, seen = np.zeros(len(starts), np.int64), np.empty(len(starts), np.int64)
+    for group in own:
+        kinds = 0
+        for account in order[starts[group] : starts[group + 1]]:
+            before = tally[group]
+            for edge in range(indptr[account], indptr[account + 1]):
+                prefetch(groups, indices[np.uint64(min(edge + _EDGES_AHEAD, len(indices) - 1))])
+                other = np.uint64(groups[indices[np.uint64(edge)]])
+                seen[kinds] = other
+                kinds += tally[other] == 0
+                tally[other] += 1
+            inside[account] = tally[group] - before
+        for other in seen[:kinds]:
+            found[0, filled], found[1, filled], found[2, filled] = group, other, tally[other]
+            tally[other] = 0
+            filled += 1
+    return found[:, :filled].copy()
+
+
+def top_of_each(groups: Array, scores: Array, most: int) -> Array:
+    """The places of each group's highest scores, by group and then best first."""
+    best = _top(groups.astype(np.int32), scores.astype(np.float64), most)
+    return best[best != UNASSIGNED]
+
+
+@kernel
+def _top(groups: Array, scores: Array, most: int) -> Array:
+    best = np.full((groups.max() + 1 if len(groups) else 0, most), UNASSIGNED)
+    for item, group in enumerate(groups):
+        rank = most if group >= 0 else 0
+        while rank and (best[group, rank - 1] < 0 or scores[best[group, rank - 1]] < scores[item]):
+            if rank < most:
+                best[group, rank] = best[group, rank - 1]
+            rank -= 1
+        if group >= 0 and rank < most:
+            best[group, rank] = item
+    return best
+
+
+def typicality(ties: Ties, degrees: Array) -> Array:
+    """High for an account with many edges inside its community, and few outside."""
+    return ties.inside.astype(float) ** 2 / np.maximum(degrees, 1)

@@ -1,0 +1,21 @@
+"""Packages that a plain install lacks, and how to get them."""
+
+import warnings
+from importlib import import_module
+from typing import Any
+
+from graphkit.errors import InputError
+
+
+def import_graph_tool(*parts: str) -> Any:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # that it cannot draw
+            for part in ("gt_io", *parts):
+                import_module(f"graph_tool.{part}")
+        return import_module("graph_tool")
+    except ImportError as error:
+        raise InputError(
+            "graph-tool is not installed, and is not on PyPI. Create the environment of graphkit's "
+            "environment.yml, or run `conda install -c conda-forge graph-tool-base`."
+        ) from error

@@ -1,0 +1,1 @@
+"""Political leaning: where accounts stand among named anchors."""

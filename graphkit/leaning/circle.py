@@ -1,0 +1,41 @@
+"""Distances and spreads of leanings: on an axis, or on a circle where -1 meets +1."""
+
+import numpy as np
+
+from graphkit.arrays import Array
+
+
+def distance(first: Array, second: Array, circular: bool) -> Array:
+    apart = np.abs(first - second)
+    return np.minimum(apart, 2 - apart) if circular else apart
+
+
+def in_range(values: Array, low: float, high: float) -> Array:
+    """From `low` up to `high`, and round through ±1 if `high` is the lower."""
+    above, below = values >= low, (values < high) | (high == 1)
+    return above & below if low <= high else above | below
+
+
+def centre(values: Array, circular: bool) -> float:
+    return float(
+        np.angle(np.exp(1j * np.pi * values).mean()) / np.pi if circular else values.mean()
+    )
+
+
+def variance(values: Array, weights: Array, circular: bool) -> float:
+    if circular:
+        return float(1 - abs(np.average(np.exp(1j * np.pi * values), weights=weights)))
+    return float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+
+
+def wasserstein(first: tuple[Array, Array], second: tuple[Array, Array], circular: bool) -> float:
+    """Between two sets of values with weights."""
+    values = np.concatenate([first[0], second[0]])
+    order = np.argsort(values)
+    masses = np.concatenate([first[1] / first[1].sum(), -second[1] / second[1].sum()])
+    gaps = np.cumsum(masses[order])
+    widths = np.diff(values[order], append=values.min() + 2 if circular else values.max())
+    if circular:  # mass may also go round, and the best amount to send is the median gap
+        by_gap = np.argsort(gaps)
+        gaps = gaps - gaps[by_gap][np.searchsorted(np.cumsum(widths[by_gap]), 1)]
+    return float(np.abs(gaps) @ widths)

@@ -1,0 +1,147 @@
+"""The options of the commands that read a study, or stand apart from one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.options.base import Options, encoding_option, ids_option, option, seed_option
+
+
+def _table(help: str) -> Any:
+    """A file's name or, in Python, a data frame."""
+    return option(None, str, help, table=True, metavar="TABLE")
+
+
+def _column(help: str) -> Any:
+    return option(None, str, help, metavar="COL")
+
+
+@dataclass(frozen=True)
+class ValidationOptions(Options):
+    validate: Any = _table("accounts with a known party or an expert's score, to compare with")
+    column: str | None = _column("the column to compare with (default: party or score)")
+    order: list[str] | None = option(
+        None, str, "parties from left to right, for a rank correlation; others are left out of it",
+        many=True, ordered=True, metavar="A,B,...",
+    )  # fmt: skip
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class ExportOptions(Options):
+    vectors: bool = option(False, bool, "add each account's vector")
+    sizes: list[int] | None = option(
+        None, int, "only these resolutions", least=2, many=True, metavar="N,N,..."
+    )
+    communities: list[int] | None = option(
+        None, int, "only the accounts of these communities, at one size; in a graph file, "
+        "their subgraph", least=1, many=True, metavar="N,N,...",
+    )  # fmt: skip
+    only: Any = _table("only the accounts of this table")
+    accounts: Any = _table("add this table's columns, such as handles and bios")
+    summary: bool = option(False, bool, "one row for each community, not for each account")
+    pseudonymise: str | None = option(
+        None, str, "replace ids by hashes under the secret in this file", metavar="KEYFILE"
+    )
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class ExploreOptions(Options):
+    accounts: Any = _table("handles and bios, by account")
+    name_all: bool = option(False, bool, "name every account that is shown; for private use only")
+    min_followers: int | None = option(
+        None, int, "followers in the graph that make an account prominent, and so named "
+        "(default: the most followed 1%, and at least 50)", least=1,
+    )  # fmt: skip
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class CompareOptions(Options):
+    column: str | None = _column("the column of labels (default: label or party, else all)")
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class AuditOptions(Options):
+    by: str | None = _column("run only this grouping: a column of accounts, posts or friends")
+    from_: str | None = option(None, str, "first day or moment of posts, in ISO", metavar="DATE")
+    to: str | None = option(None, str, "last day or moment of posts, in ISO", metavar="DATE")
+    windows: str = option(
+        "given", str, "each participant's window: given by observed_from and observed_to, or from "
+        "their first to their last impression", choices=("given", "seen"),
+    )  # fmt: skip
+    split: str | None = option(
+        None, str, "where the second of two periods starts (default: halfway)", metavar="DATE"
+    )
+    method: str = option(
+        "jackknife", str, "paper is the published test, which is uncalibrated",
+        choices=("jackknife", "paper"),
+    )  # fmt: skip
+    placebo: bool = option(False, bool, "count false positives on neutral feeds of the same data")
+    placebo_runs: int = option(50, int, "neutral feeds to draw", least=1, most=100_000)
+    toxic_from: float = option(0.5, float, "the least score of a toxic post", metavar="X")
+    leaning_range: list[float] | None = option(
+        None, float, "the range whose share is compared, as in --leaning-range=-1,-0.5 "
+        "(default: each third)", least=-1, most=1, many=True, ordered=True, metavar="LOW,HIGH",
+    )  # fmt: skip
+    drop_unlisted: bool = option(
+        False, bool, "go on where more of a friend's posts were seen than `posts` lists"
+    )
+    seed: int = seed_option()
+    ids: str | None = ids_option()
+    dates: str | None = option(
+        None, str, "the order of day and month in dates such as 03/04/2023", choices=("dmy", "mdy")
+    )
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class ScoreOptions(Options):
+    toxicity_model: str = option(
+        "unitary/multilingual-toxic-xlm-roberta", str, "a model's name or folder, or none",
+        metavar="MODEL",
+    )  # fmt: skip
+    sentiment_model: str = option(
+        "cardiffnlp/twitter-xlm-roberta-base-sentiment", str, "a model's name or folder, or none",
+        metavar="MODEL",
+    )  # fmt: skip
+    toxic_label: str | None = option(
+        None, str, "the toxicity model's label to report (default: toxic or toxicity)",
+        metavar="LABEL",
+    )  # fmt: skip
+    batch: int = option(32, int, "posts that a model reads at once", least=1, most=4096)
+    device: str | None = option(
+        None, str, "a PyTorch device (default: cuda if there is one, else cpu)", metavar="NAME"
+    )
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class CofollowOptions(Options):
+    sample: int = option(
+        2000, int, "most followers to sample for an account", least=50, most=20_000
+    )
+    min_friends: int = option(1, int, "fewest friends of a sampled user, beside the seeds", least=1)
+    users: Any = _table("sample only the users of this table")
+    where: str | None = option(
+        None, str, "and only its rows with this value, as in country=FR", metavar="COL=VALUE"
+    )
+    accounts: Any = _table("handles to show for ids, and a column `group` to colour a map by")
+    seed: int = seed_option()
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class SimilarOptions(CofollowOptions):
+    min_followers: int = option(100, int, "fewest usable followers of a ranked account", least=2)
+
+
+@dataclass(frozen=True)
+class CrawlOptions(Options):
+    limit: int = option(220_000, int, "stop when so many accounts are crawled", least=1)
+    cap: int = option(5000, int, "most followers, and most followees, of an account", least=1)
+    skip_failing: bool = option(
+        False, bool, "record an account that keeps failing as failed, and go on"
+    )
+    encoding: str = encoding_option()

@@ -1,0 +1,119 @@
+"""Declaring an option, and checking its value."""
+
+import difflib
+import math
+import numbers
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import Field, dataclass, field, fields
+from datetime import date
+from os import PathLike
+from typing import Any, Self
+
+from graphkit.errors import InputError
+
+_UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}
+
+
+def option(default: Any, kind: type, help: str, **rules: Any) -> Any:
+    """`rules` may give `least`, `above`, `most`, `choices`, `many` and the `metavar` for help.
+
+    A list is a sorted set, unless `ordered`. With `parse`, that function checks the value, and the
+    command line's `flag` may be repeated.
+    """
+    return field(default=default, metadata={"kind": kind, "help": help, **rules})
+
+
+def flag(name: str) -> str:
+    return "--" + name.rstrip("_").replace("_", "-")
+
+
+def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
+    known = list(known)
+    for name in given:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(known)}."
+            raise InputError(f"{name!r} is not {what}. {hint}")
+
+
+@dataclass(frozen=True)
+class Options:
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """From values by name, where None stands for the default."""
+        check_names(given, (entry.name for entry in fields(cls)), "an option here")
+        return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for entry in fields(self):
+            value = getattr(self, entry.name)
+            if value is None or (entry.metadata.get("table") and hasattr(value, "iloc")):
+                continue
+            if "parse" in entry.metadata:
+                value = entry.metadata["parse"](value)
+            elif entry.metadata.get("many"):
+                many = isinstance(value, Iterable) and not isinstance(value, str)
+                value = [_checked(entry, item) for item in (value if many else [value])]
+                value = value if entry.metadata.get("ordered") else sorted(set(value))
+            else:
+                value = _checked(entry, value)
+            object.__setattr__(self, entry.name, value)
+
+
+def _checked(entry: Field[Any], value: Any) -> Any:
+    rules, kind = entry.metadata, entry.metadata["kind"]
+    accepted: dict[type, tuple[Any, str]] = {
+        int: (numbers.Integral, "a whole number"),
+        float: (numbers.Real, "a number"),
+        str: ((str, numbers.Integral, PathLike, date), "text"),
+        bool: (bool, "true or false"),
+    }
+    types, wanted = accepted[kind]
+    if not isinstance(value, types) or (isinstance(value, bool) and kind is not bool):
+        problem = wanted
+    elif kind is float and not math.isfinite(value):
+        problem = "finite"
+    elif "least" in rules and value < rules["least"]:
+        problem = f"at least {rules['least']}"
+    elif "above" in rules and value <= rules["above"]:
+        problem = f"above {rules['above']}"
+    elif "most" in rules and value > rules["most"]:
+        problem = f"at most {rules['most']}"
+    elif "choices" in rules and value not in rules["choices"]:
+        problem = " or ".join(rules["choices"])
+    else:
+        return kind(value)
+    raise InputError(f"{flag(entry.name)} must be {problem}, not {value!r}.")
+
+
+def parse_bytes(text: str, name: str) -> int:
+    """16GiB and 16G are powers of 1024, as schedulers count; 16GB is a power of 1000."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) *([kmgt])(ib|b)?|(\d{7,})", text.strip().lower())
+    if not match:
+        raise InputError(f"{name} must be a size with a unit, such as 16GiB, not {text!r}.")
+    if match[4]:
+        return int(match[4])
+    return int(float(match[1]) * (1000 if match[3] == "b" else 1024) ** _UNITS[match[2]])
+
+
+def format_bytes(size: int) -> str:
+    """Rounded up, so that a need given back as --memory is enough."""
+    if size > 1 << 30:
+        return f"{math.ceil(size / (1 << 30) * 10) / 10:.1f} GiB"
+    return f"{math.ceil(size / (1 << 20))} MiB"
+
+
+def seed_option() -> Any:
+    return option(0, int, "seed of the random numbers", least=0, most=2**31 - 1)
+
+
+def encoding_option() -> Any:
+    return option("utf-8", str, "encoding of text files", metavar="NAME")
+
+
+def ids_option() -> Any:
+    return option(
+        None, str, "whether ids that differ in case or @ are one account, or several",
+        choices=("handles", "exact"),
+    )  # fmt: skip

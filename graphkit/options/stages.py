@@ -1,0 +1,138 @@
+"""The options of a study's stages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.errors import InputError
+from graphkit.options.base import Options, encoding_option, ids_option, option, seed_option
+
+GRAPHS = ("follows", "retweets")
+
+
+@dataclass(frozen=True)
+class BuildOptions(Options):
+    source: str | None = option(
+        None, str, "column of the account that follows or retweets: a name, or a number from 1",
+        metavar="COL",
+    )  # fmt: skip
+    target: str | None = option(
+        None, str, "column of the account that is followed or retweeted", metavar="COL"
+    )
+    weight: str | None = option(
+        None, str, "column of weights (default: one named weight or count, if any)", metavar="COL"
+    )
+    ids: str | None = ids_option()
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class PruneOptions(Options):
+    min_degree: int | None = option(
+        None, int, "fewest distinct neighbours to keep (default: 5; for retweets, 1)", least=0
+    )
+    min_weight: float | None = option(
+        None, float, "lightest edge to keep (default: 0; for retweets, 2)", least=0, metavar="W"
+    )
+    k_core: bool = option(False, bool, "repeat until every kept account has that degree")
+
+    def for_graph(self, graph: str) -> "PruneOptions":
+        degree, weight = (1, 2) if graph == "retweets" else (5, 0)
+        return PruneOptions(
+            degree if self.min_degree is None else self.min_degree,
+            weight if self.min_weight is None else self.min_weight,
+            self.k_core,
+        )
+
+
+@dataclass(frozen=True)
+class EmbedOptions(Options):
+    walker: str = option("native", str, "what makes the walks", choices=("native", "pecanpy"))
+    p: float = option(1.0, float, "return parameter: low values step back", least=1e-6, most=1e6)
+    q: float = option(1.0, float, "in-out parameter: high values stay near", least=1e-6, most=1e6)
+    dim: int = option(128, int, "dimensions of a vector", least=2, most=4096)
+    walks: int | None = option(
+        None, int, "walks from each account (default: by the size of the graph)", least=1
+    )
+    length: int = option(80, int, "accounts in a walk", least=2, most=10_000)
+    window: int = option(10, int, "farthest context, in steps", least=1, most=1000)
+    weighted: bool = option(False, bool, "step in proportion to edge weights")
+    directed: bool = option(False, bool, "step only from source to target")
+    smooth: bool = option(True, bool, "smoothing of vectors over neighbours")
+    seed: int = seed_option()
+
+
+@dataclass(frozen=True)
+class ClusterOptions(Options):
+    sizes: list[int] | None = option(
+        None, int, "minimum community sizes, in accounts (default: by the size of the graph)",
+        least=2, most=2**31 - 1, many=True, metavar="N,N,...",
+    )  # fmt: skip
+    method: str = option(
+        "hdbscan", str, "sbm is graph-tool's nested block model, stored beside HDBSCAN's result",
+        choices=("hdbscan", "sbm"),
+    )  # fmt: skip
+    seed: int = seed_option()
+
+
+def _anchors(given: Any) -> list[list[Any]]:
+    """From a mapping or from NAME=ACCOUNT,... to pairs, whose order JSON keeps."""
+    anchors: list[list[Any]] = []
+    entries = [given] if isinstance(given, str) else given
+    for entry in entries.items() if isinstance(entries, Mapping) else entries:
+        name, accounts = entry.partition("=")[::2] if isinstance(entry, str) else entry
+        if not isinstance(accounts, list | tuple):
+            accounts = accounts.split(",") if isinstance(accounts, str) else [accounts]
+        if any(isinstance(account, float) for account in accounts):
+            raise InputError(f"The accounts of the anchor {name!r} must be text, not floats.")
+        accounts = list(dict.fromkeys(filter(None, (str(each).strip() for each in accounts))))
+        name = str(name).strip()
+        if not name or not accounts:
+            raise InputError(f"An anchor is NAME=ACCOUNT[,ACCOUNT...], not {entry!r}.")
+        if name in (earlier for earlier, _ in anchors):
+            raise InputError(f"Two anchors are named {name!r}. List its accounts with commas.")
+        anchors.append([name, accounts])
+    if len(anchors) < 2:
+        raise InputError(
+            "Leaning needs two anchors or more: give --anchor for each, from the left."
+        )
+    return anchors
+
+
+@dataclass(frozen=True)
+class LeaningOptions(Options):
+    anchors: Any = option(
+        None, str, "a named pole and its accounts; give two or more, from left to right",
+        parse=_anchors, flag="--anchor", metavar="NAME=ACCOUNT[,ACCOUNT...]",
+    )  # fmt: skip
+    min_confidence: float = option(
+        0.35, float, "the confidence below which an account gets no leaning", least=0, most=1,
+        metavar="C",
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class StabilityOptions(Options):
+    runs: int = option(5, int, "how many other seeds to try", least=1, most=1000)
+
+
+@dataclass(frozen=True)
+class ComputeOptions(Options):
+    threads: int | None = option(
+        None, int, "threads to use (default: the CPUs this job was given)", least=1, most=4096
+    )
+    memory: str | None = option(
+        None, str, "memory budget, such as 16GiB (default: what this job was given)", metavar="SIZE"
+    )
+    scheduler: str | None = option(
+        None, str, "address of a dask scheduler whose workers do the work", metavar="ADDRESS"
+    )
+
+
+STAGE_OPTIONS: dict[str, type[Options]] = {
+    "build": BuildOptions,
+    "prune": PruneOptions,
+    "embed": EmbedOptions,
+    "cluster": ClusterOptions,
+    "leaning": LeaningOptions,
+}

@@ -1,0 +1,1 @@
+"""What people look at: figures, reports and the explorer page."""

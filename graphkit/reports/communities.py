@@ -1,0 +1,111 @@
+"""Static figures of a study's communities."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import PercentFormatter
+
+from graphkit.errors import InputError
+from graphkit.options.base import check_names
+from graphkit.reports.colours import inherited_colours
+from graphkit.reports.leaning import landscape
+from graphkit.reports.style import FAINT, FORMATS, SERIES, Figure, community_palette, panels, styled
+from graphkit.store.files import atomically
+from graphkit.views.communities import flows, resolution_table
+from graphkit.views.graph import GraphView
+
+_POINTS, _NUMBERED, _MOST_BANDS = 200_000, 40, 600
+
+
+def plot(view: GraphView, kind: str, size: int | None, out: str | Path | None) -> Figure:
+    drawings = {"resolutions": resolution_curves, "flow": flow_diagram, "leaning": landscape}
+    check_names([kind], ["map", *drawings], "a figure")
+    path = Path(out or "figure.png").expanduser()
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}.")
+    figure = community_map(view, view.size(size)) if kind == "map" else drawings[kind](view)
+    if out:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomically(path) as draft:
+            draft.write_bytes(figure.as_bytes(path.suffix[1:].lower()))
+    return figure
+
+
+@styled
+def community_map(view: GraphView, size: int) -> Figure:
+    places, labels = view.array("tree", "map"), view.labels(size).clip(0)
+    shown = np.random.default_rng(0).permutation(len(labels))[:_POINTS]
+    shown = shown[np.argsort(labels[shown] > 0, kind="stable")]
+    colours = np.array([*community_palette(), FAINT])[inherited_colours(view).get(size, [-1])]
+    figure, (panel,) = panels(height=6.6)
+    panel.scatter(
+        *places[shown].T, min(20, 0.6 + 20_000 / len(shown)), colours[labels[shown]], linewidths=0,
+        rasterized=True,
+    )  # fmt: skip
+    for community in range(1, min(_NUMBERED, labels.max()) + 1):
+        panel.text(
+            *np.median(places[labels == community], axis=0), str(community), ha="center",
+            va="center", path_effects=[withStroke(linewidth=2.5, foreground="white")],
+        )  # fmt: skip
+    sample = f"; {len(shown):,} of {len(labels):,} accounts" * (len(shown) < len(labels))
+    panel.set_title(f"{labels.max():,} communities of {size:,} or more{sample}")
+    panel.set(aspect="equal")
+    panel.set_axis_off()
+    return figure
+
+
+@styled
+def resolution_curves(view: GraphView) -> Figure:
+    table = resolution_table(view)
+    titles = {"communities": "Communities", "unassigned": "Unassigned", "modularity": "Modularity"}
+    titles |= {"ami": "Agreement across seeds (AMI)"} if "ami" in table else {}
+    figure, axes = panels(len(titles), across=len(titles) % 2 + 2, height=2.6)
+    for panel, (name, title) in zip(axes, titles.items(), strict=True):
+        panel.plot(table["size"], table[name].astype(float), "o-", markersize=4)
+        for size in table["size"][table["suggested"]]:
+            panel.axvline(size, color=SERIES[1], linewidth=0.8, linestyle=":")
+        panel.set(title=title, xscale="log", xlabel="minimum size", ylim=(0, None))
+        ticks = table["size"][:: -(-len(table) // 4)]
+        panel.set_xticks(ticks, [f"{size:,}" for size in ticks])
+        panel.minorticks_off()
+    axes[1].yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+@styled
+def flow_diagram(view: GraphView) -> Figure:
+    """Each community lies across from its parent, so that few bands cross."""
+    sizes, palette = view.filled_sizes[::-1], np.array([*community_palette(), FAINT])
+    colours = {size: palette[own] for size, own in inherited_colours(view).items()}
+    figure, (panel,) = panels(height=5.2)
+    curve = np.linspace(0, 1, 24)
+    eased, links, tops = curve**2 * (3 - 2 * curve), list(flows(view, sizes)), np.empty(0)
+    for column, size in enumerate(sizes):
+        members = np.bincount(view.labels(size).clip(0))
+        pull = np.arange(len(members), dtype=float)
+        if column:
+            sources, targets, counts = links[column - 1]
+            pull = np.bincount(targets, counts * tops[sources] * (sources > 0), len(members))
+            pull /= np.bincount(targets, counts * (sources > 0), len(members)).clip(1)
+        pull[0] = np.inf
+        order, leaving = np.argsort(pull, kind="stable"), tops.copy()
+        tops = np.empty(len(members))
+        tops[order] = np.cumsum(members[order]) - members[order]
+        if column:
+            arriving, widest = tops.copy(), np.argsort(-counts)[:_MOST_BANDS]
+            for link in widest[np.lexsort((leaving[sources[widest]], tops[targets[widest]]))]:
+                source, target, count = sources[link], targets[link], counts[link]
+                top = leaving[source] + eased * (arriving[target] - leaving[source])
+                panel.fill_between(
+                    column - 0.94 + 0.88 * curve, top, top + count, color=colours[size][target],
+                    alpha=0.4, linewidth=0,
+                )  # fmt: skip
+                leaving[source] += count
+                arriving[target] += count
+        drawn = slice(_MOST_BANDS)
+        panel.bar(column, members[drawn], 0.12, tops[drawn], color=colours[size][drawn])
+    panel.set_xticks(range(len(sizes)), [f"{size:,}" for size in sizes])
+    panel.set(xlabel="minimum size", ylabel="accounts", ylim=(len(view), 0))
+    panel.set_title("How communities split; grey is unassigned")
+    return figure

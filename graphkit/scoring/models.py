@@ -1,0 +1,69 @@
+"""A text classifier from the Hugging Face hub or a folder."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array
+from graphkit.compute.machine import allotted_threads
+from graphkit.compute.threads import spans
+from graphkit.errors import InputError
+
+_MOST_TOKENS = 512
+
+
+class TextModel:
+    def __init__(self, name: str, option: str, device: str | None):
+        try:
+            import torch
+            import transformers
+        except ImportError as error:
+            raise InputError(
+                "Scoring needs PyTorch and transformers. In graphkit's clone, run "
+                "`pip install '.[score]'`."
+            ) from error
+        torch.set_num_threads(allotted_threads())
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False
+            )
+            model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True
+            )
+            self._model = model.to(
+                device or ("cuda" if torch.cuda.is_available() else "cpu")
+            ).eval()
+        except (OSError, ValueError, RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"The model {name} cannot be loaded. Name another, or a folder, with {option}. "
+                f"{str(error).splitlines()[0]}"
+            ) from error
+        if loading["missing_keys"]:  # transformers would fill them at random
+            raise InputError(f"{name} is not trained to classify text. Name another with {option}.")
+        config = model.config
+        self.name, self.revision = name, getattr(config, "_commit_hash", None)
+        self.labels = [config.id2label[number].lower() for number in range(config.num_labels)]
+        self._independent = (
+            config.problem_type == "multi_label_classification" or len(self.labels) == 1
+        )
+        self._longest = min(self._tokenizer.model_max_length, _MOST_TOKENS)
+
+    def probabilities(self, texts: list[str], batch: int) -> tuple[Array, int]:
+        """A column for each label; and how many texts were cut to fit."""
+        import torch
+
+        if self.name.startswith("cardiffnlp/"):  # as these were trained
+            texts = [re.sub(r"\bhttp\S+", "http", re.sub(r"\B@\w+", "@user", t)) for t in texts]
+        tokens: Any = self._tokenizer(texts, truncation=True, max_length=self._longest)
+        lengths = np.array([len(each) for each in tokens["input_ids"]])
+        order, found = np.argsort(lengths), np.empty((len(texts), len(self.labels)), np.float32)
+        for span in spans(len(texts), batch):  # of like lengths, so that little is padding
+            chosen = {name: [values[at] for at in order[span]] for name, values in tokens.items()}
+            inputs = self._tokenizer.pad(chosen, return_tensors="pt").to(self._model.device)
+            with torch.inference_mode():
+                logits = self._model(**inputs).logits.float().cpu()
+            found[order[span]] = logits.sigmoid() if self._independent else logits.softmax(-1)
+        return found, int(np.sum(lengths == self._longest))

@@ -1,0 +1,132 @@
+"""Scoring a table of posts in parts that outlive an interruption."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from graphkit.compute.progress import log, progress
+from graphkit.compute.threads import spans
+from graphkit.errors import InputError
+from graphkit.options.analyses import ScoreOptions
+from graphkit.scoring.models import TextModel
+from graphkit.store.files import atomically, save_json
+from graphkit.store.records import fingerprint
+from graphkit.tables.named import table_batches
+from graphkit.tables.sources import content_hash, existing_file
+from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text
+
+PART_ROWS = 2048
+_TEXT = {"text": "fulltext tweettext content body message"}
+
+
+@dataclass(frozen=True)
+class Scored:
+    out: Path
+    posts: int
+    without_text: int
+    cut: int  # to the longest text that a model reads
+
+
+def score_posts(posts: str | Path, out: str | Path, **given: Any) -> Scored:
+    """Write `posts` to `out`, with `toxicity`, `sentiment` and `sentiment_score` added."""
+    options, source, out = (
+        ScoreOptions.of(given),
+        existing_file(Path(posts)),
+        Path(out).expanduser(),
+    )
+    if not out.name.lower().endswith((".parquet", *TEXT_FORMATS)) or out.is_dir():
+        raise InputError(f"{out} must be a .parquet, .csv or .tsv file.")
+    if out.resolve() == source.resolve():
+        raise InputError("The scores go in a new file. Give OUT another name than POSTS.")
+    total = sum(len(part) for part, _ in _parts(source, options))  # which also checks every row
+    scorer = _Scorer(options)
+    key = fingerprint([content_hash(source), options.encoding, scorer.provenance, PART_ROWS])
+    folder = out.with_name(f".{out.name}.{key[:12]}.parts")
+    if folder.exists():
+        log.info("Resuming: the posts that are already scored are kept.")
+    folder.mkdir(parents=True, exist_ok=True)
+    counts = {"posts": 0, "without_text": 0, "cut": 0}
+
+    def scored() -> Iterator[pa.Table]:
+        with progress("scoring") as advance:
+            for number, (part, texts) in enumerate(_parts(source, options)):
+                path = folder / f"{number}.parquet"
+                if not path.exists():
+                    with atomically(path) as draft:
+                        pq.write_table(scorer.score(texts), draft)
+                scores = pq.read_table(path)
+                counts["posts"] += len(part)
+                counts["without_text"] += texts.null_count
+                counts["cut"] += int(scores.schema.metadata[b"cut"])
+                advance(counts["posts"] / total)
+                names = [
+                    f"{n}_before" if n in scores.column_names else n for n in part.column_names
+                ]
+                yield pa.table([*part.columns, *scores.columns], names + scores.column_names)
+
+    with atomically(out) as draft:
+        if out.suffix.lower() == ".parquet":
+            write_parquet(scored(), draft, {"graphkit": json.dumps(scorer.provenance)})
+        else:
+            write_text(scored(), draft, out.name)
+            save_json(out.with_name(f"{out.name}.provenance.json"), scorer.provenance)
+    shutil.rmtree(folder)
+    return Scored(out, **counts)
+
+
+def _parts(source: Path, options: ScoreOptions) -> Iterator[tuple[pa.Table, pa.Array]]:
+    for table in table_batches(source, _TEXT, encoding=options.encoding):
+        whole, texts = pa.table(table.columns), table.text("text")
+        for span in spans(len(whole), PART_ROWS):
+            yield whole[span], texts[span]
+
+
+class _Scorer:
+    def __init__(self, options: ScoreOptions):
+        self._batch = options.batch
+        names = {"toxicity": options.toxicity_model, "sentiment": options.sentiment_model}
+        self._models = {
+            kind: TextModel(name, f"--{kind}-model", options.device)
+            for kind, name in names.items()
+            if name.lower() != "none"
+        }
+        if not self._models:
+            raise InputError("Both models are none, so there is nothing to score.")
+        self.provenance: dict[str, Any] = {
+            kind: {"model": model.name, "revision": model.revision, "labels": model.labels}
+            for kind, model in self._models.items()
+        }
+        if model := self._models.get("toxicity"):
+            wanted = [options.toxic_label.lower()] if options.toxic_label else ["toxic", "toxicity"]
+            found = [label for label in model.labels if label in wanted]
+            if not found:
+                raise InputError(
+                    f"{model.name} has the labels {', '.join(model.labels)}. Say which means "
+                    "toxic, with --toxic-label."
+                )
+            self.provenance["toxicity"]["label"] = found[0]
+
+    def score(self, texts: pa.Array) -> pa.Table:
+        distinct = pc.unique(texts.drop_null())
+        columns, cut = {}, 0
+        for kind, model in self._models.items():
+            found = np.empty((0, len(model.labels)), np.float32)
+            if len(distinct):
+                found, too_long = model.probabilities(distinct.to_pylist(), self._batch)
+                cut = max(cut, too_long)
+            if kind == "toxicity":
+                columns[kind] = pa.array(
+                    found[:, model.labels.index(self.provenance[kind]["label"])]
+                )
+            else:
+                columns[kind] = pa.array(model.labels).take(found.argmax(axis=1))
+                columns["sentiment_score"] = pa.array(found.max(axis=1))
+        return pa.table(columns, metadata={"cut": str(cut)}).take(pc.index_in(texts, distinct))

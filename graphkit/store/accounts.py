@@ -1,0 +1,130 @@
+"""Finding accounts in a study by their ids, a chunk of ids at a time."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.compute.threads import spans
+from graphkit.errors import InputError
+from graphkit.store.arrays import StoredArray, read_array, read_ids
+from graphkit.store.records import Stage
+from graphkit.tables.values import as_handles
+
+UNKNOWN, AMBIGUOUS, PRUNED = -1, -2, -3
+_IDS_AT_A_TIME = 1 << 21
+_MOST_CANDIDATES = 20_000
+
+
+def ids_of(built: Stage, numbers: Array) -> pa.Array:
+    """As text, for `build` numbers in any order."""
+    wanted, order = np.unique(numbers, return_inverse=True)
+    text = built.record.facts["ids"] == "text"
+    return read_ids(built.path / "ids", text, wanted).combine_chunks().take(order)
+
+
+def _chunks(built: Stage) -> Iterator[tuple[int, pa.Array]]:
+    text = built.record.facts["ids"] == "text"
+    for span in spans(built.record.facts["nodes"], _IDS_AT_A_TIME):
+        ids = read_ids(built.path / "ids", text, np.arange(span.start, span.stop))
+        yield span.start, ids.combine_chunks()
+
+
+def find_accounts(built: Stage, names: pa.Array) -> Array:
+    """The `build` number of each name: as written, or else ignoring case and @."""
+    if built.record.facts["ids"] != "text":
+        return _find_integers(built, names)
+    names = names.cast(pa.large_string())
+    numbers = _find_text(built, names, lambda ids: ids)
+    unknown = np.flatnonzero((numbers == UNKNOWN) & np.asarray(names.is_valid()))
+    if len(unknown):
+        numbers[unknown] = _find_text(built, as_handles(names.take(unknown)), as_handles)
+    return numbers
+
+
+def _find_integers(built: Stage, names: pa.Array) -> Array:
+    if names.type != pa.uint64():
+        text = pc.ascii_ltrim(names, "@")
+        fits = pc.or_(pc.less(pc.binary_length(text), 20), pc.less_equal(text, str(2**64 - 1)))
+        plain = pc.and_(pc.match_substring_regex(text, r"^(0|[1-9]\d{0,19})$"), fits)
+        names = pc.if_else(plain, text, None).cast(pa.uint64())
+    present = np.flatnonzero(names.is_valid())
+    order = np.argsort(names.drop_null().to_numpy())
+    wanted = names.drop_null().to_numpy()[order]
+    numbers, stored = np.full(len(names), UNKNOWN), StoredArray(built.path / "ids/integers")
+    for chunk in stored.chunks:
+        ids = stored.read(chunk)
+        near = slice(wanted.searchsorted(ids[0]), wanted.searchsorted(ids[-1], "right"))
+        places = ids.searchsorted(wanted[near])
+        found = ids[places] == wanted[near]
+        numbers[present[order[near][found]]] = chunk.start + places[found]
+    return numbers
+
+
+def _find_text(built: Stage, names: pa.Array, spelling: Any) -> Array:
+    hits, numbers = [], []
+    for first, ids in _chunks(built):
+        spelled = spelling(ids)
+        found = pc.is_in(spelled, names)
+        hits.append(spelled.filter(found))
+        numbers.append(first + np.flatnonzero(found))
+    encoded = pa.concat_arrays(hits).dictionary_encode()
+    by_spelling = np.full(len(encoded.dictionary) + 1, UNKNOWN)
+    codes = encoded.indices.to_numpy()
+    by_spelling[codes] = np.concatenate(numbers)
+    by_spelling[np.flatnonzero(np.bincount(codes) > 1)] = AMBIGUOUS
+    return by_spelling[pc.index_in(names, encoded.dictionary).fill_null(-1).to_numpy()]
+
+
+def kept_places(pruned: Stage, numbers: Array) -> Array:
+    """From `build` numbers to places among the kept accounts."""
+    kept = read_array(pruned.path / "accounts").astype(np.int64)
+    places = np.minimum(kept.searchsorted(numbers), len(kept) - 1)
+    return np.where(kept[places] == numbers, places, np.where(numbers < 0, numbers, PRUNED))
+
+
+def require_accounts(
+    built: Stage, names: Sequence[Any], what: str = "The account", pruned: Stage | None = None
+) -> Array:
+    """`build` numbers or, with `pruned`, places among the kept accounts."""
+    if any(isinstance(name, float) for name in names):
+        raise InputError("An account's id must be text or an integer: a float loses digits.")
+    texts = [str(name).strip() for name in names]
+    numbers = find_accounts(built, pa.array(texts, pa.large_string()))
+    numbers = numbers if pruned is None else kept_places(pruned, numbers)
+    faults = [(name, number) for name, number in zip(texts, numbers, strict=True) if number < 0]
+    if faults:
+        lines = [f"{what} {name!r} {_problem(built, name, code)}" for name, code in faults[:5]]
+        raise InputError("\n".join(lines + [f"And {len(faults) - 5} more."] * (len(faults) > 5)))
+    return numbers
+
+
+def _problem(built: Stage, name: str, code: int) -> str:
+    if code == PRUNED:
+        return "was removed by pruning. Choose another, or lower --min-degree or --min-weight."
+    near = " or ".join(map(repr, _near_names(built, name)))
+    if code == AMBIGUOUS:
+        return f"fits several accounts when case and @ are ignored. Did you mean {near}?"
+    return "is not in the graph." + f" Did you mean {near}?" * bool(near)
+
+
+def _near_names(built: Stage, name: str) -> list[str]:
+    """A slip leaves one half of a name whole, which narrows millions of ids to a few."""
+    plain = name.lstrip("@").lower()
+    half = max(1, len(plain) // 2)
+    candidates: list[str] = []
+    for _, ids in _chunks(built):
+        handles = as_handles(ids)
+        alike = pc.or_(*(pc.match_substring(handles, end) for end in (plain[:half], plain[-half:])))
+        candidates += ids.filter(alike)[: _MOST_CANDIDATES - len(candidates)].to_pylist()
+    likeness = {
+        each: difflib.SequenceMatcher(None, plain, each.lstrip("@").lower()).ratio()
+        for each in candidates
+    }
+    return [
+        each for each in sorted(likeness, key=lambda c: -likeness[c])[:3] if likeness[each] > 0.6
+    ]

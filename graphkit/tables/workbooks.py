@@ -1,0 +1,43 @@
+"""A spreadsheet as CSV, so that its layout is worked out as any other table's is."""
+
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+from graphkit.errors import InputError
+
+_EXCEL_DIGITS = 15
+
+
+def sheet_as_csv(path: Path) -> bytes:
+    """The first sheet that is not empty, in UTF-8, with a line for each of its rows."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+    except CalamineError as error:
+        raise OSError(error) from error
+    filled = [sheet for sheet in sheets if sheet.height]
+    if not filled:
+        return b""
+    for other in filled[1:]:
+        if other.to_python(nrows=1) == filled[0].to_python(nrows=1):
+            raise InputError(
+                f"{path}: the sheets {filled[0].name!r} and {other.name!r} begin alike, and only "
+                "one is read. Save each in a file of its own."
+            )
+    text = io.StringIO()
+    rows = filled[0].to_python(skip_empty_area=False)
+    csv.writer(text).writerows(map(_as_shown, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _as_shown(cell: Any) -> Any:
+    """A number that Excel has rounded is written so that it is refused as an id."""
+    if isinstance(cell, bool) or not isinstance(cell, int | float):
+        return cell
+    if abs(cell) >= 10**_EXCEL_DIGITS:
+        return f"{cell:.{_EXCEL_DIGITS - 1}E}"
+    return int(cell) if cell == int(cell) else cell

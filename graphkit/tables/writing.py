@@ -1,0 +1,97 @@
+"""Writing tables so that users' text stays text."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+
+TEXT_FORMATS = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
+_FORMULA = r"^[=+\-@\t\r]"
+_HARMLESS = r"^(@\w+|-\d+(\.\d+)?)$"  # a handle or a number calls nothing, and must still join
+
+
+def _is_text(column: Any) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def _defused(text: pa.Array) -> tuple[pa.Array, int]:
+    formulas = pc.and_not(*(pc.match_substring_regex(text, each) for each in (_FORMULA, _HARMLESS)))
+    count = pc.sum(formulas).as_py() or 0
+    if not count:
+        return text, 0
+    return pc.if_else(formulas, pc.replace_substring_regex(text, "(?s)^(.)", r"'\1"), text), count
+
+
+def write_text(batches: Iterable[pa.Table], path: Path, name: str) -> None:
+    """CSV or TSV, gzipped or not, as `name` says."""
+    separator, escaped = "\t" if ".tsv" in name.lower()[-7:] else ",", 0
+    with pa.output_stream(str(path), "gzip" if name.lower().endswith(".gz") else None) as file:
+        for number, batch in enumerate(batches):
+            columns = []
+            for column in batch.columns:
+                if pa.types.is_dictionary(column.type):
+                    column = column.cast(column.type.value_type)
+                if _is_text(column):
+                    column, count = _defused(column)
+                    escaped += count
+                columns.append(as_plain(column))
+            names = _defused(pa.array(batch.column_names))[0].to_pylist()
+            options = pyarrow.csv.WriteOptions(include_header=number == 0, delimiter=separator)
+            pyarrow.csv.write_csv(pa.table(columns, names), file, options)
+    if escaped:
+        log.info(
+            f"In {name}, {escaped:,} values that a spreadsheet would run as formulas have a ' in "
+            "front. Parquet and .xlsx keep them unchanged."
+        )
+
+
+def as_plain(column: Any) -> Any:
+    """A list becomes text in square brackets."""
+    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+        return column
+    items = pc.binary_join(column.cast(pa.list_(pa.string())), ", ")
+    return pc.binary_join_element_wise("[", items, "]", "")
+
+
+def write_parquet(batches: Iterable[pa.Table], path: Path, metadata: Mapping[str, str]) -> None:
+    first = next(rest := iter(batches))
+    schema = first.schema.with_metadata(metadata)
+    whole = [field.name for field in schema if pa.types.is_integer(field.type)]
+    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=whole) as writer:
+        for batch in chain([first], rest):
+            writer.write_table(batch)
+
+
+def write_workbook(batches: Iterable[pa.Table], path: Path, provenance: str) -> None:
+    """Cells of text are typed as text, so no id is rounded and no bio is run."""
+    import xlsxwriter
+
+    literal = {"strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, {"constant_memory": True, **literal}) as book:
+        sheet, as_text, row = book.add_worksheet("table"), book.add_format({"num_format": "@"}), 0
+        sheet.freeze_panes(1, 0)
+        for batch in batches:
+            lines = zip(*(as_plain(column).to_pylist() for column in batch.columns), strict=True)
+            for values in chain([batch.column_names] * (row == 0), lines):
+                for at, value in enumerate(values):
+                    if isinstance(value, str):
+                        failed = sheet.write_string(row, at, value, as_text)
+                    else:
+                        failed = value is not None and sheet.write(row, at, value)
+                    if failed:
+                        raise InputError(
+                            f"Row {row + 1} does not fit in a spreadsheet, whose cells hold 32,767 "
+                            "characters. Export CSV or Parquet."
+                        )
+                row += 1
+        notes = book.add_worksheet("provenance")
+        for row, line in enumerate(provenance.splitlines()):
+            notes.write_string(row, 0, line)

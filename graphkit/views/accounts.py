@@ -1,0 +1,60 @@
+"""A user's table about accounts, matched to a study's."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import Array
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
+from graphkit.tables.named import ACCOUNT, Names, Table, at_rows, read_table
+
+HANDLE = {"handle": "screenname username name"}
+PROFILE = HANDLE | {"bio": "description biography about"}
+
+
+@dataclass(frozen=True)
+class Matched:
+    table: Table
+    rows: Array  # of the table, for each account
+    counts: dict[str, int]  # of its rows, by what became of them
+
+    def column(self, kind: str, name: str) -> Any:
+        """Read by the `Table` method `kind`, for each account."""
+        return at_rows(getattr(self.table, kind)(name), self.rows)
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{count:,} {fate}" for fate, count in self.counts.items() if count)
+
+
+def match_table(
+    accounts: Any, source: Any, encoding: str, optional: Names | None = None,
+    others: Any = lambda name: True, strict: bool = False,
+) -> Matched:  # fmt: skip
+    """`accounts` has a length, and can `find` ids. With `strict`, repeats may not disagree."""
+    table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), encoding, others)
+    places = accounts.find(table.ids("account"))
+    if "handle" in table and (places == UNKNOWN).all():  # the graph's ids may be handles
+        places = accounts.find(table.text("handle"))
+    matched = places >= 0
+    if not matched.any():
+        example: pa.Array = table.text("account").drop_null()[:1]
+        raise InputError(
+            f"No account of {table.name}, such as {''.join(example.to_pylist())!r}, is among the "
+            f"study's kept accounts, such as {accounts.ids(slice(1))[0].as_py()!r}."
+        )
+    rows = table.row_of_each(places, len(accounts), "account" if strict else None)
+    distinct = int(np.count_nonzero(rows >= 0))
+    found = Matched(table, rows, {
+        "matched": distinct,
+        "repeated": int(matched.sum()) - distinct,
+        "pruned": int(np.sum(places == PRUNED)),
+        "not in the study": int(np.sum(places == UNKNOWN)),
+        "ambiguous in case or @": int(np.sum(places == AMBIGUOUS)),
+    })  # fmt: skip
+    log.info(f"Rows of {table.name}: {found.summary}.")
+    return found

@@ -1,0 +1,171 @@
+"""Tables of resolutions and of communities, over all of a graph's accounts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphkit.arrays import UNASSIGNED, Array, Labels
+from graphkit.communities.agreement import commonest, overlaps
+from graphkit.communities.profiles import Ties, count_ties, top_of_each, typicality
+from graphkit.communities.tree import cut_tree, point_weights
+from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
+from graphkit.compute.machine import allotted_threads
+from graphkit.errors import InputError
+from graphkit.views.accounts import PROFILE, Matched, match_table
+from graphkit.views.graph import GraphView
+from graphkit.views.labels import LabelTable
+
+_ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
+LEANING_BINS = 20
+
+
+def resolution_table(view: GraphView) -> pd.DataFrame:
+    table = pd.DataFrame(view.facts("cluster")["resolutions"])
+    table["suggested"] = table["size"].isin(view.facts("tree")["suggested"])
+    if "stability" in view.current:
+        runs = pd.DataFrame(view.facts("stability")["resolutions"])
+        table = table.merge(runs[["size", "ami", "stable"]], on="size")
+    return table.astype({"largest": "Int64"})
+
+
+def flows(view: GraphView, sizes: list[int]) -> Iterator[tuple[Array, Array, Array]]:
+    """Between each size and the next: a community of either, 0 for none, and their accounts."""
+    for coarse, fine in pairwise(sizes):
+        table = overlaps(view.labels(coarse), view.labels(fine))
+        yield np.maximum(table.row - 1, 0), np.maximum(table.col - 1, 0), table.data.astype(int)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One resolution. The lists have an entry for each row of the table."""
+
+    table: pd.DataFrame
+    accounts: list[list[int]]  # the most characteristic, by their places
+    words: list[list[str]]
+    neighbours: list[list[tuple[int, float]]]
+    leanings: Array | None  # accounts in each bin
+
+
+class Profiler:
+    """`nameable` marks the accounts that may be named."""
+
+    def __init__(self, labels: LabelTable, known: Matched | None, nameable: Array | None = None):
+        self.view, self._known = labels.views[0], known
+        self._nameable = np.ones(len(self.view), bool) if nameable is None else nameable
+        self.leaning, self.anchors = None, []
+        if source := labels.leaning:
+            places = labels.places(source)[: len(self.view)]
+            self.leaning = np.append(source.array("leaning", "leaning"), np.float32("nan"))[places]
+            self.anchors = source.facts("leaning")["anchors"]
+
+    @classmethod
+    def of(
+        cls, labels: LabelTable, accounts: Any, encoding: str, nameable: Array | None = None
+    ) -> "Profiler":
+        """`accounts` is a table of handles and bios, or None."""
+        if accounts is None:
+            return cls(labels, None, nameable)
+        known = match_table(labels, accounts, encoding, PROFILE, lambda name: False)
+        if len(known.table.columns) == 1:
+            raise InputError(f"{known.table.name} has no column named handle or bio.")
+        return cls(labels, known, nameable)
+
+    @cached_property
+    def _handles(self) -> pa.Array | None:
+        known = self._known
+        return known.column("text", "handle") if known and "handle" in known.table else None
+
+    @cached_property
+    def bios(self) -> pa.Array | None:
+        known = self._known
+        return known.column("text", "bio") if known and "bio" in known.table else None
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary | None:
+        return None if self.bios is None else read_bios(self.bios[: len(self.view)])
+
+    def names(self, places: Array) -> pa.Array:
+        """Handles, and ids where there is none."""
+        ids = self.view.ids(places)
+        return ids if self._handles is None else self._handles.take(places).fill_null(ids)
+
+    def profile(self, size: int) -> Profile:
+        view, labels = self.view, self.view.labels(size)
+        count = max(0, labels.max())
+        ties = count_ties(view.graph, labels, allotted_threads())
+        sizes = np.bincount(np.maximum(labels, 0))[1:]
+        table = pd.DataFrame({
+            "community": np.arange(1, count + 1), "accounts": sizes,
+            "conductance": ties.conductance()[1:], "persistence": self._persistence(size, labels),
+        })  # fmt: skip
+        if "stability" in view.current and count:
+            table["stability"] = view.array("stability", f"jaccard_{size}").mean(axis=1)
+        coarser = [each for each in view.filled_sizes if each > size]
+        if coarser:
+            parent, share = (
+                each[1:] for each in commonest(overlaps(labels, view.labels(coarser[0])))
+            )
+            table["parent"] = pd.Series(parent, dtype="Int32").where(share >= 0.5)
+        leanings = None if self.leaning is None else self._leanings(labels, self.leaning, table)
+
+        accounts, words, neighbours = ([list[Any]() for _ in range(count)] for _ in range(3))
+        profile = Profile(table, accounts, words, neighbours, leanings)
+        self._fill(profile, labels, ties)
+        return profile
+
+    def _persistence(self, size: int, labels: Labels) -> Array:
+        points = self.view.array("tree", "point")
+        placed = (points != UNASSIGNED) & (labels != UNASSIGNED)
+        _, of_points = cut_tree(self.view.tree, point_weights(self.view.tree, points), size)
+        totals = np.bincount(labels[placed], of_points[points[placed]], max(1, labels.max() + 1))
+        return totals[1:] / np.bincount(np.maximum(labels, 0))[1:]
+
+    def _leanings(self, labels: Labels, leaning: Array, table: pd.DataFrame) -> Array:
+        known = ~np.isnan(leaning) & (labels != UNASSIGNED)
+        groups, values, count = labels[known] - 1, leaning[known].astype(float), len(table)
+        placed = np.bincount(groups, minlength=count)
+        if len(self.anchors) > 2:
+            sines, cosines = (
+                np.bincount(groups, f(np.pi * values), count) for f in (np.sin, np.cos)
+            )
+            means = np.arctan2(sines, cosines) / np.pi
+        else:
+            means = np.bincount(groups, values, count) / np.maximum(placed, 1)
+        table["leaning"], table["with_leaning"] = np.where(placed, means, np.nan), placed
+        bins = np.minimum((values + 1) * LEANING_BINS / 2, LEANING_BINS - 1).astype(int)
+        return np.bincount(groups * LEANING_BINS + bins, None, count * LEANING_BINS).reshape(
+            count, LEANING_BINS
+        )
+
+    def _fill(self, profile: Profile, labels: Labels, ties: Ties) -> None:
+        candidates = np.where(self._nameable, labels, UNASSIGNED)
+        for place in top_of_each(candidates, typicality(ties, self.view.graph.degrees), _ACCOUNTS):
+            profile.accounts[labels[place] - 1].append(int(place))
+        for own, other, share in zip(*ties.closest(_NEIGHBOURS), strict=True):
+            profile.neighbours[own - 1].append((int(other), round(float(share), 4)))
+        if self._vocabulary:
+            for own, word in zip(*distinctive_words(self._vocabulary, labels, _WORDS), strict=True):
+                profile.words[own - 1].append(word)
+
+    def summary(
+        self, size: int, rename: Callable[[pa.Array], pa.Array] | None = None
+    ) -> pd.DataFrame:
+        """A row for each community. `rename` is a function that hides the accounts' names."""
+        profile = self.profile(size)
+        names = self.names(np.array([p for each in profile.accounts for p in each], int))
+        shown = iter((rename(names) if rename else names).to_pylist())
+        table = profile.table.copy()
+        table.insert(0, "size", size)
+        table["closest"] = [" ".join(str(n) for n, _ in each) for each in profile.neighbours]
+        table["characteristic"] = [
+            ", ".join(next(shown) for _ in each) for each in profile.accounts
+        ]
+        if self._vocabulary:
+            table["words"] = [", ".join(each) for each in profile.words]
+        return table

@@ -1,0 +1,84 @@
+"""A study's communities against other labels, and one account against the others."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphkit.arrays import UNASSIGNED, Array
+from graphkit.communities.agreement import overlaps, scores
+from graphkit.errors import InputError
+from graphkit.options.analyses import CompareOptions
+from graphkit.store.accounts import require_accounts
+from graphkit.store.arrays import StoredArray
+from graphkit.views.accounts import match_table
+from graphkit.views.graph import GraphView
+from graphkit.views.labels import LabelTable, as_frame
+
+_USUAL = {"label": "party community cluster class group side"}
+
+
+def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFrame:
+    """`other` is a table, or the word sbm. Accounts that it does not label are left out."""
+    if isinstance(other, str) and other == "sbm":
+        view.store.require("sbm")
+        stages = view.label_columns()
+        known = {name: view.array("sbm", name) for name in stages if stages[name] == "sbm"}
+    else:
+        known = _table_labels(view, other, options)
+    rows = []
+    for name, theirs in known.items():
+        labelled = theirs != UNASSIGNED
+        for size in view.sizes if labelled.any() else ():
+            ours = view.labels(size)[labelled]
+            rows.append({
+                "against": name, "size": size, "accounts": len(ours),
+                "unassigned": float(np.mean(ours == UNASSIGNED)),
+                **scores(overlaps(ours, theirs[labelled])),
+            })  # fmt: skip
+    if not rows:
+        raise InputError("That table gives no kept account a label.")
+    return pd.DataFrame(rows)
+
+
+def _table_labels(view: GraphView, source: Any, options: CompareOptions) -> dict[str, Array]:
+    known = match_table(
+        view, source, options.encoding, {} if options.column else _USUAL, strict=True
+    )
+    table = known.table
+    names = [name for name in table.columns if name not in ("account", "handle")]
+    exported = [name for name in names if name.startswith(("community_", "sbm_"))]
+    names = ["label"] if "label" in table else exported or names
+    if not names:
+        raise InputError(f"{table.name} has no column of labels beside its accounts.")
+    return {
+        name: np.asarray(known.column("labels", name).dictionary_encode().indices.fill_null(-1))
+        for name in ([table.require(options.column)] if options.column else names)
+    }
+
+
+def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
+    """The account's row, and those of the nearest by the cosine of their vectors."""
+    if count < 0:
+        raise InputError(f"--nearest must be at least 0, not {count}.")
+    (row,) = labels.find(pa.array([str(account).strip()], pa.large_string()))
+    if row < 0 or isinstance(account, float):
+        require_accounts(labels.views[0].built, [account], pruned=labels.views[0].pruned)
+    view = next(view for view in labels.views if labels.places(view)[row] >= 0)
+    places = labels.places(view)
+    cosines = np.full(len(view), np.nan, np.float32)
+    if "embed" in view.current:
+        stored = StoredArray(view.current["embed"].path / "vectors")
+        (own,) = stored.take(places[[row]])
+        for chunk in stored.chunks:
+            cosines[chunk] = stored.read(chunk) @ own
+    similarity = np.append(cosines, np.nan)[places]
+    ranked = np.nan_to_num(-similarity, nan=np.inf)
+    ranked[row] = -np.inf
+    rows = np.argpartition(ranked, min(count, len(ranked) - 1))[: count + 1]
+    rows = rows[np.argsort(ranked[rows], kind="stable")]
+    rows = rows[ranked[rows] < np.inf]
+    table = as_frame(labels.table(rows))
+    table.insert(1, "similarity", similarity[rows])
+    return table
