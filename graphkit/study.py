@@ -235,9 +235,9 @@ class Study:
         """One summary for a table of rivals, with the columns `a` and `b`."""
         return self._cofollowing(options).pairs(pairs).write(out)
 
-    def cofollow_map(self, accounts: Sequence[Any], out: Out = None, **options: Any) -> "Report":
+    def cofollow_map(self, seeds: Sequence[Any], out: Out = None, **options: Any) -> "Report":
         """A map on which accounts with like audiences are close."""
-        return self._cofollowing(options).map(list(accounts)).write(out)
+        return self._cofollowing(options).map(list(seeds)).write(out)
 
     def cofollow_similar(self, account: Any, out: Out = None, **options: Any) -> "Report":
         """All well-followed accounts, by how like this one's their audience is."""

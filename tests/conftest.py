@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from graphkit import Study
+from graphkit import Study, demo
 from tests.support import QUICK, planted
 
 
@@ -30,6 +30,12 @@ def _finished(tmp_path_factory):
 def finished(_finished, tmp_path):
     """A study of `planted()` with every stage done, free to be changed."""
     return Study(shutil.copytree(_finished, tmp_path / "finished"), threads=1)
+
+
+@pytest.fixture(scope="session")
+def demo_study(tmp_path_factory):
+    """Shared, so not to be changed."""
+    return demo(tmp_path_factory.mktemp("demo"))
 
 
 @pytest.fixture

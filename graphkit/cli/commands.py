@@ -153,7 +153,7 @@ def _verify(study: "Study", arguments: Arguments) -> None:
 def _cofollow(study: "Study", arguments: Arguments) -> None:
     analysis = arguments.pop("analysis")
     if analysis == "map":
-        report = study.cofollow_map(arguments.pop("seeds"), **arguments)
+        report = study.cofollow_map(**arguments)
     elif analysis == "similar":
         report = study.cofollow_similar(**arguments)
     elif "pairs" in arguments and "a" not in arguments:

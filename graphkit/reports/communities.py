@@ -46,7 +46,7 @@ def community_map(view: GraphView, size: int) -> Figure:
     for community in range(1, min(_NUMBERED, labels.max()) + 1):
         panel.text(
             *np.median(places[labels == community], axis=0), str(community), ha="center",
-            va="center", path_effects=[withStroke(linewidth=2.5, foreground="white")],
+            va="center", weight="bold", path_effects=[withStroke(linewidth=3, foreground="white")],
         )  # fmt: skip
     sample = f"; {len(shown):,} of {len(labels):,} accounts" * (len(shown) < len(labels))
     panel.set_title(f"{labels.max():,} communities of {size:,} or more{sample}")

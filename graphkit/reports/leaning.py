@@ -115,6 +115,7 @@ def landscape(view: GraphView) -> Figure:
     counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
     right.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
     right.set(xlabel="leaning" + ", where -1 meets +1" * circular, ylabel="accounts")
+    right.set_xticks(np.linspace(-1, 1, 5))
     right.secondary_xaxis("top").set_xticks(places, names)
     return figure
 

@@ -21,6 +21,7 @@ def _build(info: Info) -> list[str]:
         "blank_rows": "rows with a blank end",
         "other_lines": "titles, comments or blank lines",
         "other_posts": "tweets that are repeats or not retweets",
+        "unlinked": "vertices without an edge",
     })  # fmt: skip
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges, from {info['rows']:,} rows"]
     source, target, *weight = map(repr, info["columns"])

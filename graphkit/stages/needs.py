@@ -110,7 +110,7 @@ def for_cluster(pruned: Facts, weighted: bool, sizes: int) -> Needs:
 
 
 def for_blocks(edges: int) -> Needs:
-    return Needs(alone=300 * MIB + 2000 * edges, shared=0, partition=0, disk=40 * edges)
+    return Needs(alone=700 * MIB + 2000 * edges, shared=0, partition=0, disk=40 * edges)
 
 
 def for_whole_runs(stages: list[Needs]) -> Needs:

@@ -41,7 +41,7 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     read = job.each("reading", _read, enumerate(partitions), options)
     blocks = [block for partition in read for block in partition["blocks"]]
     counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
-    counted = ("rows", "blank_rows", "other_lines", "other_posts", "self_loops")
+    counted = ("rows", "blank_rows", "other_lines", "other_posts", "unlinked", "self_loops")
     job.facts |= {name: counts[name] for name in counted}
     if counts["rows"] == counts["blank_rows"] + counts["self_loops"]:
         raise InputError(

@@ -41,7 +41,10 @@ def measure_stability(
     """Each run is a task, with a study of its own that shares this one's graph."""
     job.folders("runs", "matches")
     seeds = [(chain["embed"].record.options["seed"] + n + 1) % 2**31 for n in range(runs)]
-    found = job.each("other seeds", _rerun, seeds, chain, memory, pipeline)
+    found, peaks = zip(
+        *job.each("other seeds", _rerun, seeds, chain, memory, pipeline), strict=True
+    )
+    job.peak = max(job.peak, *peaks)
     rows = []
     for number, resolution in enumerate(chain["cluster"].record.facts["resolutions"]):
         size = resolution["size"]
@@ -64,7 +67,8 @@ def measure_stability(
 
 def _rerun(
     task: Task, seed: int, chain: dict[str, Stage], memory: int, pipeline: Callable[..., Any]
-) -> list[dict[str, Any]]:
+) -> tuple[list[dict[str, Any]], int]:
+    """The agreement at each size, and the run's peak memory."""
     store = GraphStore(task.file("runs", seed), "follows")
     create_study(store.root)
     for name in ("build", "prune"):
@@ -86,5 +90,6 @@ def _rerun(
         save_array(task.file("matches", f"{seed}-{size}"), most_alike(table).score[1:])
         agreement = {name: float(np.nan_to_num(value)) for name, value in scores(table).items()}
         rows.append({"communities": max(0, int(theirs.max())), **agreement})
+    peak = max(store.describe()[name]["peak_memory_bytes"] for name in ("embed", "tree", "cluster"))
     shutil.rmtree(store.root)
-    return rows
+    return rows, peak

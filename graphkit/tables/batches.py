@@ -25,6 +25,7 @@ class Batch:
     columns: list[pa.Array]
     locate: Callable[[int], str]  # from a row of the batch to its file and line
     other_lines: int = 0  # comments, blank lines and repeated headers that were passed over
+    unlinked: int = 0  # vertices of a graph file that have no edge, and so are no accounts
 
 
 def parquet_batches(

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import scipy.sparse
 
 from graphkit.arrays import Array
+from graphkit.compute.progress import log
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
@@ -135,6 +136,7 @@ def _batches(source: Source, options: BuildOptions, counts: Counter[str]) -> Ite
         whole = read_retweets(source.tweets, options.encoding, counts)
     else:
         whole = READERS[format_of(source.path)](source.path, options.weight)
+        counts["unlinked"] += whole.unlinked
 
     def part(rows: slice) -> Batch:
         columns = [pa.concat_arrays([column[rows]]) for column in whole.columns]
@@ -162,6 +164,8 @@ def save_in_memory(edges: Any, options: BuildOptions, path: Path) -> None:
     """Write a data frame or a SciPy matrix as Parquet, where any worker can read it."""
     if scipy.sparse.issparse(edges):
         columns = matrix_columns(edges)
+        if unlinked := edges.shape[0] - len(np.union1d(*columns[:2])):
+            log.info(f"{unlinked:,} rows of the matrix have no edge, and are no accounts.")
     else:
         chosen = require_columns("The data frame", [str(name) for name in edges], options)
         columns = [from_frame(edges.iloc[:, at]) for at in chosen.positions]

@@ -32,7 +32,7 @@ def matrix_columns(matrix: Any, first: int = 0) -> list[Array]:
     return [*ends, entries.data[stored]]
 
 
-def _batch(path: Path, columns: Sequence[Any], mutual: Any = False) -> Batch:
+def _batch(path: Path, columns: Sequence[Any], vertices: int, mutual: Any = False) -> Batch:
     """An edge that is `mutual` stands for one in each direction."""
     arrays = [pa.array(column) for column in columns]
     edges = np.arange(len(arrays[0]))
@@ -41,12 +41,14 @@ def _batch(path: Path, columns: Sequence[Any], mutual: Any = False) -> Batch:
         others = [arrays[1], arrays[0], *arrays[2:]]
         arrays = [pa.concat_arrays([a, b.take(back)]) for a, b in zip(arrays, others, strict=True)]
         edges = np.concatenate([edges, back])
-    return Batch(arrays, lambda row: f"{path}, edge {edges[row] + 1}")
+    unlinked = max(0, vertices - len(pa.chunked_array(arrays[:2]).unique()))
+    return Batch(arrays, lambda row: f"{path}, edge {edges[row] + 1}", unlinked=unlinked)
 
 
 def _matrix_batch(path: Path, load: Callable[[], Any], first: int) -> Batch:
     try:
-        return _batch(path, matrix_columns(load(), first))
+        matrix = load()
+        return _batch(path, matrix_columns(matrix, first), matrix.shape[0])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (ValueError, KeyError, EOFError, OverflowError, zipfile.BadZipFile) as error:
@@ -120,7 +122,7 @@ def read_graphml(path: Path, weight: str | None) -> Batch:
         names = dict(zip(nodes, own or nodes, strict=True))
         sources, targets = ([names.get(end, end) for end in ends] for ends in (sources, targets))
     columns = [pa.array(column, pa.string()) for column in (sources, targets, weights)]
-    return _batch(path, columns, np.array(mutual, bool))
+    return _batch(path, columns, len(nodes), np.array(mutual, bool))
 
 
 def read_gt(path: Path, weight: str | None) -> Batch:
@@ -141,7 +143,7 @@ def read_gt(path: Path, weight: str | None) -> Batch:
         if graph.ep[weight].a is None:
             raise InputError(f"{path}: the edge attribute {weight!r} does not hold numbers.")
         columns.append(np.asarray(graph.ep[weight].a, float)[edges[:, 2]])
-    return _batch(path, columns, not graph.is_directed())
+    return _batch(path, columns, graph.num_vertices(), not graph.is_directed())
 
 
 READERS = {".mtx": read_matrix_market, ".npz": read_npz, ".graphml": read_graphml, ".gt": read_gt}

@@ -16,7 +16,9 @@ def sheet_as_csv(path: Path) -> bytes:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            ]
     except CalamineError as error:
         raise OSError(error) from error
     filled = [sheet for sheet in sheets if sheet.height]

@@ -1,45 +1,20 @@
 """How well labels and vectors match a known answer."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
-from scipy.stats import entropy
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score, mutual_info_score
+from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
+
+from graphkit.communities import agreement
 
 SMALL_SIZES = (150, 300, 600, 1200)
 
 
 def ami(truth: pd.Series, labels: pd.Series) -> float:
-    """Adjusted mutual information, with the unassigned as one more class on either side.
-
-    It equals scikit-learn's, which takes minutes on millions of accounts: it sums over every
-    overlap that two classes could have, and this only over those with a chance above 1e-15.
-    """
-    first, second = (pd.factorize(each, use_na_sentinel=False)[0] for each in (truth, labels))
-    shape = first.max() + 1, second.max() + 1
-    table = np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)
-    total, rows, columns = table.sum(), table.sum(axis=1), table.sum(axis=0)
-    factorial = gammaln(np.arange(total + 1) + 1)  # logarithms
-
-    def ways(n, k):
-        return factorial[n] - factorial[k] - factorial[n - k]
-
-    expected = 0.0
-    for row, column in itertools.product(rows, columns):
-        mean = row * column / total
-        reach = 9 * mean**0.5 + 25
-        low = max(1, row + column - total, int(mean - reach))
-        overlap = np.arange(low, min(row, column, int(mean + reach)) + 1)
-        chance = np.exp(
-            ways(row, overlap) + ways(total - row, column - overlap) - ways(total, column)
-        )
-        expected += (chance * overlap / total * np.log(overlap / mean)).sum()
-    best = (entropy(rows) + entropy(columns)) / 2
-    return float((mutual_info_score(None, None, contingency=table) - expected) / (best - expected))
+    """With the unassigned as one more class on either side."""
+    table = agreement.overlaps(*(pd.factorize(each)[0] for each in (truth, labels)))
+    return agreement.scores(table)["ami"]
 
 
 def against_truth(accounts: pd.DataFrame, column: str) -> dict:

@@ -46,6 +46,9 @@ def test_a_whole_run_on_workers_equals_the_local_one(client, finished, tmp_path,
     monkeypatch.chdir(tmp_path)  # the workers stay where they were
     study = Study("relative")
     study.run(planted(), sizes=[10, 20], scheduler=client.scheduler.address, **QUICK)
+    for each, where in ((study, client.scheduler.address), (finished, None)):
+        each.leaning({"left": "0", "right": "40"}, "follows", scheduler=where)
+        each.stability(runs=2, scheduler=where)
     assert outputs(study) == outputs(finished)
 
 

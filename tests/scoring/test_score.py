@@ -1,0 +1,104 @@
+import pandas as pd
+import pytest
+
+from graphkit.errors import InputError
+from graphkit.scoring import models, score_posts
+
+transformers = pytest.importorskip("transformers")
+
+TOXIC, SENTIMENT = (
+    "unitary/toxic-bert",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+)
+WORDS = ["good", "bad", "day", "night"]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """Two models with random weights, in folders."""
+    transformers.set_seed(0)
+    folders = {}
+    for name, labels, kind in (
+        ("toxicity_model", ["insult", "Toxic"], "multi_label_classification"),
+        ("sentiment_model", ["DOWN", "FLAT", "UP"], None),
+    ):
+        folders[name] = folder = tmp_path_factory.mktemp(name)
+        (folder / "vocab.txt").write_text(
+            "\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])
+        )
+        config = transformers.BertConfig(
+            vocab_size=9, hidden_size=16, num_hidden_layers=1, num_attention_heads=2,
+            intermediate_size=16, initializer_range=1.0, id2label=dict(enumerate(labels)),
+            problem_type=kind,
+        )  # fmt: skip
+        transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    return folders
+
+
+@pytest.fixture
+def posts(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphkit.scoring.posts.PART_ROWS", 4)
+    texts = [" ".join(WORDS[: 1 + n % 4] * (1 + n)) for n in range(10)] + ["", "day " * 900]
+    table = pd.DataFrame({"post": [str(2**60 + n) for n in range(12)], "text": texts})
+    table.to_csv(tmp_path / "posts.csv", index=False)
+    return tmp_path / "posts.csv"
+
+
+def test_scores_are_those_of_transformers_own_pipeline(tiny, posts, tmp_path):
+    done = score_posts(posts, tmp_path / "out.parquet", batch=3, **tiny)
+    found = pd.read_parquet(done.out)
+    assert (done.posts, done.without_text, done.cut, found["post"][1]) == (12, 1, 1, str(2**60 + 1))
+    assert found.loc[10, ["toxicity", "sentiment"]].isna().all()
+    toxic, sentiment = (
+        transformers.pipeline("text-classification", str(folder), top_k=None)(
+            list(found["text"][:10])
+        )
+        for folder in tiny.values()
+    )
+    expected = [each["score"] for labels in toxic for each in labels if each["label"] == "Toxic"]
+    assert found["toxicity"][:10].tolist() == pytest.approx(expected, abs=1e-4)
+    assert found["sentiment"][:10].tolist() == [labels[0]["label"].lower() for labels in sentiment]
+
+
+def test_an_interrupted_run_resumes(tiny, posts, tmp_path, monkeypatch):
+    calls, probabilities = [], models.TextModel.probabilities
+
+    def counted(*arguments):
+        calls.append(arguments)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return probabilities(*arguments)
+
+    whole = score_posts(posts, tmp_path / "whole.csv", **tiny).out.read_text()
+    monkeypatch.setattr(models.TextModel, "probabilities", counted)
+    with pytest.raises(KeyboardInterrupt):
+        score_posts(posts, tmp_path / "out.csv", **tiny)
+    assert score_posts(posts, tmp_path / "out.csv", **tiny).out.read_text() == whole
+    assert (len(calls), list(tmp_path.glob(".*"))) == (7, [])
+
+
+def test_mistakes(tiny, posts, tmp_path):
+    for out, options, message in (
+        (posts, tiny, "a new file"),
+        (
+            tmp_path / "o.csv",
+            {"toxicity_model": tiny["sentiment_model"], "sentiment_model": "none"},
+            "down, flat, up",
+        ),
+        (tmp_path / "o.csv", {"toxicity_model": tmp_path}, "--toxicity-model"),
+    ):
+        with pytest.raises(InputError, match=message):
+            score_posts(posts, out, **options)
+
+
+def test_published_models(tmp_path):
+    texts = ["What a lovely morning, thank you all!", "You are a stupid, worthless idiot."]
+    pd.DataFrame({"text": texts}).to_parquet(tmp_path / "posts.parquet")
+    names = {"toxicity_model": TOXIC, "sentiment_model": SENTIMENT}
+    try:
+        done = score_posts(tmp_path / "posts.parquet", tmp_path / "out.parquet", **names)
+    except InputError as error:
+        pytest.skip(f"the models could not be downloaded: {error}")
+    found = pd.read_parquet(done.out)
+    assert found["toxicity"].round().tolist() == [0, 1]
+    assert found["sentiment"].tolist() == ["positive", "negative"]

@@ -1,0 +1,178 @@
+import json
+import os
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from graphkit import Study, crawl
+from graphkit.errors import InputError, ResourceError
+from graphkit.snowball import Gone, Page, Private, RateLimited, TryAgain
+from tests.support import built_edges, command, frame
+
+GRAPH = nx.relabel_nodes(nx.gnp_random_graph(40, 0.2, 1, directed=True), lambda n: str(2**60 + n))
+SEED, CLOSED, DELETED = (str(2**60 + n) for n in range(3))
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+class Paged:
+    """Pages of three, which overlap by one, as they do when a list changes."""
+
+    def __init__(self, before=lambda account: None):
+        self.before = before
+
+    def page(self, account, cursor, listed):
+        self.before(account)
+        if account in (CLOSED, DELETED):
+            raise Private if account == CLOSED else Gone
+        ids, start = list(listed(account)), int(cursor or 0)
+        return Page(ids[start : start + 3], start + 2 if start + 3 < len(ids) else None)
+
+    def followers(self, account, cursor):
+        return self.page(account, cursor, GRAPH.predecessors)
+
+    def followees(self, account, cursor):
+        return self.page(account, cursor, GRAPH.successors)
+
+
+def written(out):
+    return sorted(pd.read_parquet(out / "follows").itertuples(index=False, name=None))
+
+
+def touching(accounts):
+    return sorted(edge for edge in GRAPH.edges if set(edge) & set(accounts))
+
+
+EVERYTHING = touching(set(GRAPH) - {CLOSED, DELETED})
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr("graphkit.snowball.crawler.time.sleep", waited.append)
+    monkeypatch.setattr("graphkit.snowball.crawler.PART_ROWS", 50)
+    return waited
+
+
+def test_a_crawl_stops_at_its_limit_and_goes_on_to_a_higher_one(tmp_path, waits):
+    first = crawl(tmp_path, [SEED], Paged(), limit=5)
+    visits = pd.read_parquet(first.accounts)
+    crawled = visits["account"][visits["status"] == "crawled"]
+    assert len(crawled) == 5 and set(crawled[1:]) <= set(nx.all_neighbors(GRAPH, SEED))
+    assert written(tmp_path) == touching(crawled)
+    done = crawl(tmp_path, [SEED], Paged())
+    assert (written(tmp_path), done.edges, done.frontier) == (EVERYTHING, len(EVERYTHING), 0)
+    assert done.statuses == {"crawled": 38, "private": 1, "gone": 1}
+    assert pd.read_parquet(done.accounts).set_index("account")["followers"].isna()[CLOSED]
+    study = Study(tmp_path / "study")
+    assert study.build(done.follows)["repeats"] == 0 and sorted(built_edges(study)) == EVERYTHING
+
+
+def test_a_cap_is_recorded_only_where_it_kept_something_out(tmp_path):
+    visits = pd.read_parquet(crawl(tmp_path, [SEED], Paged(), cap=7).accounts).dropna()
+    degrees = visits["account"].map(dict(GRAPH.in_degree))
+    assert visits["followers"].tolist() == degrees.clip(upper=7).tolist()
+    assert visits["followers_capped"].tolist() == (degrees > 7).tolist()
+    assert len(set(written(tmp_path))) == len(written(tmp_path))
+    with pytest.raises(InputError, match="began with --cap 7"):
+        crawl(tmp_path, [SEED], Paged())
+
+
+def test_it_waits_retries_and_loses_nothing_when_the_source_fails(tmp_path, waits):
+    faults = [RateLimited(900), TryAgain(), TimeoutError(), None, None, *[ConnectionError()] * 9]
+
+    def falter(account):
+        if faults and (fault := faults.pop(0)):
+            raise fault
+
+    with pytest.raises(ResourceError, match="keeps failing"):
+        crawl(tmp_path, [SEED], Paged(falter))
+    assert waits[:5] == [900, 1, 2, 1, 2]
+    crawl(tmp_path, [SEED], Paged(falter))
+    assert written(tmp_path) == EVERYTHING
+
+
+def test_an_account_that_always_fails_can_be_skipped(tmp_path, waits):
+    def refuse(account):
+        if account == str(2**60 + 5):
+            raise TryAgain
+
+    assert crawl(tmp_path, [SEED], Paged(refuse), skip_failing=True).statuses["failed"] == 1
+
+
+def test_float_ids_and_a_second_crawl_are_refused(tmp_path):
+    class Rounding(Paged):
+        def followers(self, account, cursor):
+            with pytest.raises(ResourceError, match="another crawl"):
+                crawl(tmp_path, [SEED], Paged())
+            return Page([1.15e18])
+
+    with pytest.raises(InputError, match="not float"):
+        crawl(tmp_path, [SEED], Rounding)
+
+
+@pytest.mark.parametrize(
+    "seeds",
+    [f"{SEED}\n7\n", f"\ufeffuser_id\r\n{SEED}\r\n\r\n7", f"# mine\nname;id\nx;{SEED}\ny;7\n"],
+)
+def test_a_study_is_a_source(study, tmp_path, seeds):
+    study.build(frame(GRAPH))
+    (tmp_path / "seeds.txt").write_text(seeds)
+    done = crawl(tmp_path / "out", tmp_path / "seeds.txt", study.path)
+    assert (written(tmp_path / "out"), done.statuses) == (
+        sorted(GRAPH.edges),
+        {"crawled": 40, "gone": 1},
+    )
+    assert Study(tmp_path / "again").build(tmp_path / "out")["edges"] == len(GRAPH.edges)
+
+
+def test_the_documented_source_over_http_with_kills(tmp_path):
+    requests, running = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            url = urlparse(self.path)
+            query = {name: values[0] for name, values in parse_qs(url.query).items()}
+            requests.append(self.path)
+            if len(requests) in (20, 21, 150):
+                return running[-1].kill()
+            try:
+                page = getattr(Paged(), url.path[1:])(query["account"], query.get("cursor"))
+                status, body = 200, {"ids": list(map(int, page.accounts)), "next": page.cursor}
+            except (Private, Gone) as closed:
+                status, body = 403 if isinstance(closed, Private) else 404, {}
+            self.send_response({3: 429, 40: 503}.get(len(requests), status))
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    (tmp_path / "seeds.txt").write_text(SEED)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        variables = os.environ | {
+            "API_URL": f"http://127.0.0.1:{server.server_port}",
+            "no_proxy": "*",
+        }
+        words = "--seeds", tmp_path / "seeds.txt", "--source", "example_source:Api"
+        for _ in range(4):
+            running.append(
+                subprocess.Popen(
+                    command("crawl", tmp_path / "out", *words), cwd=DOCS, env=variables
+                )
+            )
+            running[-1].wait(60)
+        server.shutdown()
+    assert [each.returncode for each in running] == [-9, -9, -9, 0]
+    assert written(tmp_path / "out") == EVERYTHING
+    assert len(requests) == len(set(requests)) + 5  # only the pages that failed are asked again
+    assert (DOCS / "example_source.py").read_text().split("\n\n\n")[1] in (
+        DOCS / "crawl.md"
+    ).read_text()

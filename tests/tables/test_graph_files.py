@@ -1,0 +1,127 @@
+import gzip
+import json
+
+import networkx as nx
+import openpyxl
+import pytest
+import scipy.io
+import scipy.sparse
+
+from graphkit.errors import InputError
+from tests.support import built_edges
+
+A, B, C = (str(2**60 + step) for step in range(3))
+MATRIX = scipy.sparse.coo_array([[0, 2, 0], [0, 0, 3], [0, 0, 0]])
+
+
+def tweet(number, author, *references):
+    listed = [{"type": kind, "id": "1", "author_id": other} for kind, other in references]
+    return (
+        json.dumps({"id": str(number), "author_id": author, "referenced_tweets": listed or None})
+        + "\n"
+    )
+
+
+def workbook(path, *sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_matrices(study, tmp_path):
+    scipy.sparse.save_npz(tmp_path / "m.npz", MATRIX.tocsr())
+    study.build(tmp_path / "m.npz")
+    assert built_edges(study) == {("0", "1"): 2, ("1", "2"): 3}
+    scipy.io.mmwrite(tmp_path / "m.mtx", MATRIX)
+    study.build(tmp_path / "m.mtx")
+    assert built_edges(study) == {("1", "2"): 2, ("2", "3"): 3}
+    symmetric = b"%%MatrixMarket matrix coordinate pattern symmetric\n% a note\n9 9 1\n2 1\n"
+    (tmp_path / "s.mtx.gz").write_bytes(gzip.compress(symmetric))
+    assert study.build(tmp_path / "s.mtx.gz")["unlinked"] == 7
+    assert built_edges(study) == {("1", "2"): None, ("2", "1"): None}
+
+
+@pytest.mark.parametrize("kind", [nx.DiGraph, nx.Graph])
+def test_graphml(study, tmp_path, kind):
+    graph = kind([(A, B, {"weight": 2.0}), (B, C, {"weight": 1.5})])
+    expected = {(a, b): weight for a, b, weight in graph.to_directed().edges(data="weight")}
+    numbered = nx.convert_node_labels_to_integers(graph, label_attribute="name")  # as igraph does
+    for each in (graph, nx.relabel_nodes(numbered, "n{}".format)):
+        nx.write_graphml(each, tmp_path / "g.graphml")
+        study.build(tmp_path / "g.graphml")
+        assert built_edges(study) == expected
+
+
+def test_gt_is_read_without_running_what_it_holds(study, tmp_path):
+    graph_tool = pytest.importorskip("graph_tool")
+
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "sprung"), "w")
+
+    graph = graph_tool.Graph([(A, B, 2), (C, A, 3)], hashed=True, eprops=[("weight", "int")])
+    graph.vp["name"], graph.gp["note"] = graph.vp.pop("ids"), graph.new_gp("object", Trap())
+    graph.save(str(tmp_path / "g.gt.gz"))
+    study.build(tmp_path / "g.gt.gz")
+    assert built_edges(study) == {(A, B): 2, (C, A): 3}
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_workbook(study, tmp_path):
+    rows = [["My crawl"], [], ["Vertex 1", "Vertex 2"], [A, 7], [7.0, "007"]]
+    study.build(workbook(tmp_path / "e.xlsx", rows, [["Vertex"], [A]]))
+    assert set(built_edges(study)) == {(A, "7"), ("7", "007")}
+    with pytest.raises(InputError, match=r"line 6: .* float"):
+        study.build(workbook(tmp_path / "e.xlsx", [*rows, [1234567890123450, 1]]))
+    with pytest.raises(InputError, match="begin alike"):
+        study.build(workbook(tmp_path / "e.xlsx", rows[2:], rows[2:]))
+
+
+def test_tweets_count_each_retweet_once(study, tmp_path):
+    retweet = tweet(1, A, ("retweeted", B))
+    (tmp_path / "a.jsonl").write_text(retweet + "\n" + tweet(2, A, ("quoted", C), ("retweeted", B)))
+    later = (
+        retweet + tweet(3, B, ("replied_to", A)) + tweet(4, C) + tweet(5, C, ("retweeted", None))
+    )
+    (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(later.encode()))
+    facts = study.build(tmp_path, graph="retweets")
+    assert built_edges(study, "retweets") == {(A, B): 2}
+    assert [facts[name] for name in ("rows", "blank_rows", "other_posts", "other_lines")] == [
+        3,
+        1,
+        3,
+        1,
+    ]
+    with pytest.raises(InputError, match="--graph retweets"):
+        study.build(tmp_path)
+
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("e.mtx", BANNER + "2 3 1\n1 2 1\n", "must be square"),
+        ("e.mtx", BANNER + "3 3 2\n1 2 1\n", "cut, damaged"),
+        ("e.mtx", BANNER + "3 3 2\n1 2 1\n2 x 1\n", "Line 4"),
+        ("e.mtx", BANNER + "3 3 99999999999\n1 2 1\n", "more entries"),
+        ("e.mtx", BANNER + "3 3 1\n1 2 -1\n", "edge 1: .* negative"),
+        ("e.npz", "not an archive", "cut, damaged"),
+        ("e.npz", "", "is empty"),
+        ("e.xlsx", "source,target\n1,2\n", "cut, damaged"),
+        ("e.graphml", '<graphml><graph>\n<edge source="a"', "line 2"),
+        ("e.jsonl", tweet(1, A) + '{"data": []}\n', "line 2 .*twarc2 flatten"),
+        ("e.jsonl", tweet(1, A) + tweet(2, A)[:20], "line 2 is not one whole"),
+        ("e.gexf", "<gexf/>", "not read"),
+    ],
+    ids=lambda value: value[-12:],
+)
+def test_a_bad_file_is_named(study, tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        study.build(tmp_path / name, graph="retweets")

@@ -1,0 +1,150 @@
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from graphkit.errors import InputError
+from graphkit.tables.named import ACCOUNT, read_table
+
+IDS = ["007", "NA", str(2**63 + 1)]
+ROWS = list(zip(IDS, ["0.5", "", "1234.25"], strict=True))
+
+
+def lines(layout):
+    return "".join(
+        layout.format(n=n, id=a, x=x, comma=x.replace(".", ",")) for n, (a, x) in enumerate(ROWS)
+    )
+
+
+SAVED = {
+    "plain": "account,score\n" + lines("{id},{x}\n"),
+    "spreadsheet": "\ufeffAccount list;\r\n;\r\n User ID ;SCORE\r\n"
+    + lines("{id};{comma}\r\n;\r\n"),
+    "quoted commas": "id,score\n" + lines('"{id}","{comma}"\n'),
+    "index": ",score,id_str\n" + lines("{n},{x},{id}\n"),
+    "R": '"account"\t"score"\n' + lines('"{n}"\t"{id}"\t{x}\n').replace("\t\n", "\tNA\n"),
+    "comments": "# exported, March\naccount|score\n" + lines("{id}|{x}\n# note\n"),
+    "joined with cat": lines("account,score\n{id},{x}\n"),
+    "id beside a name": "user,user_id,score\n" + lines("Ann {n},{id},{x}\n"),
+    "prose": "account,score,bio\n" + lines('{id},{x},"Paris,France,Earth\n1,000,000 fans"\n'),
+}
+
+
+def read(tmp_path, content, **options):
+    (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(tmp_path / "t.csv", ACCOUNT, {"score": ""}, **options)
+
+
+def column(tmp_path, *values):
+    return read(tmp_path, "account;score\n" + "".join(f"1;{value}\n" for value in values))
+
+
+def check(table):
+    assert table.ids("account").to_pylist() == IDS
+    np.testing.assert_array_equal(table.numbers("score"), [0.5, np.nan, 1234.25])
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_as_people_save_it(tmp_path, way):
+    check(read(tmp_path, SAVED[way]))
+
+
+def test_other_encodings_workbooks_parquet_and_frames(tmp_path):
+    with pytest.raises(InputError, match="--encoding"):
+        read(tmp_path, SAVED["plain"].encode("utf-16"))
+    check(read(tmp_path, SAVED["plain"].encode("utf-16"), encoding="utf-16"))
+    frame = pd.DataFrame({"ID": IDS, "score": [0.5, None, 1234.25]})
+    frame.to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
+    frame[::-1][::-1].set_index("ID").to_parquet(tmp_path / "t.parquet")
+    for source in (tmp_path / "t.xlsx", tmp_path / "t.parquet", frame, frame.set_index("ID")):
+        check(read_table(source, ACCOUNT, {"score": ""}))
+
+
+def test_a_workbooks_dates_and_flags(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "when", "flag"], [12, datetime.datetime(2023, 3, 4, 5, 6), True]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", ACCOUNT)
+    assert (table.ids("account").to_pylist(), table.flags("flag").to_pylist()) == ([12], [True])
+    assert table.times("when", None)[0] == np.datetime64("2023-03-04T05:06")
+
+
+@pytest.mark.parametrize(
+    ("values", "counts", "expected"),
+    [
+        (["1,234", "0,5"], False, [1.234, 0.5]),
+        (["1,234", "1,234,567.5"], False, [1234, 1234567.5]),
+        (["1.234,5", "2 000", "\u22123"], False, [1234.5, 2000, -3]),
+        (["1.234", "12", "#N/A"], True, [1234, 12, np.nan]),
+        (["1,234"], True, [1234]),
+        (["12.0", "1e3", "5.000"], True, [12, 1000, 5]),
+    ],
+)
+def test_numbers(tmp_path, values, counts, expected):
+    np.testing.assert_array_equal(column(tmp_path, *values).numbers("score", counts), expected)
+
+
+def test_flags(tmp_path):
+    found = column(tmp_path, "TRUE", "no", "1", "0.0", "Y", "faux", "NA").flags("score")
+    assert found.to_pylist() == [True, False] * 3 + [None]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2023-03-14T15:09:00Z", "2023-03-14 16:09:00+01:00", "2023-03-14T15:09:00.000Z",
+        "2023-03-14 15:09", "2023-03-14 15:09:00 UTC", "Tue Mar 14 10:09:00 -0500 2023",
+        "14/03/2023 15:09", "3/14/23 3:09 PM", "14.03.2023 15:09:00", "2023/03/14 15:09:00",
+        "1678806540", "1678806540000", "14 Mar 2023 15:09",
+    ],
+)  # fmt: skip
+def test_times(tmp_path, written):
+    others = [] if written.isdecimal() else ["2023-03-14T16:09+01:00"]
+    for values in ([written], [written, *others]):
+        *found, blank = column(tmp_path, *values, "").times("score", None)
+        assert set(found) == {np.datetime64("2023-03-14T15:09", "us")} and np.isnat(blank)
+
+
+def test_a_day_and_month_that_could_be_swapped(tmp_path):
+    table = column(tmp_path, "01/01/2023", "03/04/2023")
+    with pytest.raises(InputError, match=r"line 3: .* --dates dmy"):
+        table.times("score", None)
+    assert [str(table.times("score", o)[1])[:10] for o in ("dmy", "mdy")] == [
+        "2023-04-03",
+        "2023-03-04",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "message"),
+    [
+        ("1,234", ["numbers"], "thousands"),
+        ("many", ["numbers"], "not a number"),
+        ("-1", ["numbers", True], "whole number"),
+        ("maybe", ["flags"], "neither true nor false"),
+        ("31/02/2023", ["times", None], "not a date"),
+        ("45000", ["times", None], "not a date"),
+        ("1.15292E+18", ["ids"], "float"),
+    ],
+)
+def test_a_bad_value_names_its_line(tmp_path, value, kind, message):
+    with pytest.raises(InputError, match=f"line 3: .*{message}"):
+        getattr(column(tmp_path, "", value), kind[0])("score", *kind[1:])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("account,score\n", "no rows"),
+        ("who,score\n1,2\n", "needs a column named 'account'. It has: 'who', 'score'"),
+        ("account,score\n1,2\n3,4,5\n", "line 3 has 3 columns"),
+        ('account,score,bio\n11,2,"Be you\n12,3,x\n13,4,"y"\n', "line 2: a quote opens"),
+    ],
+)
+def test_a_bad_table(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
