@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from scipy.sparse import csr_array
 
-    from graphkit.reports.cofollow import Cofollowing
+    from graphkit.reports.cofollow.inquiry import Inquiry
     from graphkit.reports.report import Report
     from graphkit.reports.style import Figure
     from graphkit.views.graph import GraphView
@@ -203,7 +203,7 @@ class Study:
         return path
 
     def export(self, out: str | Path, graph: str | None = None, **options: Any) -> Path:
-        """Write labels, communities, a graph or vectors, in the format that `out`'s suffix names."""
+        """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
         from graphkit.stages.inputs import check_before_export
         from graphkit.views.export import Export, format_for
 
@@ -229,20 +229,28 @@ class Study:
 
     def cofollow_rivals(self, a: Any, b: Any, out: Out = None, **options: Any) -> "Report":
         """How well their other friends tell A's followers from B's."""
-        return self._cofollowing(options).rivals(a, b).write(out)
+        from graphkit.reports.cofollow.rivals import rivals_report
+
+        return rivals_report(self._inquiry(options), a, b).write(out)
 
     def cofollow_pairs(self, pairs: Any, out: Out = None, **options: Any) -> "Report":
         """One summary for a table of rivals, with the columns `a` and `b`."""
-        return self._cofollowing(options).pairs(pairs).write(out)
+        from graphkit.reports.cofollow.rivals import pairs_report
+
+        return pairs_report(self._inquiry(options), pairs).write(out)
 
     def cofollow_map(self, seeds: Sequence[Any], out: Out = None, **options: Any) -> "Report":
         """A map on which accounts with like audiences are close."""
-        return self._cofollowing(options).map(list(seeds)).write(out)
+        from graphkit.reports.cofollow.likeness import map_report
+
+        return map_report(self._inquiry(options), list(seeds)).write(out)
 
     def cofollow_similar(self, account: Any, out: Out = None, **options: Any) -> "Report":
         """All well-followed accounts, by how like this one's their audience is."""
+        from graphkit.reports.cofollow.likeness import similar_report
+
         fewest = analyses.SimilarOptions.of({"min_followers": options.pop("min_followers", None)})
-        return self._cofollowing(options).similar(account, fewest.min_followers).write(out)
+        return similar_report(self._inquiry(options), account, fewest.min_followers).write(out)
 
     def label_table(self, graph: str | None = None) -> "LabelTable":
         """For graphkit's own commands. `labels` is the one to use."""
@@ -259,8 +267,8 @@ class Study:
 
         return GraphView(self._runner.store(graph or [*self._graphs(), "follows"][0]))
 
-    def _cofollowing(self, options: dict[str, Any]) -> "Cofollowing":
-        from graphkit.reports.cofollow import Cofollowing
+    def _inquiry(self, options: dict[str, Any]) -> "Inquiry":
+        from graphkit.reports.cofollow.inquiry import Inquiry
 
         built = self._runner.store(options.pop("graph", None) or "follows").require("build")
-        return Cofollowing(built, analyses.CofollowOptions.of(options))
+        return Inquiry(built, analyses.CofollowOptions.of(options))

@@ -58,8 +58,8 @@ class Feed:
         first = np.clip(first, self.first, self.stop)
         stop = np.clip(stop, first, self.stop)
         kept = (first[self.seen_pair] <= self.seen_post) & (self.seen_post < stop[self.seen_pair])
-        seen = {"seen_pair": self.seen_pair[kept], "seen_post": self.seen_post[kept]}
-        return replace(self, first=first, stop=stop, **seen)
+        pairs, posts = self.seen_pair[kept], self.seen_post[kept]
+        return replace(self, first=first, stop=stop, seen_pair=pairs, seen_post=posts)
 
     def among(self, participants: Array) -> "Feed":
         return self.within(self.first, np.where(participants[self.participant], self.stop, 0))

@@ -91,9 +91,11 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
             classes = groupings.categories(pc.utf8_lower(values))
         yield classes.grouping(name, of_posts=True, by_period=True)
 
-    views = sample.has("posts", "views") and sample.column("posts", "numbers", "views", True)
+    views = (
+        sample.column("posts", "numbers", "views", True) if sample.has("posts", "views") else None
+    )
     for kind in ENGAGEMENTS:
-        if sample.has("posts", "views") and sample.has("posts", kind):
+        if views is not None and sample.has("posts", kind):
             counts = sample.column("posts", "numbers", kind, True)
             yield groupings.engagement(counts, views).grouping(f"engagement_{kind}", of_posts=True)
         else:

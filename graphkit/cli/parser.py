@@ -97,8 +97,8 @@ def _readers(command: Any) -> None:
 
 def _cofollowing(command: Any) -> None:
     parent = command(
-        "cofollow", "compare audiences by whom else they follow", "rivals my-study ann bo --out out",
-        study=False,
+        "cofollow", "compare audiences by whom else they follow",
+        "rivals my-study ann bo --out out", study=False,
     )  # fmt: skip
     command = partial(Command, parent.parser.add_subparsers(dest="analysis", required=True))
     rivals = command("rivals", "tell two accounts' followers apart", "my-study ann bo --out rivals")

@@ -1,13 +1,13 @@
 """Users as unit vectors over their friends, and audiences as sums of those."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse
 
 from graphkit.arrays import Array
 
-Matrix = scipy.sparse.csr_array
+Matrix: TypeAlias = scipy.sparse.csr_array
 
 
 def idf(followed_by: Array, users: int) -> Array:

@@ -23,7 +23,7 @@ class Rivalry:
         groups = (
             np.setdiff1d(first, second),
             np.setdiff1d(second, first),
-            np.intersect1d(*followers),
+            np.intersect1d(first, second),
         )
         labels = [f"{names[0]} alone", f"{names[1]} alone", "both"]
         self.audiences = source.sample(labels, groups, seeds, followers)

@@ -27,9 +27,9 @@ def audit_report(
         f"{covered['distinct friends fetched']:,.0f} fetched accounts."
     )
     report.say(
-        f"{counted} Amplification is how much more often a group's posts were seen than their share "
-        "of what friends published. Bars are 95% intervals, and a filled point is significant "
-        "after adjustment.",
+        f"{counted} Amplification is how much more often a group's posts were seen than their "
+        "share of what friends published. Bars are 95% intervals, and a filled point is "
+        "significant after adjustment.",
         "There is no control feed, so this shows over-representation against supply, and not its "
         "cause. Even a chronological feed is not neutral when reading and posting hours differ.",
         "The intervals and tests are the paper's, which are uncalibrated: they find effects in "
@@ -47,8 +47,8 @@ def audit_report(
         _beyond_amplification(report)
     if "placebo" in tables:
         report.section("Placebo", (
-            f"The same tests on {options.placebo_runs} neutral feeds, in which each participant sees "
-            f"as many posts, drawn evenly. A calibrated test finds {LEVEL:.0%} or fewer."
+            f"The same tests on {options.placebo_runs} neutral feeds, in which each participant "
+            f"sees as many posts, drawn evenly. A calibrated test finds {LEVEL:.0%} or fewer."
         ))  # fmt: skip
         report.show(tables["placebo"])
         report.headlines += ["On neutral feeds:", tables["placebo"]]
@@ -128,7 +128,7 @@ def _beyond_amplification(report: Report) -> None:
     tables = report.tables
     report.section("Inequality", (
         "A short feed is unequal by chance. The excess is what was seen, less the mean of "
-        f"{NEUTRAL_DRAWS} neutral feeds of the same length. Friends who were never seen count as zeros."
+        f"{NEUTRAL_DRAWS} neutral feeds of the same length. Unseen friends count as zeros."
     ))  # fmt: skip
     report.draw("lorenz", figures.lorenz(tables["lorenz"], tables["measures_by_participant"]))
     _summary(report, tables["inequality"])
@@ -150,8 +150,8 @@ def _summary(report: Report, table: pd.DataFrame) -> None:
 def _methods(options: AuditOptions, facts: dict[str, Any]) -> str:
     estimator = (
         "Amplification is the mean of participants' ratios of observed to expected impressions, "
-        f"less one. Intervals come from {SUBSETS * DRAWS_PER_SUBSET} bootstrap draws of friends and "
-        "participants, and p from a Mann-Whitney test against random subsets, as Bouchaud, "
+        f"less one. Intervals come from {SUBSETS * DRAWS_PER_SUBSET} bootstrap draws of friends "
+        "and participants, and p from a Mann-Whitney test against random subsets, as Bouchaud, "
         "Chavalarias and Panahi describe; this test is uncalibrated. Differences between segments "
         "and periods are of pooled ratios, by the jackknife."
         if options.method == "paper"

@@ -87,7 +87,7 @@ def flow_diagram(view: GraphView) -> Figure:
         if column:
             sources, targets, counts = links[column - 1]
             pull = np.bincount(targets, counts * tops[sources] * (sources > 0), len(members))
-            pull /= np.bincount(targets, counts * (sources > 0), len(members)).clip(1)
+            pull = pull / np.bincount(targets, counts * (sources > 0), len(members)).clip(1)
         pull[0] = np.inf
         order, leaving = np.argsort(pull, kind="stable"), tops.copy()
         tops = np.empty(len(members))

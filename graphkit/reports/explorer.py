@@ -91,11 +91,12 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     links = dict(zip(sizes[-2::-1], flows(view, sizes[::-1]), strict=True))
     leaning = profiler.leaning
     return {
-        "graph": view.name, "accounts": len(view), "rule": rule, "start": sizes.index(view.size(None)),
+        "graph": view.name, "accounts": len(view), "rule": rule,
+        "start": sizes.index(view.size(None)),
         "x": _packed(positions[:, 0], "Uint16"), "y": _packed(positions[:, 1], "Uint16"),
         "palette": community_palette(),
         "leaning": None if leaning is None else {
-            "values": _packed(np.nan_to_num(np.round(100 * leaning[places]), nan=_NO_LEANING), "Int8"),
+            "values": _packed(np.nan_to_num(100 * leaning[places], nan=_NO_LEANING).round(), "Int8"),
             "anchors": [[each["name"], each["position"]] for each in profiler.anchors],
             "colours": leaning_colours(len(profiler.anchors) > 2),
         },

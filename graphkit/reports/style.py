@@ -31,7 +31,7 @@ _SETTINGS: Any = {
     "axes.edgecolor": MUTED,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=SERIES),
+    "axes.prop_cycle": f"cycler(color={SERIES})",
     "axes.axisbelow": True,
     "grid.color": "#e8eaee",
     "legend.frameon": False,

@@ -79,7 +79,7 @@ def feed_tables(landscape: Landscape, ids: Array, plan: FeedPlan, seed: int) -> 
         "impressions": pa.table({
             "participant": participant_of(shown),
             **{name: posts[name][seen] for name in ("post", "author", "is_retweet")},
-            "seen_at": posts["created_at"][seen] + random.exponential(30_000, len(seen)).astype(int),
+            "seen_at": posts["created_at"][seen] + random.geometric(1 / 30_000, len(seen)),
         }),
         "accounts": pa.table({
             "author": ids[authors], "followers": followers.astype(int),

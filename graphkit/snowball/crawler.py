@@ -104,7 +104,8 @@ class _Crawler:
             self._write_accounts()
         return CrawlResult(
             self._folder / "follows", self._folder / "accounts.parquet",
-            state.note("written", [0, 0, 0])[2], state.statuses(), state.found - self._at.number + 1,
+            state.note("written", [0, 0, 0])[2], state.statuses(),
+            state.found - self._at.number + 1,
         )  # fmt: skip
 
     def _move(self, to: Position) -> None:

@@ -29,8 +29,13 @@ cross join accounts own on own.number = l.account
 cross join accounts other on other.number = l.other
 where l.account > ? and l.account <= ? and not (
     l.other <= l.account - 1 + l.side
-    and exists (select 1 from links where account = l.other and side = 1 - l.side and other = l.account)
+    and exists (
+        select 1 from links where account = l.other and side = 1 - l.side and other = l.account
+    )
 )
+"""
+_LISTED = """
+select 1 from accounts cross join links where id = ? and other = number and account = ? and side = ?
 """
 
 
@@ -46,7 +51,7 @@ class Position(NamedTuple):
 class State:
     def __init__(self, path: Path, cap: int):
         self._db = sqlite3.connect(path)
-        # An exclusive lock lets the log work on a network file system, and keeps out a second crawl.
+        # An exclusive lock keeps out a second crawl, and lets the log work on a network disk.
         self._db.executescript(
             f"pragma busy_timeout = 0; pragma locking_mode = exclusive; pragma journal_mode = wal; "
             f"pragma synchronous = normal; pragma cache_size = -{_CACHE_KIB}; {_SCHEMA}"
@@ -97,8 +102,7 @@ class State:
                 f"insert or ignore into links select {at.number}, {at.side}, number "
                 "from accounts where id = ?", zip(some),
             ).rowcount  # fmt: skip
-        known = "select 1 from links, accounts where id = ? and other = number and account = ? and side = ?"
-        return any(not self._one(known, each, at.number, at.side) for each in ids[start:])
+        return any(not self._one(_LISTED, each, at.number, at.side) for each in ids[start:])
 
     def add_visit(self, at: Position, status: str) -> int:
         """Returns the length of its lists."""

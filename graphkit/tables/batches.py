@@ -113,8 +113,8 @@ def _refuse_swallowed_rows(
             separators = separators - pc.count_substring(values, layout.separator + " ").to_numpy()
         suspects = np.flatnonzero((breaks > 0) & (separators >= breaks * (layout.width - 1)))
         for row in suspects.tolist():
-            cells = (pc.cast(each[row], pa.binary()).as_py() for each in (batch.column(0), values))
-            if not layout.edges and not _goes_on_like_rows(*cells, layout):
+            start, value = (each[row].cast(pa.binary()).as_py() for each in (batch[0], values))
+            if not layout.edges and not _goes_on_like_rows(start, value, layout):
                 continue
             raise InputError(
                 f"{locate(first + row)}: a quote opens in column {at + 1} and takes in the rows "

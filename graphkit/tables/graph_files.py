@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -69,11 +69,11 @@ def read_npz(path: Path, weight: str | None) -> Batch:
     return _matrix_batch(path, lambda: scipy.sparse.load_npz(path), first=0)
 
 
-def _own_ids(attributes: Mapping[str, Callable[[], Sequence[Any]]]) -> list[Any] | None:
+def _own_ids(attributes: Mapping[str, Iterable[Any]]) -> list[Any] | None:
     """Tools that number their vertices keep the accounts' ids in an attribute."""
     by_plain_name = {plain_name(name): values for name, values in attributes.items()}
     for name in _ID_ATTRIBUTES:
-        values = list(by_plain_name[name]()) if name in by_plain_name else [None]
+        values = list(by_plain_name.get(name, [None]))
         if None not in values and "" not in values and len(set(values)) == len(values):
             return values
     return None
@@ -115,10 +115,9 @@ def read_graphml(path: Path, weight: str | None) -> Batch:
         raise OSError(error) from error
 
     if all(re.fullmatch(r"n\d+", node or "") for node in nodes):
-        own = _own_ids({
-            name: lambda key=key: [data[key] for data in nodes.values()]  # type: ignore[misc]
-            for name, key in keys["node"].items()
-        })  # fmt: skip
+        own = _own_ids(
+            {name: [data[key] for data in nodes.values()] for name, key in keys["node"].items()}
+        )
         names = dict(zip(nodes, own or nodes, strict=True))
         sources, targets = ([names.get(end, end) for end in ends] for ends in (sources, targets))
     columns = [pa.array(column, pa.string()) for column in (sources, targets, weights)]
@@ -135,7 +134,7 @@ def read_gt(path: Path, weight: str | None) -> Batch:
         raise OSError(error) from error
     finally:
         core.set_unpickler(graph_tool.gt_io.unpickler)
-    own = _own_ids({name: values.__iter__ for name, values in graph.vp.items()})
+    own = _own_ids(dict(graph.vp.items()))
     ids = pa.array(own or np.arange(graph.num_vertices()))
     edges = graph.get_edges([graph.edge_index]).astype(np.int64)
     columns = [ids.take(edges[:, 0]), ids.take(edges[:, 1])]

@@ -17,7 +17,7 @@ from graphkit.errors import InputError
 from graphkit.tables.batches import LONGEST_ROW, Batch
 from graphkit.tables.sources import open_bytes, reading
 
-_LINES = 2000  # at a time
+_LINES = 500  # at a time
 _REFERENCE = pa.struct({"type": pa.string(), "author_id": pa.string()})
 _TWEET = pa.schema(
     {"id": pa.string(), "author_id": pa.string(), "referenced_tweets": pa.list_(_REFERENCE)}
@@ -61,8 +61,8 @@ def _tweets(
     """Tables of tweets, each with the line of every row."""
     found = False
     with io.TextIOWrapper(open_bytes(path), encoding) as file:
-        numbered = enumerate(iter(partial(file.readline, LONGEST_ROW), ""), 1)
-        while block := [(n, line.lstrip("\ufeff")) for n, line in islice(numbered, _LINES)]:
+        numbered = _numbered_lines(path, file)
+        while block := list(islice(numbered, _LINES)):
             lines = {number: line for number, line in block if line.strip()}
             counts["other_lines"] += len(block) - len(lines)
             if lines:
@@ -70,6 +70,13 @@ def _tweets(
                 yield _parse(path, lines), np.array(list(lines))
     if not found:
         raise InputError(f"{path} is empty.")
+
+
+def _numbered_lines(path: Path, file: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_ROW), ""), 1):
+        if len(line) == LONGEST_ROW:
+            raise InputError(f"{path}, line {number} is longer than {LONGEST_ROW:,} characters.")
+        yield number, line.lstrip("\ufeff")
 
 
 def _parse(path: Path, lines: dict[int, str]) -> pa.Table:
@@ -89,7 +96,7 @@ def _parse(path: Path, lines: dict[int, str]) -> pa.Table:
         try:
             tweet = json.loads(line)
         except (ValueError, RecursionError):
-            problem = f"is not one whole JSON object of at most {LONGEST_ROW:,} characters."
+            problem = "is not one whole JSON object."
             tweet = None
         if not isinstance(tweet, dict) or not isinstance(tweet.get("id"), str):
             raise InputError(f"{path}, line {number} {problem}")

@@ -2,12 +2,16 @@
 
 import csv
 import io
+import re
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 from graphkit.errors import InputError
 
 _EXCEL_DIGITS = 15
+_MOST_CELLS, _MOST_BYTES = 30_000_000, 1 << 30
 
 
 def sheet_as_csv(path: Path) -> bytes:
@@ -15,11 +19,12 @@ def sheet_as_csv(path: Path) -> bytes:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
+        _refuse_huge(path)
         with CalamineWorkbook.from_path(path) as book:
             sheets = [
                 book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
             ]
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise OSError(error) from error
     filled = [sheet for sheet in sheets if sheet.height]
     if not filled:
@@ -34,6 +39,25 @@ def sheet_as_csv(path: Path) -> bytes:
     rows = filled[0].to_python(skip_empty_area=False)
     csv.writer(text).writerows(map(_as_shown, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _refuse_huge(path: Path) -> None:
+    """The reader holds every cell up to the farthest, and aborts if it cannot."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        huge = sum(part.file_size for part in archive.infolist()) > _MOST_BYTES
+        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:
+                columns = sum((c - 64) * 26**n for n, c in enumerate(corner[1][::-1]))
+                huge |= columns * int(corner[2]) > _MOST_CELLS
+    if huge:
+        raise InputError(
+            f"{path} spans over {_MOST_CELLS:,} cells, or 1 GiB unpacked. Clear any stray cell far "
+            "from the table, or save it as CSV."
+        )
 
 
 def _as_shown(cell: Any) -> Any:

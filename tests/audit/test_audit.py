@@ -90,7 +90,8 @@ def test_rows_that_do_not_count_change_nothing_and_are_in_the_ledger(worked):
     ledger = audit_feed(worked, by="kind").tables["ledger"]
     assert ledger.groupby("table")["rows"].sum().to_dict() == {n: len(t) for n, t in worked.items()}
     assert ledger[ledger["table"] == "impressions"].set_index("reason")["rows"].to_dict() == {
-        "the participant has no friend list": 1, "a retweet": 2, "seen before by the participant": 1,
+        "the participant has no friend list": 1, "a retweet": 2,
+        "seen before by the participant": 1,
         "out of network: not by a friend": 2, "the friend's posts were not fetched": 1,
         "the post is not in the table of posts": 1, "used": 32,
     }  # fmt: skip

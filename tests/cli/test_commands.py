@@ -1,9 +1,11 @@
 import json
+import shlex
 
 import pandas as pd
 import pytest
 
 from graphkit.cli.main import main
+from graphkit.cli.parser import make_parser
 from tests.support import python
 
 
@@ -68,3 +70,45 @@ def test_help_and_info_import_nothing_slow(finished):
         main(["info", {str(finished.path)!r}])
         print({{"numpy", "pyarrow", "zarr", "numba", "dask", "pandas"}} & set(sys.modules))""")
     assert loaded.endswith("set()")
+
+
+def test_every_help_has_an_example_that_parses(capsys):
+    def commands(parser):
+        yield parser
+        for action in parser._subparsers._group_actions if parser._subparsers else ():
+            for each in action.choices.values():
+                yield from commands(each)
+
+    for parser in commands(make_parser()):
+        example = parser.format_help().split("example: graphkit ")[1]
+        assert make_parser().parse_args(shlex.split(example)).command
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("leaning STUDY --graph follows --anchor l=0,1 --anchor r=40,41", "on an axis: l -1.00"),
+        ("explore STUDY --out page.html", "Wrote page.html"),
+        ("export STUDY v.npy --sizes 10 --communities 2", "v.npy.accounts.csv"),
+        ("plot STUDY map m.svg", "Wrote m.svg"),
+        ("compare STUDY known.csv", "1.000"),
+        ("show STUDY 7 --nearest 2", "community_20"),
+        ("stability STUDY --runs 1", "100.0%"),
+        ("cofollow map DEMO A B --out o", "stress"),
+        ("cofollow similar DEMO A --out o", "are ranked"),
+        ("cofollow rivals DEMO --pairs pairs.csv --out o", "mainstream"),
+        ("audit DEMO/simulated/audit --study DEMO --by community_100 --out o", "groups differ"),
+        ("info STUDY", "suggested sizes"),
+    ],
+)
+def test_a_command_says_what_it_did_and_what_comes_next(
+    capsys, finished, demo_study, tmp_path, monkeypatch, recwarn, words, shown
+):
+    monkeypatch.chdir(tmp_path)
+    a, b = demo_study.labels().nlargest(2, "degree")["account"]
+    pd.DataFrame({"id": range(160), "party": [n // 40 for n in range(160)]}).to_csv("known.csv")
+    pd.DataFrame({"a": [a], "b": [b]}).to_csv("pairs.csv")
+    words = words.replace("DEMO", str(demo_study.path)).replace("STUDY", str(finished.path))
+    code, out, err = graphkit(capsys, *({"A": a, "B": b}.get(w, w) for w in words.split()))
+    assert (code, shown in out, err.splitlines()[-1][:6]) == (0, True, "Next: ")
+    assert not [each for each in recwarn if not issubclass(each.category, DeprecationWarning)]

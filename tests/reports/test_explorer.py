@@ -89,7 +89,8 @@ def test_the_page_in_a_browser(demo_study, accounts, tmp_path):
         page.press("#search", "Enter")
         assert HOSTILE in page.inner_text("#detail") and page.is_visible("#legend")
         page.mouse.move(*page.evaluate("""() => {
-            const { xaxis, yaxis } = byId("map")._fullLayout, box = byId("map").getBoundingClientRect();
+            const { xaxis, yaxis } = byId("map")._fullLayout;
+            const box = byId("map").getBoundingClientRect();
             return [box.x + xaxis._offset + xaxis.l2p(xs[state.point]),
                     box.y + yaxis._offset + yaxis.l2p(ys[state.point])];
         }"""), steps=3)  # fmt: skip

@@ -1,0 +1,86 @@
+"""What these reports share: who may be sampled, what accounts are called, the opening."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.cofollow.audiences import Audiences
+from graphkit.errors import InputError
+from graphkit.options.analyses import CofollowOptions
+from graphkit.reports.report import Report, settings_of
+from graphkit.store.accounts import require_accounts
+from graphkit.store.records import Stage
+from graphkit.tables.named import at_rows
+from graphkit.views.accounts import match_table
+
+
+class Inquiry:
+    def __init__(self, built: Stage, options: CofollowOptions):
+        self.source, self.options = Audiences(built, options), options
+        self._known = None
+        if options.accounts is not None:
+            group = {"group": "party label category"}
+            self._known = match_table(
+                self.source, options.accounts, options.encoding, group, lambda name: False
+            )
+        if options.users is not None:
+            self.source.allowed = self._allowed()
+        elif options.where:
+            raise InputError("--where chooses rows of a table. Give it as --users.")
+
+    def _allowed(self) -> Array:
+        options = self.options
+        users = match_table(
+            self.source, options.users, options.encoding, strict=bool(options.where)
+        )
+        if not options.where:
+            return users.rows >= 0
+        column, equals, value = options.where.partition("=")
+        if not equals:
+            raise InputError(f"--where is COLUMN=VALUE, not {options.where!r}.")
+        text = pc.utf8_lower(users.table.text(users.table.require(column)))
+        chosen = np.asarray(pc.equal(text, value.strip().lower()).fill_null(False))
+        if not chosen.any():
+            raise InputError(f"No row of {users.table.name} has {options.where}.")
+        return np.append(chosen, False)[users.rows]
+
+    def described(self, numbers: Array) -> pd.DataFrame:
+        ids = self.source.ids(numbers)
+        columns = {"account": ids, "name": ids}
+        for column, name in (("handle", "name"), ("group", "group")):
+            if self._known and column in self._known.table:
+                values = at_rows(self._known.table.text(column), self._known.rows[numbers])
+                columns[name] = values.fill_null(ids) if name == "name" else values
+        return pd.DataFrame({name: each.to_pandas() for name, each in columns.items()})
+
+    def seeds(self, accounts: Sequence[Any]) -> tuple[Array, list[str]]:
+        seeds = require_accounts(self.source.built, accounts)
+        described = self.described(seeds).assign(seed=seeds)
+        clash = described.groupby("name")["seed"].transform("nunique") > 1
+        return seeds, described["name"].mask(clash, described["account"]).tolist()
+
+    def report(self, title: str, audiences: pd.DataFrame) -> Report:
+        options, graph = self.options, self.source.built.record.output
+        report = Report(title, {"options": settings_of(options), "graph": graph})
+        report.tables["audiences"] = audiences
+        report.say(
+            f"Up to {options.sample:,} followers were sampled for each row below, with the seed "
+            f"{options.seed}, among those with {options.min_friends:,} or more other friends"
+            + " in the given table" * (options.users is not None)
+            + f" where {options.where}" * bool(options.where)
+            + ". A user is a unit vector over their friends, weighted by ln(users / followers), "
+            "without the compared accounts and those that fewer than two users follow. The method "
+            "is Garimella and Weber's. In a snowball crawl most friend lists are partial."
+        )
+        report.show(audiences, "The samples" if len(audiences) > 8 else None)
+        low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
+        report.headlines.append(
+            f"{audiences['sampled'].sum():,} sampled users, with a median of {low:g}"
+            + f" to {high:g}" * int(high > low)
+            + " other friends."
+        )
+        return report
