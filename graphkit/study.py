@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.config import Config, read_config
+from graphkit.errors import InputError
 from graphkit.options import analyses, stages
 from graphkit.reports.stages import study_report
 from graphkit.runner import Runner, as_edges
@@ -86,6 +87,8 @@ class Study:
         given = self._runner.options(graph, "cluster", options)
         with self._runner.pipelines([graph], options, force) as (pipeline,):
             if given.get("method") == "sbm":
+                if options.get("sizes") or only:
+                    raise InputError("The block model finds its own levels, and takes no sizes.")
                 pipeline.blocks(stages.ClusterOptions.of(given).seed)
                 return self.info()[graph]["sbm"]
             current = self._runner.store(graph).current()
@@ -104,14 +107,15 @@ class Study:
 
         Without anchors, the last ones stand. The report goes in `out`, or in the study.
         """
-        from graphkit.reports.leaning import leaning_report
+        from graphkit.reports.leaning import leaning_report, read_known
 
         checks = {e.name: options.pop(e.name, None) for e in fields(analyses.ValidationOptions)}
         validation = analyses.ValidationOptions.of(checks)
+        known = read_known(self._view(graph), validation)  # first, so that a fault changes nothing
         chosen = self._runner.remembered(graph, "leaning", options | {"anchors": anchors})
         with self._runner.pipelines([graph], options, force) as (pipeline,):
             pipeline.leaning(chosen)
-        report = leaning_report(self._view(graph), validation)
+        report = leaning_report(self._view(graph), known, validation)
         return report.write(out or self.path / f"leaning-{graph}")
 
     def stability(self, graph: str = "follows", force: bool = False, **options: Any) -> "DataFrame":
@@ -243,7 +247,9 @@ class Study:
         """A map on which accounts with like audiences are close."""
         from graphkit.reports.cofollow.likeness import map_report
 
-        return map_report(self._inquiry(options), list(seeds)).write(out)
+        return map_report(
+            self._inquiry(options), [seeds] if isinstance(seeds, str) else list(seeds)
+        ).write(out)
 
     def cofollow_similar(self, account: Any, out: Out = None, **options: Any) -> "Report":
         """All well-followed accounts, by how like this one's their audience is."""

@@ -43,7 +43,7 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> dict[
         tables["placebo"] = placebo_table(feed, groupings, options)
 
     traits = {
-        name: sample.column("accounts", "numbers", name, name == "followers")
+        name: sample.values("accounts", name)
         for name in ("followers", "posts_per_week")
         if sample.has("accounts", name)
     }

@@ -29,6 +29,11 @@ def coverage(sample: Sample, traits: dict[str, Array]) -> pd.DataFrame:
         / len(sample.tables["impressions"]),
         "share of distinct original impressions out of network": outside / (outside + in_network),
     }
+    if "participants" in sample.tables:
+        unlisted = sample.column("participants", "text", "participant").is_null()
+        rows["participants with friends and no row in participants"] = np.sum(
+            np.asarray(unlisted)[np.unique(followers)]
+        )
     if len(sample.ages):
         rows["median age of a post when seen, in hours"] = np.median(sample.ages)
         rows["share of posts seen within 12 hours"] = np.mean(sample.ages < 12)

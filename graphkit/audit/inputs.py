@@ -9,26 +9,31 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import Array
+from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.graph import ids
 from graphkit.options.analyses import AuditOptions
 from graphkit.options.base import check_names
-from graphkit.tables.named import Table, read_table
+from graphkit.tables.columns import plain_name
+from graphkit.tables.named import read_table
 from graphkit.tables.sources import is_table
+from graphkit.tables.table import Table
 from graphkit.tables.values import as_handles
 
 BLANK = -1
 ENGAGEMENTS = ("likes", "retweets", "replies", "quotes")
+COUNTS = ("followers", "published", "views", *ENGAGEMENTS)
 
 _PARTICIPANT = {"participant": "volunteer respondent viewer subject"}
 _AUTHOR = {"author": "friend followee account user screenname username handle"}
 _POST = {"post": "tweet status id"}
-_RETWEET = {"is_retweet": "isrt isrepost"}
+_RETWEET = {"is_retweet": "isrt isrepost retweet"}
+_TIME = "timestamp datetime date time"
 _COLUMNS = {  # required, and optional
     "friends": (_PARTICIPANT | _AUTHOR, {"fetched": "isfetched"}),
-    "impressions": (_PARTICIPANT | _POST | _AUTHOR, _RETWEET | {"seen_at": "timestamp time date"}),
+    "impressions": (_PARTICIPANT | _POST | _AUTHOR, _RETWEET | {"seen_at": _TIME}),
     "posts": (_POST | _AUTHOR, _RETWEET | {
-        "created_at": "publishedat postedat timestamp time date",
+        "created_at": f"publishedat postedat {_TIME}",
         "views": "viewcount impressions impressioncount publicmetricsimpressioncount",
         "likes": "likecount favoritecount publicmetricslikecount",
         "retweets": "retweetcount publicmetricsretweetcount",
@@ -42,7 +47,7 @@ _COLUMNS = {  # required, and optional
     }),
     "participants": ({"participant": f"{_PARTICIPANT['participant']} id"}, {
         "account": "user screenname username handle", "segment": "",
-        "observed_from": "from start windowstart", "observed_to": "to end windowend",
+        "observed_from": "windowstart", "observed_to": "windowend",
     }),
 }  # fmt: skip
 
@@ -63,6 +68,16 @@ def read_tables(source: Any, options: AuditOptions) -> dict[str, Table]:
         return read_table(found[name], *_COLUMNS[name], options.encoding, asked_for)
 
     tables = {name: read(name) for name in _COLUMNS if name in found}
+    for name, table in tables.items():
+        guessed = [
+            f"{theirs!r} as {ours}"
+            for ours, theirs in table.spellings.items()
+            if plain_name(ours) != plain_name(theirs)
+        ]
+        if guessed:
+            log.info(f"In {name}, reading {', '.join(guessed)}.")
+    if not any("is_retweet" in table for table in tables.values()):
+        log.info("No table has the column is_retweet, so every post is taken for an original.")
     if "posts" not in tables and "published" not in tables.get("accounts", ()):
         raise InputError("The audit needs a table of posts, or `published` counts in accounts.")
     return tables

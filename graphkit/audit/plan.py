@@ -33,7 +33,7 @@ def author_leaning(sample: Sample, labels: Labels) -> Array | None:
         return labels.authors["leaning"]
     if not sample.has("accounts", "leaning"):
         return None
-    leaning = sample.column("accounts", "values", "leaning")
+    leaning = sample.values("accounts", "leaning")
     return leaning if isinstance(leaning, np.ndarray) and not (abs(leaning) > 1).any() else None
 
 
@@ -44,7 +44,7 @@ def every_grouping(
     friends = feed.by_author(np.ones(len(feed.author))) > 0
     for analysis, column in (("followers", "followers"), ("activity", "posts_per_week")):
         if sample.has("accounts", column):
-            values = sample.column("accounts", "numbers", column, column == "followers")
+            values = sample.values("accounts", column)
             yield groupings.quantiles(values, 10, friends).grouping(analysis, feed.author)
         else:
             yield analysis, f"there is no column {column} in accounts"
@@ -79,7 +79,7 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
         if not sample.has("posts", name):
             yield name, f"there is no column {name} in posts; `graphkit score` adds it"
             continue
-        values = sample.column("posts", "values", name)
+        values = sample.values("posts", name)
         if isinstance(values, np.ndarray) and name == "toxicity":
             classes = groupings.toxicity(values, options.toxic_from)
         elif isinstance(values, np.ndarray):
@@ -91,12 +91,10 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
             classes = groupings.categories(pc.utf8_lower(values))
         yield classes.grouping(name, of_posts=True, by_period=True)
 
-    views = (
-        sample.column("posts", "numbers", "views", True) if sample.has("posts", "views") else None
-    )
+    views = sample.values("posts", "views") if sample.has("posts", "views") else None
     for kind in ENGAGEMENTS:
         if views is not None and sample.has("posts", kind):
-            counts = sample.column("posts", "numbers", kind, True)
+            counts = sample.values("posts", kind)
             yield groupings.engagement(counts, views).grouping(f"engagement_{kind}", of_posts=True)
         else:
             yield f"engagement_{kind}", f"it needs the columns {kind} and views in posts"
@@ -126,7 +124,11 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
         raise InputError(f"There is no column {wanted!r} to group accounts or posts by: {has}.")
 
     ((table, column),) = found.items()
-    values = sample.column(table, "text" if column in ("author", "post") else "values", column)
+    values = (
+        sample.column(table, "text", column)
+        if column in ("author", "post")
+        else sample.values(table, column)
+    )
     if table == "accounts":
         return groupings.by_value(values, friends).grouping(column, feed.author, by_segment=True)
     return groupings.by_value(values).grouping(column, of_posts=table == "posts", by_segment=True)

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
-from graphkit.audit.inputs import BLANK, Ledger, number_ids
+from graphkit.audit.inputs import BLANK, COUNTS, Ledger, number_ids
 from graphkit.audit.windows import EARLIEST, LATEST, observation_windows
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
-from graphkit.tables.named import NO_ROW, Table, at_rows
+from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.tables.times import moment
 
 _ROWS_SHOWN = 5
@@ -37,7 +39,7 @@ class Sample:
         self._seen_at = self._times("impressions", "seen_at")
         self.windows = observation_windows(
             tables.get("participants"), self._rows["participants"],
-            self._participants["impressions"], self._seen_at, options,
+            tables["impressions"], self._participants["impressions"], options,
         )  # fmt: skip
         if self.windows.limited and not self.has("posts", "created_at"):
             raise InputError("A window of time needs a table of posts, with created_at.")
@@ -47,7 +49,7 @@ class Sample:
         if "posts" in tables:
             first, stop = self._order_posts()
         else:
-            stop = self.column("accounts", "numbers", "published", True)[self._pair_author]
+            stop = self.values("accounts", "published")[self._pair_author]
             first, stop = np.zeros(len(stop), np.int64), stop.astype(np.int64)
         self.feed = Feed(
             len(self.participant_ids), len(self.author_ids), self._pair_participant,
@@ -64,9 +66,35 @@ class Sample:
         """Read by the `Table` method `kind`, for each author, participant, pair or ordered post."""
         return at_rows(getattr(self.tables[table], kind)(*arguments), self._rows[table])
 
+    def values(self, table: str, column: str) -> Any:
+        """Numbers or labels, as for `column`; those that the audit knows are checked."""
+        if column in COUNTS:
+            return self.column(table, "numbers", column, True)
+        source = self.tables[table]
+        if column == "posts_per_week":
+            values = source.numbers(column)
+            source.refuse(column, values < 0, "is negative. Leave an unknown one blank.")
+        else:
+            values = source.values(column, column in ("toxicity", "leaning"))
+        if column == "toxicity" and isinstance(values, np.ndarray):
+            source.refuse(column, values < 0, "is negative. Leave an unscored post blank.")
+            too_high = (values > 1) & (self._options.toxic_from < 1)
+            source.refuse(column, too_high, "is above 1. For another scale, set --toxic-from.")
+        return at_rows(values, self._rows[table])
+
     def _describing(self, name: str, what: str, numbers: dict[str, Array], count: int) -> Array:
         if name not in self.tables:
             return np.full(count, NO_ROW)
+        elsewhere = np.zeros(count + 1, bool)  # the last is for BLANK
+        for other in numbers.keys() - {name}:
+            elsewhere[numbers[other]] = True
+        self.ledger.drop(name, f"the {what} is in no other table", ~elsewhere[numbers[name]])
+        if not self.ledger.kept[name].any():
+            ours, theirs = (self.tables[each].text(what)[0].as_py() for each in (name, "friends"))
+            raise InputError(
+                f"No {what} of {self.tables[name].name}, such as {ours!r}, is in the other tables, "
+                f"which have such as {theirs!r}."
+            )
         self.ledger.drop_repeats(name, "a repeated row", numbers[name])
         return self.tables[name].row_of_each(numbers[name], count, what)
 
@@ -112,7 +140,7 @@ class Sample:
         """Where `fetched` does not say, a friend is fetched if anything is known of their posts."""
         counted = np.zeros(len(self.author_ids), bool)
         if self.has("accounts", "published"):
-            published = self.column("accounts", "numbers", "published", True)
+            published = self.values("accounts", "published")
             counted = published == 0 if "posts" in self.tables else published >= 0
         if "posts" in self.tables:
             counted[self._authors["posts"][self.ledger.kept["posts"]]] = True
@@ -192,6 +220,13 @@ class Sample:
         self.retweets_seen = int(drop("a retweet", retweets).sum())
         twice = viewers.astype(np.int64) << 32 | posts
         self.ledger.drop_repeats("impressions", "seen before by the participant", twice)
+        if self.has("participants", "account"):
+            accounts = self.column("participants", "ids", "account", self._options.ids)
+            own = pc.index_in(
+                *(each.cast(pa.large_string()) for each in (accounts, self.author_ids))
+            )
+            is_own = own.fill_null(BLANK).to_numpy()[viewers] == self._authors["impressions"]
+            drop("the participant's own post", is_own & ~np.isin(keys, self._friend_keys))
         outside = drop("out of network: not by a friend", ~np.isin(keys, self._friend_keys))
         self.out_of_network = viewers[outside], self._authors["impressions"][outside]
         self.in_network = np.bincount(
@@ -218,7 +253,8 @@ class Sample:
         places = place_of[row]
         drop("published outside the window", (places < first[pairs]) | (places >= stop[pairs]))
         ages = (self._seen_at[kept] - self._created[row[kept]]) / np.timedelta64(1, "h")
-        self.ages = ages[~np.isnan(ages)]
+        timed = (self._seen_at != self._seen_at.astype("datetime64[D]"))[kept]  # not a bare date
+        self.ages = ages[timed & ~np.isnan(ages)]
         return pairs[kept], places[kept]
 
     def _refuse_excess(self, pairs: Array, published: Array, advice: str) -> None:

@@ -65,6 +65,9 @@ def _stage(study: "Study", command: str, arguments: Arguments) -> None:
     after = {
         "sbm": ["compare", "sbm"], "stability": ["export", "communities.csv", "--summary"]
     }.get(stage, [_AFTER.get(stage, "explore")])  # fmt: skip
+    resolutions = study.info()[graph][stage].get("resolutions")
+    if resolutions and not any(row["communities"] for row in resolutions):
+        after = ["cluster", "--sizes", "SMALLER"]
     _next_on(study, arguments, *after)
 
 
@@ -121,7 +124,7 @@ def _show(study: "Study", arguments: Arguments) -> None:
         communities = [name for name in table if name.startswith("community_")]
         shown = ["account", "similarity", "degree", *communities[:1], *{"leaning"} & set(table)]
         _print_table(table[1:][shown])
-    _next(_line("cofollow", "similar", study.path, own["account"]))
+    _next_on(study, arguments, "explore")
 
 
 def _info(study: "Study", arguments: Arguments) -> None:

@@ -33,11 +33,12 @@ def compare_parties(
             f"There are {len(groups):,} parties, and 1 to {_MOST_PARTIES} are compared."
         )
     spellings = {party.casefold(): party for party in groups} | {party: party for party in groups}
-    ranks = {}
+    ranks: dict[str, int] = {}
     for rank, party in enumerate(order or []):
         if not (found := spellings.get(party) or spellings.get(party.strip().casefold())):
             raise InputError(f"--order names {party!r}; the parties are {', '.join(groups)}.")
-        ranks[found] = rank
+        if ranks.setdefault(found, rank) != rank:
+            raise InputError(f"--order names {party!r} twice.")
     parties = pd.DataFrame({
         "party": list(groups),
         "accounts": accounts.groupby("party").size().to_numpy(),

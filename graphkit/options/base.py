@@ -45,10 +45,16 @@ class Options:
         check_names(given, (entry.name for entry in fields(cls)), "an option here")
         return cls(**{name: value for name, value in given.items() if value is not None})
 
+    @property
+    def files(self) -> list[str]:
+        """Those that the options name, and that the command reads."""
+        named = (getattr(self, e.name) for e in fields(self) if e.metadata.get("table"))
+        return [value for value in named if isinstance(value, str)]
+
     def __post_init__(self) -> None:
         for entry in fields(self):
             value = getattr(self, entry.name)
-            if value is None or (entry.metadata.get("table") and hasattr(value, "iloc")):
+            if value is None or (entry.metadata.get("table") and not isinstance(value, PathLike)):
                 continue
             if "parse" in entry.metadata:
                 value = entry.metadata["parse"](value)

@@ -21,6 +21,8 @@ _POINTS, _NUMBERED, _MOST_BANDS = 200_000, 40, 600
 def plot(view: GraphView, kind: str, size: int | None, out: str | Path | None) -> Figure:
     drawings = {"resolutions": resolution_curves, "flow": flow_diagram, "leaning": landscape}
     check_names([kind], ["map", *drawings], "a figure")
+    if size is not None and kind != "map":
+        raise InputError("--size is for the map. The other figures do not show one resolution.")
     path = Path(out or "figure.png").expanduser()
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}.")
@@ -44,8 +46,10 @@ def community_map(view: GraphView, size: int) -> Figure:
         rasterized=True,
     )  # fmt: skip
     for community in range(1, min(_NUMBERED, labels.max()) + 1):
-        panel.text(
-            *np.median(places[labels == community], axis=0), str(community), ha="center",
+        members = places[labels == community]
+        panel.annotate(  # beside a community so small that its number would hide it
+            str(community), np.median(members, axis=0), (0, 10 * (len(members) < 100)),
+            textcoords="offset points", ha="center",
             va="center", weight="bold", path_effects=[withStroke(linewidth=3, foreground="white")],
         )  # fmt: skip
     sample = f"; {len(shown):,} of {len(labels):,} accounts" * (len(shown) < len(labels))
@@ -65,10 +69,13 @@ def resolution_curves(view: GraphView) -> Figure:
         panel.plot(table["size"], table[name].astype(float), "o-", markersize=4)
         for size in table["size"][table["suggested"]]:
             panel.axvline(size, color=SERIES[1], linewidth=0.8, linestyle=":")
-        panel.set(title=title, xscale="log", xlabel="minimum size", ylim=(0, None))
+        panel.set(title=title, xscale="log", xlabel="minimum size")
+        panel.set_ylim(0, 1.1 * np.nanmax([table[name].astype(float).max(), 0.01]))
         ticks = table["size"][:: -(-len(table) // 4)]
         panel.set_xticks(ticks, [f"{size:,}" for size in ticks])
         panel.minorticks_off()
+    if table["suggested"].any():
+        figure.supxlabel("Dotted lines mark the suggested sizes.", fontsize=9)
     axes[1].yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.communities.profiles import top_of_each
 from graphkit.communities.words import FEWEST_USERS
-from graphkit.compute.progress import progress
+from graphkit.compute.progress import log, progress
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExploreOptions
 from graphkit.reports.colours import inherited_colours
@@ -35,6 +35,10 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         raise InputError(f"{out}: the explorer's name must end in .html.")
     data = _page_data(labels, options)
     library = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
+    log.info(
+        f"{data['rule']} That is {len(data['named']['ids']):,}."
+        + " See --min-followers." * (not options.name_all)
+    )
     out.parent.mkdir(parents=True, exist_ok=True)
     with atomically(out) as draft:
         draft.write_text(render("explorer.html", data=data, library=library), "utf-8")
@@ -53,17 +57,16 @@ def _prominent(view: GraphView, options: ExploreOptions) -> tuple[Array, str]:
 
 def _sample(view: GraphView, prominent: Array, wanted: list[int]) -> Array:
     """An even sample, some of every community, and the `wanted` and most prominent accounts."""
-    on_map = ~np.isnan(view.array("tree", "map")[:, 0])
-    # Seeded by the study's contents, which a reader of the page does not have.
-    luck = np.random.default_rng(int(view.current["tree"].record.output, 16)).random(len(view))
+    across = view.array("tree", "map")[:, 0]
+    luck = np.random.default_rng(0).random(len(view))
     chosen = luck < POINTS / len(view)
     for size in view.filled_sizes:
         chosen[top_of_each(view.labels(size), -luck, _FROM_EACH_COMMUNITY)] = True
     candidates = np.flatnonzero(prominent)
     chosen[candidates[np.argsort(-view.followers[candidates])[:_MOST_PROMINENT]]] = True
     chosen[wanted] = True
-    places = np.flatnonzero(chosen & on_map)
-    return places[np.argsort(luck[places])]  # in the order of their ids, they could be named
+    places = np.flatnonzero(chosen & ~np.isnan(across))
+    return places[np.argsort(across[places])]  # any order that follows the ids could name them
 
 
 def _packed(values: Array, kind: str) -> dict[str, str]:
@@ -89,14 +92,14 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     positions *= 65_535 / max(positions.max(), 1e-9)
     colours, curves = inherited_colours(view), resolution_table(view).set_index("size")
     links = dict(zip(sizes[-2::-1], flows(view, sizes[::-1]), strict=True))
-    leaning = profiler.leaning
+    percent = None if profiler.leaning is None else np.round(100 * profiler.leaning[places])
     return {
         "graph": view.name, "accounts": len(view), "rule": rule,
-        "start": sizes.index(view.size(None)),
+        "mapped": view.facts("embed")["nodes"], "start": sizes.index(view.size(None)),
         "x": _packed(positions[:, 0], "Uint16"), "y": _packed(positions[:, 1], "Uint16"),
         "palette": community_palette(),
-        "leaning": None if leaning is None else {
-            "values": _packed(np.nan_to_num(100 * leaning[places], nan=_NO_LEANING).round(), "Int8"),
+        "leaning": None if percent is None else {
+            "values": _packed(np.where(np.isnan(percent), _NO_LEANING, percent), "Int8"),
             "anchors": [[each["name"], each["position"]] for each in profiler.anchors],
             "colours": leaning_colours(len(profiler.anchors) > 2),
         },

@@ -18,7 +18,10 @@ _POINTS = 30_000
 _KNOWN = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
 
 
-def leaning_report(view: GraphView, options: ValidationOptions) -> Report:
+Known = tuple[Matched, dict[str, Any]]  # a table, and the columns to compare with, by account
+
+
+def leaning_report(view: GraphView, known: Known | None, options: ValidationOptions) -> Report:
     facts, record = view.facts("leaning"), view.current["leaning"].record
     report = Report("Political leaning", {"options": record.options | settings_of(options)})
     report.say(
@@ -38,24 +41,39 @@ def leaning_report(view: GraphView, options: ValidationOptions) -> Report:
         for account in anchor["accounts"]
     ])  # fmt: skip
     report.show(report.tables["anchors"])
-    if options.validate is not None:
-        _validate(report, view, options)
+    if known:
+        report.inputs += options.files
+        _validate(report, view, known, options)
     return report
 
 
-def _known_values(known: Matched, options: ValidationOptions) -> dict[str, Any]:
+def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
+    if options.validate is None:
+        if options.column or options.order:
+            raise InputError("--column and --order are about a table. Give it as --validate.")
+        return None
+    known = match_table(
+        view, options.validate, options.encoding, {} if options.column else _KNOWN, strict=True
+    )
     table = known.table
     others = [name for name in table.columns if name not in ("account", "handle")]
-    usual = [name for name in _KNOWN if name in table]
+    usual = [n for n in _KNOWN if n in table and table.labels(n).null_count < len(table)]
     names = [table.require(options.column)] if options.column else usual or others
     if not names or (len(names) > 1 and not usual):
         raise InputError(f"Say which column of {table.name} to compare with, by --column.")
-    return {name: known.column("labels" if name == "party" else "values", name) for name in names}
+    # The first column holds parties if it is named so, or if they are given an order.
+    first = names[0]
+    if first == "party" or options.order:
+        values = {first: known.column("labels", first)}
+    else:
+        values = {first: known.column("values", first, first == "score")}
+    if names[1:] and isinstance(scores := known.column("values", "score", True), np.ndarray):
+        values["score"] = scores
+    return known, values
 
 
-def _validate(report: Report, view: GraphView, options: ValidationOptions) -> None:
-    usual = {} if options.column else _KNOWN
-    known = match_table(view, options.validate, options.encoding, usual, strict=True)
+def _validate(report: Report, view: GraphView, read: Known, options: ValidationOptions) -> None:
+    known, columns = read
     leaning, circular = view.array("leaning", "leaning"), len(view.facts("leaning")["anchors"]) > 2
     tested = known.rows >= 0
     tested[view.array("leaning", "anchor_accounts")] = False
@@ -67,7 +85,7 @@ def _validate(report: Report, view: GraphView, options: ValidationOptions) -> No
     report.section("Validation", f"Rows: {known.summary}. That gives {counts}")
     report.headlines.append(f"Validation on {counts}")
     measures, figures = [], {}
-    for name, values in _known_values(known, options).items():
+    for name, values in columns.items():
         if isinstance(values, np.ndarray):
             both = placed & ~np.isnan(values)
             measures.append(spearman(name, values[both], leaning[both]))

@@ -2,7 +2,7 @@
 
 import base64
 import html
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import graphkit
 from graphkit.errors import InputError
 from graphkit.reports.pages import render
 from graphkit.reports.style import FORMATS, Figure
-from graphkit.store.files import atomically, load_json, save_json
+from graphkit.store.files import atomically, load_json, refuse_to_replace, save_json
 from graphkit.tables.writing import write_text
 
 _MANIFEST = "report.json"
@@ -27,6 +27,7 @@ class Report:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)
     headlines: list[str | pd.DataFrame] = field(default_factory=list)  # for the terminal
+    inputs: list[str] = field(default_factory=list)  # files that it must not replace
     page: Path | None = None  # once it is written
     _blocks: list[tuple[str, Any]] = field(default_factory=list)
 
@@ -76,6 +77,7 @@ class Report:
         names = [f"{name}.csv" for name in self.tables]
         names += [name + suffix for name in self.figures for suffix in FORMATS] + ["report.html"]
         earlier = check_folder(folder, names)
+        refuse_to_replace(self.inputs, (folder / name for name in names + earlier))
         folder.mkdir(parents=True, exist_ok=True)
         manifest = {"graphkit": graphkit.__version__, "title": self.title, **self.settings}
         save_json(folder / _MANIFEST, manifest | {"files": sorted({*names, *earlier})})
@@ -114,9 +116,8 @@ def check_folder(folder: Path, names: list[str]) -> list[str]:
 
 def settings_of(options: Any) -> dict[str, Any]:
     """For the record. Reports are passed around, so a table is given without its folder."""
-    return {
-        name.rstrip("_"): "a data frame" if hasattr(value, "iloc")
-        else Path(value).name if value and options.__dataclass_fields__[name].metadata.get("table")
-        else value
-        for name, value in vars(options).items()
-    }  # fmt: skip
+    settings = {name.rstrip("_"): value for name, value in vars(options).items()}
+    for entry in fields(options):
+        if entry.metadata.get("table") and (table := settings[entry.name]) is not None:
+            settings[entry.name] = Path(table).name if isinstance(table, str) else "given in Python"
+    return settings

@@ -78,7 +78,7 @@ def _sbm(info: Info) -> list[str]:
 
 def _stability(info: Info) -> list[str]:
     return [
-        f"agreement with {info['runs']} other seeds",
+        f"agreement with {info['runs']} other seed{'s' * (info['runs'] > 1)}",
         *table_lines(info["resolutions"]),
         "fewest, most: their communities. stable: the share of communities that they find again",
     ]

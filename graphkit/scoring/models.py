@@ -1,6 +1,7 @@
 """A text classifier from the Hugging Face hub or a folder."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from graphkit.arrays import Array
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
+from graphkit.store.records import fingerprint
+from graphkit.tables.sources import content_hash
 
 _MOST_TOKENS = 512
 
@@ -36,15 +39,18 @@ class TextModel:
             self._model = model.to(
                 device or ("cuda" if torch.cuda.is_available() else "cpu")
             ).eval()
-        except (OSError, ValueError, RuntimeError, AssertionError) as error:
+        except Exception as error:  # each file format and device has errors of its own
             raise InputError(
                 f"The model {name} cannot be loaded. Name another, or a folder, with {option}. "
-                f"{str(error).splitlines()[0]}"
+                f"{str(error).partition(chr(10))[0]}"
             ) from error
         if loading["missing_keys"]:  # transformers would fill them at random
             raise InputError(f"{name} is not trained to classify text. Name another with {option}.")
         config = model.config
         self.name, self.revision = name, getattr(config, "_commit_hash", None)
+        if Path(name).is_dir():
+            files = sorted(path for path in Path(name).iterdir() if path.is_file())
+            self.revision = fingerprint([content_hash(path) for path in files])
         self.labels = [config.id2label[number].lower() for number in range(config.num_labels)]
         self._independent = (
             config.problem_type == "multi_label_classification" or len(self.labels) == 1

@@ -17,7 +17,7 @@ from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.options.analyses import ScoreOptions
 from graphkit.scoring.models import TextModel
-from graphkit.store.files import atomically, save_json
+from graphkit.store.files import atomically, refuse_to_replace, save_json
 from graphkit.store.records import fingerprint
 from graphkit.tables.named import table_batches
 from graphkit.tables.sources import content_hash, existing_file
@@ -44,8 +44,7 @@ def score_posts(posts: str | Path, out: str | Path, **given: Any) -> Scored:
     )
     if not out.name.lower().endswith((".parquet", *TEXT_FORMATS)) or out.is_dir():
         raise InputError(f"{out} must be a .parquet, .csv or .tsv file.")
-    if out.resolve() == source.resolve():
-        raise InputError("The scores go in a new file. Give OUT another name than POSTS.")
+    refuse_to_replace([source], [out])
     total = sum(len(part) for part, _ in _parts(source, options))  # which also checks every row
     scorer = _Scorer(options)
     key = fingerprint([content_hash(source), options.encoding, scorer.provenance, PART_ROWS])
@@ -67,9 +66,12 @@ def score_posts(posts: str | Path, out: str | Path, **given: Any) -> Scored:
                 counts["without_text"] += texts.null_count
                 counts["cut"] += int(scores.schema.metadata[b"cut"])
                 advance(counts["posts"] / total)
-                names = [
-                    f"{n}_before" if n in scores.column_names else n for n in part.column_names
-                ]
+                names = part.column_names
+                for name in set(names) & set(scores.column_names):
+                    at = names.index(name)
+                    while name in names:
+                        name += "_before"
+                    names[at] = name
                 yield pa.table([*part.columns, *scores.columns], names + scores.column_names)
 
     with atomically(out) as draft:
@@ -84,7 +86,9 @@ def score_posts(posts: str | Path, out: str | Path, **given: Any) -> Scored:
 
 def _parts(source: Path, options: ScoreOptions) -> Iterator[tuple[pa.Table, pa.Array]]:
     for table in table_batches(source, _TEXT, encoding=options.encoding):
-        whole, texts = pa.table(table.columns), table.text("text")
+        whole, texts = pa.table(table.columns), table.labels("text")
+        if "full_text" in table:  # beside it, `text` is cut short
+            texts = pc.coalesce(table.labels("full_text"), texts)
         for span in spans(len(whole), PART_ROWS):
             yield whole[span], texts[span]
 

@@ -3,6 +3,7 @@
 import numbers
 import sqlite3
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from graphkit.compute.progress import log, progress
-from graphkit.errors import InputError, ResourceError
+from graphkit.errors import GraphkitError, InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball.protocol import Gone, Page, Private, RateLimited, Source, TryAgain
 from graphkit.snowball.sources import load_source
@@ -45,9 +46,7 @@ class _Failing(Exception):
 def crawl(out: str | Path, seeds: Any, source: Any, **given: Any) -> CrawlResult:
     """Write `out/follows/*.parquet` and `out/accounts.parquet`. The same call resumes."""
     options, folder = CrawlOptions.of(given), Path(out).expanduser()
-    starts = (
-        _as_ids(seeds) if isinstance(seeds, list | tuple) else read_id_list(seeds, options.encoding)
-    )
+    starts = read_id_list(seeds, options.encoding).ids("account").drop_null().cast(pa.string())
     lists = load_source(source)
     for name in ("follows", "accounts.parquet"):
         if (folder / name).exists() and not (folder / _STATE).exists():
@@ -55,7 +54,7 @@ def crawl(out: str | Path, seeds: Any, source: Any, **given: Any) -> CrawlResult
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with closing(State(folder / _STATE, options.cap)) as state:
-            state.add_accounts(starts)
+            state.begin(starts.to_pylist(), getattr(lists, "graph_fingerprint", None))
             return _Crawler(folder, state, lists, options).run()
     except sqlite3.Error as error:
         problem = "another crawl is running there" if "locked" in str(error) else error
@@ -194,5 +193,13 @@ def _patiently(
             wait, reason = next(waits, -1), f"{type(error).__name__} {error}".strip()
             if wait < 0:
                 raise _Failing(reason) from error
+        except (Private, Gone, GraphkitError):
+            raise
+        except Exception as error:
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            raise InputError(
+                f"On {account}, the source raised {error!r} at {where.filename}, line "
+                f"{where.lineno}. Once it is mended, the same command resumes."
+            ) from error
         log.info(f"  {account}: {reason}; waiting {wait:g} s")
         time.sleep(wait)

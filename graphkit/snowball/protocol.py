@@ -1,6 +1,8 @@
 """What a crawl asks of its source, and what the source may answer."""
 
+import time
 from collections.abc import Iterable
+from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple, Protocol
 
 
@@ -18,11 +20,12 @@ class Source(Protocol):
 
 
 class RateLimited(Exception):
-    """The crawl waits so long, and asks again."""
+    """The crawl waits so many seconds, or until an HTTP date, and asks again."""
 
-    def __init__(self, seconds: float = 60):
+    def __init__(self, seconds: float | str = 60):
         super().__init__(seconds)
-        self.seconds = float(seconds)
+        date = parsedate_tz(seconds) if isinstance(seconds, str) else None
+        self.seconds = mktime_tz(date) - time.time() if date else float(seconds)
 
 
 class TryAgain(Exception):

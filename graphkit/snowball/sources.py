@@ -22,6 +22,7 @@ class StudySource:
 
     def __init__(self, study: Path):
         built = GraphStore(study, "follows").require("build")
+        self.graph_fingerprint = built.record.output
         self._rows = {side: read_csr(built.path / side) for side in ("in", "out")}
         self._text = built.record.facts["ids"] == "text"
         self._ids = (

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphkit.errors import InputError
+from graphkit.store.records import fingerprint
 
 FOLLOWERS, FOLLOWEES = 0, 1
 _CACHE_KIB = 256_000
@@ -63,6 +64,16 @@ class State:
                 f"This crawl began with --cap {earlier}. Keep it, or use a new folder."
             )
         self.keep("cap", cap)
+
+    def begin(self, seeds: Sequence[str], graph: str | None) -> None:
+        """Other seeds would wait behind the whole frontier, and another source would mix graphs."""
+        now = {"seeds": fingerprint(sorted(set(seeds))), "source": graph}
+        earlier = self.note("began", now)
+        changed = [name for name in now if now[name] != earlier[name]]
+        if changed and self._one("select 1 from links"):
+            raise InputError(f"--{changed[0]} is not what this crawl began with. Use a new folder.")
+        self.add_accounts(seeds)
+        self.keep("began", now)
 
     def close(self) -> None:
         self._db.close()

@@ -10,7 +10,7 @@ from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
 from graphkit.errors import InputError
 from graphkit.store.records import Stage, fingerprint
-from graphkit.tables.sources import content_hash, find_files
+from graphkit.tables.sources import content_hash, find_files, would_find
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ def check_before_export(built: Stage, out: Path) -> None:
         return
     if out.resolve() in files.paths:
         raise InputError(f"{out} is one of the study's edge files. Export to another name.")
+    if any(would_find(pattern, out.absolute()) for pattern in files.patterns):
+        raise InputError(
+            f"{out} would be taken for one of the study's edge files. Export elsewhere."
+        )
     touched = files.listing != built.record.notes["listing"]
     if touched and files.contents(allotted_threads()) != built.record.input:
         log.warning(

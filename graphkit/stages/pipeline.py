@@ -13,7 +13,7 @@ from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.workers import Workers
 from graphkit.embedding.pecan import require_pecanpy
-from graphkit.errors import InputError, StudyError
+from graphkit.errors import InputError
 from graphkit.options.base import format_bytes
 from graphkit.options.stages import (
     BuildOptions,
@@ -192,11 +192,6 @@ class Pipeline:
                 measure_stability(job, chain, options.runs, self._workers().memory, Pipeline)
 
     def leaning(self, options: LeaningOptions) -> None:
-        if self._store.graph == "retweets" and not self._store.find("build"):
-            raise StudyError(
-                f"{self._store.root} has no retweet graph. Add one with `graphkit run "
-                f"{self._store.root} --retweets EDGES`, or add --graph follows."
-            )
         embedded, chain = self._store.require("embed"), self._store.current()
         if not options.anchors:
             raise InputError("Name the anchors, from the left: --anchor NAME=ACCOUNT --anchor ...")

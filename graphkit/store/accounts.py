@@ -42,7 +42,8 @@ def find_accounts(built: Stage, names: pa.Array) -> Array:
     numbers = _find_text(built, names, lambda ids: ids)
     unknown = np.flatnonzero((numbers == UNKNOWN) & np.asarray(names.is_valid()))
     if len(unknown):
-        numbers[unknown] = _find_text(built, as_handles(names.take(unknown)), as_handles)
+        as_exported = pc.replace_substring_regex(names.take(unknown), r"^'([=+@-])", r"\1")
+        numbers[unknown] = _find_text(built, as_handles(as_exported), as_handles)
     return numbers
 
 

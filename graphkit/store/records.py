@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from graphkit.errors import StudyError
+from graphkit.options.stages import GRAPHS
 from graphkit.store.files import load_json, save_json
 
 FORMAT = 1
@@ -158,6 +159,12 @@ class GraphStore:
         lacking = next(name for name in lineage(stage) if name not in chain)
         if lacking == "blend":
             lacking = "leaning"
+        other = next(graph for graph in GRAPHS if graph != self.graph)
+        if lacking == "build" and GraphStore(self.root, other).find("build"):
+            raise StudyError(
+                f"{self.root} has no {self.graph} graph. Add --graph {other} to use the one that "
+                f"it has, or run `{self.command('build')}`."
+            )
         stale = self.find(lacking) is not None
         by_run = lacking in lineage("cluster")[1:] or (stale and lacking == "leaning")
         raise StudyError(

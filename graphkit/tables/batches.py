@@ -59,7 +59,7 @@ def text_batches(path: Path, layout: Layout) -> Iterator[Batch]:
             columns, rows = _split_lines(batch.column(0), layout, parsed, locate)
         else:
             _refuse_swallowed_rows(batch, layout, parsed, locate)
-            columns = [pc.utf8_trim_whitespace(batch.column(str(at))) for at in positions]
+            columns = [_cells(batch.column(str(at))) for at in positions]
             rows = np.arange(parsed, parsed + len(batch))
         if 0 in positions:  # each file that was joined with `cat` may bring a byte-order mark
             first = positions.index(0)
@@ -67,8 +67,9 @@ def text_batches(path: Path, layout: Layout) -> Iterator[Batch]:
         other = _spell(columns, [""] * keys)
         if 0 in positions:
             comment = _is_comment(columns[positions.index(0)], layout)
-            if not (layout.edges or layout.numeric) and keys > 1:  # a post may begin with #
-                comment = pc.and_(comment, _spell(columns[1:], [""] * keys))
+            if not layout.edges and keys > 1:  # a post, a tag or #N/A may begin a row
+                worded = pc.and_(pc.starts_with(columns[0], "# "), layout.numeric)
+                comment = pc.and_(comment, pc.or_(worded, _spell(columns[1:], [""] * keys)))
             other = pc.or_(other, comment)
         if layout.header:
             names = [layout.header[at] for at in positions[:keys]]
@@ -88,6 +89,12 @@ def text_batches(path: Path, layout: Layout) -> Iterator[Batch]:
         passed_over = len(batch) - len(rows) + len(left_out) - counted
         parsed, counted = parsed + len(batch), len(left_out)
         yield Batch(columns, locate_kept, passed_over)
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if holds(column, b'"'):  # Arrow takes a quote after a space for text
+        column = pc.replace_substring_regex(column, r'^\s+"([^"]*)"\s*$', r"\1")
+    return pc.utf8_trim_whitespace(column)
 
 
 def _spell(columns: list[pa.Array], words: list[str]) -> pa.Array:

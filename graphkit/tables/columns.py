@@ -47,6 +47,10 @@ def plain_name(name: str) -> str:
     return re.sub(r"(?<=.)id(str)?$|(?<=^id)str$", "", bare)
 
 
+def names_an_id(name: str) -> bool:
+    return bool(re.search(r"id(_?str)?\W*$", name, re.IGNORECASE))
+
+
 def find_columns(names: Sequence[str], options: BuildOptions) -> Columns | None:
     """None unless these names, taken as a header, settle both ends of an edge."""
     plain = [plain_name(name) for name in names]
@@ -60,6 +64,18 @@ def find_columns(names: Sequence[str], options: BuildOptions) -> Columns | None:
         source = chosen[0] if options.source else first_of(sources, chosen)
         target = chosen[1] if options.target else first_of(targets, [source, *chosen])
         if source is not None and target is not None:
+            if (
+                not options.source and not options.target
+            ):  # ids outlast names, if both ends have them
+                ids = [
+                    [
+                        at
+                        for at in range(len(names))
+                        if plain[at] == plain[end] and names_an_id(names[at])
+                    ]
+                    for end in (source, target)
+                ]
+                source, target = (ids[0][0], ids[1][0]) if all(ids) else (source, target)
             weight = chosen[2] if options.weight else first_of(WEIGHTS, [source, target])
             return None if options.weight and weight is None else Columns(source, target, weight)
     return None

@@ -21,6 +21,7 @@ from graphkit.tables.batches import Batch, parquet_batches, text_batches
 from graphkit.tables.columns import numbered, require_columns
 from graphkit.tables.graph_files import READERS, matrix_columns
 from graphkit.tables.layout import Layout, edge_layout
+from graphkit.tables.numbers import as_weights
 from graphkit.tables.sources import (
     TWEETS,
     format_of,
@@ -30,7 +31,7 @@ from graphkit.tables.sources import (
     unpacked_size,
 )
 from graphkit.tables.tweets import read_retweets
-from graphkit.tables.values import as_ids, as_weights, from_frame
+from graphkit.tables.values import as_ids, from_frame
 
 # For estimates of rows.
 _COMPRESSION = 3

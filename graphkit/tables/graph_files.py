@@ -1,8 +1,10 @@
 """Edges from the files of other graph tools: Matrix Market, SciPy, GraphML and graph-tool."""
 
+import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -13,9 +15,10 @@ import scipy.io
 import scipy.sparse
 
 from graphkit.arrays import Array
+from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.extras import import_graph_tool
-from graphkit.tables.batches import Batch
+from graphkit.tables.batches import LONGEST_ROW, Batch
 from graphkit.tables.columns import WEIGHTS, plain_name
 from graphkit.tables.sources import open_bytes, unpacked_size
 
@@ -28,6 +31,8 @@ def matrix_columns(matrix: Any, first: int = 0) -> list[Array]:
         raise InputError(f"An adjacency matrix must be square, not {matrix.shape}.")
     entries = scipy.sparse.coo_array(matrix)
     stored = entries.data != 0
+    if not stored.all():
+        log.info(f"{np.sum(~stored):,} stored entries of the matrix are 0, and are no edges.")
     ends = [end[stored].astype(np.int64) + first for end in (entries.row, entries.col)]
     return [*ends, entries.data[stored]]
 
@@ -51,7 +56,7 @@ def _matrix_batch(path: Path, load: Callable[[], Any], first: int) -> Batch:
         return _batch(path, matrix_columns(matrix, first), matrix.shape[0])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    except (ValueError, KeyError, EOFError, OverflowError, zipfile.BadZipFile) as error:
+    except (ValueError, TypeError, KeyError, EOFError, OverflowError, zipfile.BadZipFile) as error:
         raise OSError(error) from error
 
 
@@ -60,6 +65,11 @@ def read_matrix_market(path: Path, weight: str | None) -> Batch:
         # SciPy makes room for as many entries as the header claims.
         if scipy.io.mminfo(path)[2] > unpacked_size(path, ratio=100):
             raise ValueError("its header lists more entries than the file can hold")
+        with io.BufferedReader(open_bytes(path)) as file:  # and would read 1,5 as 1
+            while file.readline(LONGEST_ROW).startswith(b"%"):
+                continue
+            if any(b"," in block for block in iter(partial(file.read, LONGEST_ROW), b"")):
+                raise InputError("its numbers hold commas. Save it with decimal points.")
         return scipy.io.mmread(path)
 
     return _matrix_batch(path, load, first=1)
@@ -86,8 +96,8 @@ def _weight_name(path: Path, names: Sequence[str], chosen: str | None) -> str | 
 
 
 def read_graphml(path: Path, weight: str | None) -> Batch:
-    keys: dict[str, dict[str, str]] = {"node": {}, "edge": {}}  # by the attribute's name
-    defaults: dict[str, str | None] = {}
+    defaults: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}}  # by attribute
+    attribute_of: dict[str, str] = {}  # by key; NetworkX writes one for each type of value
     nodes: dict[str, dict[str, str | None]] = {}
     sources, targets, weights, mutual = [], [], [], []
     graph: Any = None
@@ -95,29 +105,27 @@ def read_graphml(path: Path, weight: str | None) -> Batch:
         for event, element in ElementTree.iterparse(open_bytes(path), ("start", "end")):
             tag, get = element.tag.rpartition("}")[2], element.get
             if (event, tag) == ("start", "graph"):
-                graph, weight = element, _weight_name(path, list(keys["edge"]), weight)
+                graph, weight = element, _weight_name(path, list(defaults["edge"]), weight)
             elif (event, tag) == ("end", "key"):
-                for kind in (kind for kind in keys if get("for", "all") in (kind, "all")):
-                    keys[kind][get("attr.name", get("id"))] = get("id")
-                defaults[get("id")] = element.findtext("{*}default")
-            elif event == "end" and tag in keys and graph is not None:
-                data = defaults | {each.get("key"): each.text for each in element}
+                attribute_of[get("id")] = name = get("attr.name", get("id"))
+                for kind in (kind for kind in defaults if get("for", "all") in (kind, "all")):
+                    defaults[kind][name] = element.findtext("{*}default")
+            elif event == "end" and tag in defaults and graph is not None:
+                data = defaults[tag] | {attribute_of.get(e.get("key"), ""): e.text for e in element}
                 if tag == "node":
                     nodes[get("id")] = data
                 else:
                     sources.append(get("source"))
                     targets.append(get("target"))
-                    weights.append(data[keys["edge"][weight]] if weight else "1")
+                    weights.append(data[weight] if weight else "1")
                     usual = "false" if graph.get("edgedefault") == "undirected" else "true"
                     mutual.append(get("directed", usual) == "false")
                 del graph[:]
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise OSError(error) from error
 
     if all(re.fullmatch(r"n\d+", node or "") for node in nodes):
-        own = _own_ids(
-            {name: [data[key] for data in nodes.values()] for name, key in keys["node"].items()}
-        )
+        own = _own_ids({name: [data[name] for data in nodes.values()] for name in defaults["node"]})
         names = dict(zip(nodes, own or nodes, strict=True))
         sources, targets = ([names.get(end, end) for end in ends] for ends in (sources, targets))
     columns = [pa.array(column, pa.string()) for column in (sources, targets, weights)]

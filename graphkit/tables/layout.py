@@ -1,6 +1,5 @@
 """Working out how a text table is laid out, from its first lines."""
 
-import codecs
 import csv
 import io
 import re
@@ -63,7 +62,8 @@ class _Sample:
         ids = [cells[key] for _, cells in rows if len(cells) == width for key in keys]
         line_bytes = sum(map(len, self.lines)) / len(self.lines) + 1
         return Layout(
-            separator, width, skip, columns, header, edges, self.encoding, _numbers(ids),
+            separator, width, skip, columns, header, edges, self.encoding,
+            any(ids) and _numbers(ids),
             bool(rows), line_bytes,
         )  # fmt: skip
 
@@ -146,7 +146,7 @@ def edge_layout(path: Path, options: BuildOptions, counts_matter: bool) -> Layou
 
 def _first_lines(path: Path, encoding: str) -> list[str]:
     try:
-        codecs.lookup(encoding)
+        io.TextIOWrapper(io.BytesIO(), encoding)
     except LookupError:
         raise InputError(f"--encoding {encoding} is not an encoding that Python knows.") from None
     with io.TextIOWrapper(open_bytes(path), encoding) as file:
@@ -167,7 +167,10 @@ def _split(lines: list[str], separator: str) -> list[Row]:
     def cells(line: str) -> list[str]:
         if separator == WHITESPACE:
             return [cell.strip('"') for cell in line.split()]
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+        return [
+            cell.strip()
+            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        ]
 
     rows = [(number, cells(line)) for number, line in enumerate(lines, 1)]
     return [row for row in rows if any(row[1])]

@@ -82,6 +82,19 @@ def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
     return sorted(tables), sorted(others)
 
 
+def would_find(pattern: str, path: Path) -> bool:
+    """Whether a new file there would join those of a folder or glob."""
+    folder, path = Path(pattern).resolve(), path.resolve()
+    if not folder.is_dir():
+        return path.match(str(folder))
+    between = [each for each in path.parents if folder in each.parents]
+    passed_over = any(
+        each.name.startswith(".") or (each / "zarr.json").exists() for each in between
+    )
+    is_read = format_of(path) in _IN_FOLDERS and path.name not in _BESIDE_EDGES
+    return folder in path.parents and is_read and not passed_over
+
+
 def _may_hold_edges(path: Path) -> bool:
     if path.name in _BESIDE_EDGES:
         with reading(path, "utf-8"):

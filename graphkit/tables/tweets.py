@@ -43,6 +43,7 @@ def read_retweets(paths: Sequence[Path], encoding: str, counts: Counter[str]) ->
                     "line": lines[rows.to_numpy()],
                 }))  # fmt: skip
     table = pa.concat_tables(parts)
+    table = table.take(pc.sort_indices(table["target"].is_null()))  # a whole copy comes first
     numbered = table.append_column("row", pa.array(np.arange(len(table))))
     firsts = numbered.group_by("id").aggregate([("row", "min")])["row_min"]
     counts["other_posts"] += len(table) - len(firsts)

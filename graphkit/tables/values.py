@@ -1,4 +1,4 @@
-"""From a column as it was saved to exact ids, numbers, flags and text."""
+"""From a column as it was saved to exact ids, flags and text."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,18 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.errors import InputError
 
 Locate = Callable[[int], str]
 
 LONGEST_ID = 1024  # bytes
-_HEAVIEST = 1e30  # so that sums stay within single precision
 _FLOAT_TEXT = r"^\d+([.,]\d+)?[eE]\+\d+$|^\d[.,]\d+[eE]\d\d$|^\d+\.0+$"
 _MISSING = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"]
 _TRUE = "true t yes y 1 1.0 x vrai oui wahr ja verdadero"
 _FALSE = "false f no n 0 0.0 faux non falsch nein falso"
-_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: str) -> None:
@@ -26,7 +23,7 @@ def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: st
         raise InputError(f"{locate(row)}: {problem.replace('{}', repr(values[row].as_py())[:60])}")
 
 
-def _is_text(kind: pa.DataType) -> bool:
+def is_text(kind: pa.DataType) -> bool:
     return kind in (
         pa.string(),
         pa.large_string(),
@@ -38,6 +35,13 @@ def _is_text(kind: pa.DataType) -> bool:
 
 def decoded(column: pa.Array) -> pa.Array:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+
+
+def _trimmed(column: pa.Array, locate: Locate) -> pa.Array:
+    try:
+        return pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        raise InputError(f"From {locate(0)}: this column of {column.type} is not text.") from None
 
 
 def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
@@ -56,14 +60,11 @@ def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
         return column.cast(pa.uint64())
     kind = column.type
     if not (
-        _is_text(kind)
-        or pa.types.is_integer(kind)
-        or pa.types.is_decimal(kind)
-        or kind == pa.null()
+        is_text(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind) or kind == pa.null()
     ):
         raise InputError(f"{locate(0)}: ids must be text or integers, not {kind}.")
 
-    text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+    text = _trimmed(column, locate)
     if mode == "handles":
         text = as_handles(text)
     if mode != "exact" and holds(text, b"\\"):
@@ -116,10 +117,7 @@ def as_text(column: pa.Array, locate: Locate) -> pa.Array:
     column = decoded(column)
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
-    try:
-        text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
-    except pa.ArrowNotImplementedError:
-        raise InputError(f"{locate(0)}: {column.type} cannot be read as plain values.") from None
+    text = _trimmed(column, locate)
     return pc.if_else(pc.equal(text, ""), None, text)
 
 
@@ -136,64 +134,3 @@ def as_flags(column: pa.Array, what: str, locate: Locate) -> pa.Array:
     neither = pc.and_not(saved.is_valid(), pc.or_(true, false))
     refuse_first(neither, saved, locate, f"the {what} {{}} is neither true nor false.")
     return pc.if_else(saved.is_valid(), true, None)
-
-
-def as_numbers(column: pa.Array, what: str, locate: Locate, counts: bool = False) -> Array:
-    """float64, with NaN for a blank. `counts` are whole, so a mark in one groups thousands."""
-    saved = column = decoded(column)
-    if _is_text(column.type):
-        column = without_missing(as_text(column, locate))
-        if pc.any(pc.invert(pc.ascii_is_decimal(column))).as_py():
-            column = _with_points(column, what, locate, counts)
-            malformed = pc.invert(pc.match_substring_regex(column, _NUMBER))
-            refuse_first(malformed, saved, locate, f"the {what} {{}} is not a number.")
-    try:
-        numbers = column.cast(pa.float64(), safe=False)
-    except pa.ArrowNotImplementedError:
-        raise InputError(f"{locate(0)}: the {what} must be a number, not {column.type}.") from None
-    refuse_first(pc.is_inf(numbers), saved, locate, f"the {what} {{}} is too large.")
-    if counts:
-        faulty = pc.or_(pc.less(numbers, 0), pc.greater(numbers, pc.floor(numbers)))
-        refuse_first(faulty, saved, locate, f"the {what} {{}} is not a whole number from 0.")
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))
-
-
-def _with_points(text: pa.Array, what: str, locate: Locate, counts: bool) -> pa.Array:
-    """Whether a comma is a decimal mark is settled by the column as a whole, or not at all."""
-
-    def matches(pattern: str) -> pa.Array:
-        return pc.match_substring_regex(text, pattern)
-
-    def some(pattern: str) -> bool:
-        return bool(pc.any(matches(pattern)).as_py())
-
-    def every(pattern: str) -> bool:
-        return bool(pc.all(matches(pattern)).as_py())
-
-    text = pc.replace_substring_regex(text, "^\u2212", "-")
-    text = pc.replace_substring_regex(text, "(\\d)[ '\u2019\u00a0\u202f](\\d{3})", r"\1\2")
-    grouped = r"^-?\d+(?:{1}\d+)?$|^-?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d+)?$"
-    if counts and every(r"^\d+$|^[1-9]\d{0,2}([.,]\d{3})+$") and not every(r"^\d+\.000$"):
-        return pc.replace_substring_regex(text, "[.,]", "")
-    if not holds(text, b","):
-        return text
-    if some(r",.*[.,]") and every(grouped.format(",", r"\.")):
-        return pc.replace_substring(text, ",", "")
-    if some(r"\..*,") and every(grouped.format(r"\.", ",")):
-        return pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
-    unclear = matches(r"^-?[1-9]\d{0,2},\d{3}$")
-    if not pc.any(pc.and_not(matches(","), unclear)).as_py():
-        problem = f"the {what} {{}} could have a decimal comma or a thousands separator."
-        refuse_first(unclear, text, locate, problem + " Save it with a point, or without.")
-    return pc.replace_substring(text, ",", ".")
-
-
-def as_weights(column: pa.Array, locate: Locate) -> Array:
-    weights = as_numbers(column, "weight", locate)
-    for faulty, problem in (
-        (np.isnan(weights), "the weight is missing."),
-        (weights < 0, "the weight {} is negative."),
-        (weights > _HEAVIEST, "the weight {} is too large."),
-    ):
-        refuse_first(pa.array(faulty), column, locate, problem)
-    return weights

@@ -5,25 +5,28 @@ import io
 import re
 import zipfile
 import zlib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from graphkit.compute.progress import log
 from graphkit.errors import InputError
 
+_say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows
 _EXCEL_DIGITS = 15
 _MOST_CELLS, _MOST_BYTES = 30_000_000, 1 << 30
 
 
 def sheet_as_csv(path: Path) -> bytes:
-    """The first sheet that is not empty, in UTF-8, with a line for each of its rows."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """The first visible sheet that is not empty, in UTF-8, with a line for each of its rows."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         _refuse_huge(path)
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [
-                book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-            ]
+            visible = SheetVisibleEnum.Visible
+            shown = [each.name for each in book.sheets_metadata if each.visible == visible]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown]
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise OSError(error) from error
     filled = [sheet for sheet in sheets if sheet.height]
@@ -35,6 +38,8 @@ def sheet_as_csv(path: Path) -> bytes:
                 f"{path}: the sheets {filled[0].name!r} and {other.name!r} begin alike, and only "
                 "one is read. Save each in a file of its own."
             )
+    if len(filled) > 1:
+        _say_once(f"Of the {len(filled)} sheets of {path}, only {filled[0].name!r} is read.")
     text = io.StringIO()
     rows = filled[0].to_python(skip_empty_area=False)
     csv.writer(text).writerows(map(_as_shown, row) for row in rows)

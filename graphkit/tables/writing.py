@@ -1,7 +1,9 @@
 """Writing tables so that users' text stays text."""
 
+import json
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +56,15 @@ def write_text(batches: Iterable[pa.Table], path: Path, name: str) -> None:
 
 
 def as_plain(column: Any) -> Any:
-    """A list becomes text in square brackets."""
-    if not (pa.types.is_list(column.type) or pa.types.is_large_list(column.type)):
+    """A nested value becomes JSON."""
+    if not pa.types.is_nested(column.type):
         return column
+    if column.type != pa.list_(pa.float32()):  # vectors are many, and go the quick way
+        values = column.to_pylist()
+        texts = [
+            None if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in values
+        ]
+        return pa.array(texts, pa.string())
     items = pc.binary_join(column.cast(pa.list_(pa.string())), ", ")
     return pc.binary_join_element_wise("[", items, "]", "")
 
@@ -82,8 +90,8 @@ def write_workbook(batches: Iterable[pa.Table], path: Path, provenance: str) -> 
             lines = zip(*(as_plain(column).to_pylist() for column in batch.columns), strict=True)
             for values in chain([batch.column_names] * (row == 0), lines):
                 for at, value in enumerate(values):
-                    if isinstance(value, str):
-                        failed = sheet.write_string(row, at, value, as_text)
+                    if isinstance(value, str) or (isinstance(value, float) and not isfinite(value)):
+                        failed = sheet.write_string(row, at, str(value), as_text)
                     else:
                         failed = value is not None and sheet.write(row, at, value)
                     if failed:

@@ -10,7 +10,9 @@ from graphkit.arrays import Array
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
-from graphkit.tables.named import ACCOUNT, Names, Table, at_rows, read_table
+from graphkit.tables.lists import read_id_list
+from graphkit.tables.named import ACCOUNT, Names, read_table
+from graphkit.tables.table import Table, at_rows
 
 HANDLE = {"handle": "screenname username name"}
 PROFILE = HANDLE | {"bio": "description biography about"}
@@ -22,9 +24,9 @@ class Matched:
     rows: Array  # of the table, for each account
     counts: dict[str, int]  # of its rows, by what became of them
 
-    def column(self, kind: str, name: str) -> Any:
+    def column(self, kind: str, name: str, *more: Any) -> Any:
         """Read by the `Table` method `kind`, for each account."""
-        return at_rows(getattr(self.table, kind)(name), self.rows)
+        return at_rows(getattr(self.table, kind)(name, *more), self.rows)
 
     @property
     def summary(self) -> str:
@@ -37,6 +39,15 @@ def match_table(
 ) -> Matched:  # fmt: skip
     """`accounts` has a length, and can `find` ids. With `strict`, repeats may not disagree."""
     table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), encoding, others)
+    return _match(accounts, table, strict)
+
+
+def match_list(accounts: Any, source: Any, encoding: str) -> Array:
+    """Whether each account is listed."""
+    return _match(accounts, read_id_list(source, encoding), strict=False).rows >= 0
+
+
+def _match(accounts: Any, table: Table, strict: bool) -> Matched:
     places = accounts.find(table.ids("account"))
     if "handle" in table and (places == UNKNOWN).all():  # the graph's ids may be handles
         places = accounts.find(table.text("handle"))

@@ -1,5 +1,6 @@
 """A study's communities against other labels, and one account against the others."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -53,15 +54,17 @@ def _table_labels(view: GraphView, source: Any, options: CompareOptions) -> dict
     if not names:
         raise InputError(f"{table.name} has no column of labels beside its accounts.")
     return {
-        name: np.asarray(known.column("labels", name).dictionary_encode().indices.fill_null(-1))
+        table.spellings[name]: np.asarray(
+            known.column("labels", name).dictionary_encode().indices.fill_null(-1)
+        )
         for name in ([table.require(options.column)] if options.column else names)
     }
 
 
 def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
     """The account's row, and those of the nearest by the cosine of their vectors."""
-    if count < 0:
-        raise InputError(f"--nearest must be at least 0, not {count}.")
+    if not isinstance(count, Integral) or count < 0:
+        raise InputError(f"--nearest must be a whole number from 0, not {count!r}.")
     (row,) = labels.find(pa.array([str(account).strip()], pa.large_string()))
     if row < 0 or isinstance(account, float):
         require_accounts(labels.views[0].built, [account], pruned=labels.views[0].pruned)

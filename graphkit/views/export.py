@@ -18,18 +18,19 @@ from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
 from graphkit.store.arrays import read_csr
-from graphkit.store.files import atomically, save_json
+from graphkit.store.files import atomically, refuse_to_replace, save_json
 from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
-from graphkit.views.accounts import PROFILE, match_table
+from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.communities import Profiler
 from graphkit.views.interchange import adjacency, write_graph
 from graphkit.views.labels import LabelTable
 from graphkit.views.pseudonyms import Pseudonyms
-from graphkit.views.vector_files import write_npy, write_word2vec
+from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
 
 _TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
 _GRAPHS = (".gexf", ".graphml", ".gt")
 _VECTORS = (".npy", ".vec", ".w2v", ".emb", ".txt")
+_MAP = {"x", "y", "retweets_x", "retweets_y"}
 _SHEET_ROWS = 1_048_575  # below the header
 
 
@@ -55,7 +56,7 @@ def companions(out: Path) -> list[Path]:
     suffix = format_for(out)
     names = [".provenance.json"] * (suffix in TEXT_FORMATS + _VECTORS)
     return [
-        out.with_name(out.name + name) for name in names + [".accounts.csv"] * (suffix == ".npy")
+        out.with_name(out.name + name) for name in names + [".accounts.txt"] * (suffix == ".npy")
     ]
 
 
@@ -76,12 +77,9 @@ class Export:
         if options.pseudonymise and options.accounts is not None:
             raise InputError("The columns of --accounts would undo --pseudonymise. Give only one.")
         self._hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
-        self._known = None
-        if options.accounts is not None:
-            self._known = match_table(labels, options.accounts, options.encoding, PROFILE)
         self._provenance = without_accounts(labels.provenance) if self._hide else labels.provenance
         choices = {  # without the names of files
-            name: value if isinstance(value, list) else True
+            name: value if name in ("sizes", "communities") else True
             for name, value in vars(options).items()
             if value is not None and value is not False and name != "encoding"
         }
@@ -96,6 +94,9 @@ class Export:
             raise InputError("--vectors are written only in a table of accounts.")
         if options.summary and (suffix in _VECTORS or options.only is not None):
             raise InputError("--summary has a row for each community, not for accounts or vectors.")
+        refuse_to_replace(
+            [*options.files, *filter(None, [options.pseudonymise])], [out, *companions(out)]
+        )
         out.parent.mkdir(parents=True, exist_ok=True)
         with atomically(out) as draft:
             if suffix in _GRAPHS:
@@ -138,7 +139,7 @@ class Export:
         if not sizes:
             log.info(f"Using the resolution {size}. --sizes chooses another.")
         count = max(0, self._view.labels(size).max())
-        if (last := max(self._options.communities or [1])) > count:
+        if (last := max(self._options.communities or [0])) > count:
             raise InputError(f"There is no community {last}: the size {size} has {count}.")
         return size
 
@@ -149,8 +150,7 @@ class Export:
             inside = np.isin(self._view.labels(self._one_size()), options.communities)
             chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
         if options.only is not None:
-            listed = match_table(labels, options.only, options.encoding, others=lambda name: False)
-            chosen &= listed.rows >= 0
+            chosen &= match_list(labels, options.only, options.encoding)
         rows = np.flatnonzero(chosen)
         if not len(rows):
             raise InputError("No account of --only is in those --communities.")
@@ -161,20 +161,27 @@ class Export:
         table = labels.table(rows)
         if self._hide:
             table = table.set_column(0, "account", hidden.take(order))
+            # A place on the map would match a named account in the explorer.
+            table = table.drop_columns(sorted(_MAP & set(table.column_names)))
         if options.sizes:
             wanted = tuple(f"community_{size}" for size in options.sizes)
             resolutions = [
                 n for n in table.column_names if n.rpartition("_")[0].endswith("community")
             ]
             table = table.drop_columns([n for n in resolutions if not n.endswith(wanted)])
-        for name in self._known.table.columns if self._known else ():
-            if self._known and name != "account":
+        if options.accounts is not None:
+            known = match_table(labels, options.accounts, options.encoding, PROFILE)
+            for name in (name for name in known.table.columns if name != "account"):
                 own = f"accounts_{name}" if name in table.column_names else name
-                table = table.append_column(own, self._known.column("saved", name).take(rows))
+                table = table.append_column(own, known.column("saved", name).take(rows))
         return table, rows
 
     def _summary(self, sizes: list[int]) -> pa.Table:
-        profiler, wanted = Profiler(self._labels, self._known), self._options.communities
+        options = self._options
+        profiler, wanted = (
+            Profiler.of(self._labels, options.accounts, options.encoding),
+            options.communities,
+        )
         frames = [profiler.summary(size, self._hide) for size in sizes]
         tables = [
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
@@ -218,4 +225,4 @@ class Export:
             return
         write_npy(batches, shape, draft)
         with atomically(companions(out)[1]) as accounts:
-            write_text([ids], accounts, companions(out)[1].name)
+            write_lines(ids.column(0).combine_chunks(), accounts)

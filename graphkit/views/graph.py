@@ -78,10 +78,10 @@ class GraphView:
             return min(self.filled_sizes, key=lambda size: abs(np.log(size / best)))
         if chosen not in self.sizes:
             raise InputError(
-                f"There is no resolution {chosen}, only {', '.join(map(str, self.sizes))}. Add it "
-                f"with `{self.store.command('cluster', '--sizes', str(chosen))}`."
+                f"There is no resolution {chosen!r}, only {', '.join(map(str, self.sizes))}. Add "
+                f"it with `{self.store.command('cluster', '--sizes', str(chosen))}`."
             )
-        return chosen
+        return int(chosen)
 
     def labels(self, size: int) -> Labels:
         return self.array("cluster", f"community_{self.size(size)}")

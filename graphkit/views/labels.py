@@ -14,7 +14,7 @@ from graphkit.compute.threads import spans
 from graphkit.store.accounts import UNKNOWN
 from graphkit.store.arrays import StoredArray
 from graphkit.store.records import GraphStore
-from graphkit.tables.named import NO_ROW, at_rows
+from graphkit.tables.table import NO_ROW, at_rows
 from graphkit.views.graph import GraphView
 
 _BATCH_ROWS = 1 << 17

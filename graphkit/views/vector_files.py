@@ -10,6 +10,7 @@ import pyarrow.csv
 
 from graphkit.arrays import Vectors
 from graphkit.errors import InputError
+from graphkit.graph.ids import text_buffers
 
 
 def write_npy(batches: Iterable[Vectors], shape: tuple[int, int], path: Path) -> None:
@@ -35,3 +36,9 @@ def write_word2vec(
             columns = [ids[: len(batch)], *np.ascontiguousarray(batch.T)]
             pyarrow.csv.write_csv(pa.table(columns, [""] * len(columns)), file, options)
             ids = ids[len(batch) :]
+
+
+def write_lines(ids: pa.Array, path: Path) -> None:
+    """Exactly as they are, which a CSV file that is safe in a spreadsheet cannot promise."""
+    lines = pc.binary_join_element_wise(ids, *pa.array(["", "\n"], ids.type))
+    path.write_bytes(text_buffers(lines)[1].data)

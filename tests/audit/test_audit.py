@@ -135,7 +135,7 @@ def test_windows_keep_out_what_could_not_have_been_seen(worked):
     worked["impressions"]["seen_at"] = np.where(
         worked["impressions"].index % 2, "2023-03-03", "2023-02-01"
     )
-    assert sum(expected(worked, "kind", windows="seen")) == 12  # of the first two days
+    assert sum(expected(worked, "kind", windows="seen")) == pytest.approx(16)  # of three days
 
 
 @pytest.mark.parametrize(
@@ -205,3 +205,22 @@ def test_the_papers_test_is_there_and_finds_effects_in_neutral_feeds(simulated):
     assert rows["amplification_pct"].between(rows["ci_low"], rows["ci_high"]).all()
     assert rows["note"].str.startswith("uncalibrated").all()
     assert tables["placebo"]["false_positive_rate"][0] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("odd", "message"), [("-", "not a number"), ("-1", "negative"), ("35", "--toxic-from")]
+)
+def test_a_stray_toxicity_is_an_error(worked, odd, message):
+    worked["posts"]["toxicity"] = ["0.1"] * 99 + [odd]
+    with pytest.raises(InputError, match=f"row 100: .*{message}"):
+        audit_feed(worked)
+
+
+def test_tables_that_match_nobody_and_own_posts(worked):
+    worked["participants"] = pd.DataFrame({"participant": ["P1", "P7"], "account": "me"})
+    add(worked, "impressions", {"participant": "P1", "post": "mine", "author": "me"})
+    reasons = set(audit_feed(worked, by="kind").tables["ledger"]["reason"])
+    assert reasons == {"used", "the participant's own post", "the participant is in no other table"}
+    worked["participants"]["participant"] = [1, 2]
+    with pytest.raises(InputError, match=r"such as '1', .* such as 'P1'"):
+        audit_feed(worked)

@@ -89,7 +89,7 @@ def test_every_help_has_an_example_that_parses(capsys):
     [
         ("leaning STUDY --graph follows --anchor l=0,1 --anchor r=40,41", "on an axis: l -1.00"),
         ("explore STUDY --out page.html", "Wrote page.html"),
-        ("export STUDY v.npy --sizes 10 --communities 2", "v.npy.accounts.csv"),
+        ("export STUDY v.npy --sizes 10 --communities 2", "v.npy.accounts.txt"),
         ("plot STUDY map m.svg", "Wrote m.svg"),
         ("compare STUDY known.csv", "1.000"),
         ("show STUDY 7 --nearest 2", "community_20"),

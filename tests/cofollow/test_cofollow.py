@@ -183,3 +183,9 @@ def test_french_politicians(study, real_data):
     table = study.cofollow_map(chosen.index).tables["map"]
     distances = squareform(pdist(table[["x", "y"]])) + 9 * np.eye(len(table))
     assert np.mean(chosen.to_numpy()[distances.argmin(axis=1)] == chosen) > 0.7
+
+
+def test_a_report_does_not_replace_its_own_input(brands, tmp_path):
+    brands.cofollow_map(list(BRANDS), tmp_path)
+    with pytest.raises(InputError, match="would be lost"):
+        brands.cofollow_similar("ann", tmp_path, accounts=tmp_path / "map.csv")

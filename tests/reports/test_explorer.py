@@ -31,6 +31,8 @@ def test_only_prominent_accounts_are_named(demo_study, accounts, tmp_path):
     assert set(data["named"]["ids"]) == set(accounts["account"][prominent])
     hidden = {*accounts["account"][~prominent], *accounts["handle"][~prominent]}
     assert not hidden & set(re.findall(r"\w+", path.read_text()))
+    across = np.frombuffer(base64.b64decode(data["x"]["bytes"]), "<u2")
+    assert (np.diff(across.astype(int)) >= 0).all()  # the order tells nothing more
     everyone = page_data(demo_study.explore(tmp_path / "b.html", name_all=True))["named"]["ids"]
     assert len(everyone) > 0.99 * len(accounts) and everyone != sorted(everyone, key=int)
 
@@ -49,7 +51,7 @@ def test_a_sample_covers_every_community_and_tables_count_everyone(
         assert [row["accounts"] for row in each["rows"]] == sizes.tolist()
 
 
-def test_the_page_in_a_browser(demo_study, accounts, tmp_path):
+def test_the_page_in_a_browser(demo_study, finished, accounts, tmp_path):
     browser_api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
@@ -101,4 +103,8 @@ def test_the_page_in_a_browser(demo_study, accounts, tmp_path):
         assert len(table) == resolutions["communities"][0]
         assert table["characteristic"].dropna().str.startswith("'=</script>").all()
         assert page.evaluate("window.hacked") is None
+
+        finished.cluster(sizes=[10], only=True)  # one resolution, no leaning and no names
+        page.goto(finished.explore().as_uri())
+        page.wait_for_selector("body[data-ready]")
     assert not problems

@@ -79,7 +79,7 @@ def test_an_interrupted_run_resumes(tiny, posts, tmp_path, monkeypatch):
 
 def test_mistakes(tiny, posts, tmp_path):
     for out, options, message in (
-        (posts, tiny, "a new file"),
+        (posts, tiny, "would be lost"),
         (
             tmp_path / "o.csv",
             {"toxicity_model": tiny["sentiment_model"], "sentiment_model": "none"},

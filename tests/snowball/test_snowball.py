@@ -81,6 +81,14 @@ def test_a_cap_is_recorded_only_where_it_kept_something_out(tmp_path):
     assert len(set(written(tmp_path))) == len(written(tmp_path))
     with pytest.raises(InputError, match="began with --cap 7"):
         crawl(tmp_path, [SEED], Paged())
+    with pytest.raises(InputError, match="--seeds is not what"):
+        crawl(tmp_path, pd.Series([SEED, "1"]), Paged(), cap=7)
+
+
+def test_a_sources_own_fault_names_the_account_and_its_line(tmp_path):
+    with pytest.raises(InputError, match=rf"On {SEED}, .*KeyError.*test_snowball.py, line"):
+        crawl(tmp_path, {int(SEED)}, Paged(lambda account: {}[account]))
+    assert RateLimited("Thu, 01 Jan 1970 00:00:00 GMT").seconds < 0
 
 
 def test_it_waits_retries_and_loses_nothing_when_the_source_fails(tmp_path, waits):

@@ -47,7 +47,7 @@ def test_matrices(study, tmp_path):
 
 @pytest.mark.parametrize("kind", [nx.DiGraph, nx.Graph])
 def test_graphml(study, tmp_path, kind):
-    graph = kind([(A, B, {"weight": 2.0}), (B, C, {"weight": 1.5})])
+    graph = kind([(A, B, {"weight": 2}), (B, C, {"weight": 1.5})])
     expected = {(a, b): weight for a, b, weight in graph.to_directed().edges(data="weight")}
     numbered = nx.convert_node_labels_to_integers(graph, label_attribute="name")  # as igraph does
     for each in (graph, nx.relabel_nodes(numbered, "n{}".format)):
@@ -111,6 +111,7 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("e.mtx", BANNER + "3 3 2\n1 2 1\n2 x 1\n", "Line 4"),
         ("e.mtx", BANNER + "3 3 99999999999\n1 2 1\n", "more entries"),
         ("e.mtx", BANNER + "3 3 1\n1 2 -1\n", "edge 1: .* negative"),
+        ("e.mtx", BANNER + "3 3 1\n1 2 1,5\n", "commas"),
         ("e.npz", "not an archive", "cut, damaged"),
         ("e.npz", "", "is empty"),
         ("e.xlsx", "source,target\n1,2\n", "cut, damaged"),

@@ -25,6 +25,8 @@ SAVED = {
     "quoted commas": "id,score\n" + lines('"{id}","{comma}"\n'),
     "index": ",score,id_str\n" + lines("{n},{x},{id}\n"),
     "R": '"account"\t"score"\n' + lines('"{n}"\t"{id}"\t{x}\n').replace("\t\n", "\tNA\n"),
+    "spaced quotes": 'score, "account"\n' + lines('{x}, "{id}"\n'),
+    "#N/A first": "score,account\n" + lines("{x},{id}\n").replace("\n,", "\n#N/A,"),
     "comments": "# exported, March\naccount|score\n" + lines("{id}|{x}\n# note\n"),
     "joined with cat": lines("account,score\n{id},{x}\n"),
     "id beside a name": "user,user_id,score\n" + lines("Ann {n},{id},{x}\n"),
@@ -148,3 +150,19 @@ def test_a_bad_value_names_its_line(tmp_path, value, kind, message):
 def test_a_bad_table(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("values", "counts"), [(["50", "1.200"], False), (["0,5", "1.125"], False), (["5.000"], True)]
+)
+def test_a_point_that_could_group_thousands(tmp_path, values, counts):
+    with pytest.raises(InputError, match="thousands"):
+        column(tmp_path, *values).numbers("score", counts)
+
+
+def test_an_end_without_a_time_includes_its_day(tmp_path):
+    ends = column(tmp_path, "2023-03-14", "2023-03-14T00:00:00Z").ends("score", None)
+    assert list(map(str, ends.astype("datetime64[s]"))) == [
+        "2023-03-15T00:00:00",
+        "2023-03-14T00:00:00",
+    ]

@@ -26,6 +26,7 @@ SAVED = {
     "quoted": '"source","target"\n' + rows('"{a}","{b}"\n'),
     "followee first": "Followee_ID,Follower_ID\n" + rows("{b},{a}\n"),
     "user and follower": "user_id,follower_id\n" + rows("{b},{a}\n"),
+    "names beside ids": "follower,follower_id,followee,followee_id\n" + rows("x,{a},y,{b}\n"),
     "user and friend": "user_id,friend_id\n" + rows("{a},{b}\n"),
     "index column": ",source,target\n" + rows("{n},{a},{b}\n"),
     "R's row names": '"from" "to"\n' + rows('"{n}" "{a}" "{b}"\n'),

@@ -73,9 +73,7 @@ def test_vectors(odd, tmp_path):
     np.testing.assert_array_equal(
         np.load(odd.export(tmp_path / "v.npy")), np.stack(expected["vector"])
     )
-    assert pd.read_csv(tmp_path / "v.npy.accounts.csv", dtype=str)["account"].tolist() == list(
-        expected["account"]
-    )
+    assert (tmp_path / "v.npy.accounts.txt").read_text().splitlines() == list(expected["account"])
     assert json.loads((tmp_path / "v.npy.provenance.json").read_text())["follows"]["embed"]
     models = pytest.importorskip("gensim.models")
     found = models.KeyedVectors.load_word2vec_format(odd.export(tmp_path / "v.vec"))
@@ -109,6 +107,7 @@ def test_pseudonyms_hide_ids_their_order_and_the_anchors(odd, tmp_path):
         "p" + hmac.digest(b"s" * 32, a.encode(), "sha256").hex()[:32] for a in expected["account"]
     ]
     expected = expected.assign(account=hidden).sort_values("account", ignore_index=True)
+    expected = expected.drop(columns=["x", "y"])
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     provenance = json.loads(pq.read_schema(path).metadata[b"graphkit"])
     assert provenance["follows"]["leaning"]["options"]["anchors"] == [["l", 1], ["r", 1]]
@@ -133,3 +132,17 @@ def test_mistakes_write_nothing(odd, tmp_path, name, options, message):
     with pytest.raises(InputError, match=message):
         odd.export(tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_export_replaces_no_input_and_joins_no_edge_folder(study, tmp_path):
+    (tmp_path / "edges").mkdir()
+    planted().replace({0: "=1+1"}).to_csv(tmp_path / "edges/a.csv")
+    study.build(tmp_path / "edges")
+    study.prune()
+    listed = study.export(tmp_path / "list.csv", only=["=1+1", 7])
+    assert len(pd.read_parquet(study.export(tmp_path / "again.parquet", only=listed))) == 2
+    for option in ("only", "accounts", "pseudonymise"):
+        with pytest.raises(InputError, match="would be lost"):
+            study.export(listed, **{option: listed})
+    with pytest.raises(InputError, match="taken for one of the study's edge files"):
+        study.export(tmp_path / "edges/labels.csv")

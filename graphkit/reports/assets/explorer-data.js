@@ -26,7 +26,7 @@ const colourOf = (row) => (row ? data.palette[row.colour] : GREY);
 
 function nameOf(row) {
   const parts = [row.words.slice(0, 2), row.typical.slice(0, 2).map((point) => named.get(point).name)];
-  return parts.map((part) => part.join(", ")).filter(Boolean).join(" · ") || `Community ${row.community}`;
+  return parts.map((part) => part.join(", ")).filter(Boolean).join(" · ") || "(no name)";
 }
 
 function leaningColour(value) {

@@ -35,9 +35,9 @@ byId("search").onkeydown = (event) => event.key === "Enter" && byId("matches").q
 byId("download").onclick = download;
 byId("list").onscroll = ({ target }) => target.scrollHeight - target.scrollTop < 2 * target.clientHeight && addRows();
 if (leanings) byId("legend").append(leaningScale());
-byId("note").textContent = (xs.length < data.accounts
+byId("note").textContent = (xs.length < data.mapped
   ? `The map shows ${count(xs.length)} of ${count(data.accounts)} accounts: a random sample, some of every community, and the most followed. Tables count all. `
-  : "") + data.rule;
+  : "") + (data.mapped < data.accounts ? `Without edges, and not shown: ${count(data.accounts - data.mapped)}. ` : "") + data.rule;
 
 Promise.all([show({}), drawFlow(), drawCurves()]).then(() => {
   listenToMap();

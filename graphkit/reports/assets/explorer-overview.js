@@ -37,6 +37,7 @@ function drawFlow() {
   const [source, target] = [0, 1].map((end) => [...bands.keys()].map((key) => +key.split(" ")[end]));
   byId("flow-note").textContent = levels.length > 1
     ? `size ${levels.map((level) => count(data.resolutions[level].size)).join(" → ")}` : "needs two resolutions";
+  if (!bands.size) return Plotly.react("flow", [], { ...FRAME, xaxis: { visible: false }, yaxis: { visible: false } }, PLOT);
   return Plotly.react("flow", [{
     type: "sankey", arrangement: "fixed", textfont: { size: 9 },
     node: { pad: 3, thickness: 12, line: { width: 0 }, hoverinfo: "none",

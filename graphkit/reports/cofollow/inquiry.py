@@ -14,8 +14,8 @@ from graphkit.options.analyses import CofollowOptions
 from graphkit.reports.report import Report, settings_of
 from graphkit.store.accounts import require_accounts
 from graphkit.store.records import Stage
-from graphkit.tables.named import at_rows
-from graphkit.views.accounts import match_table
+from graphkit.tables.table import at_rows
+from graphkit.views.accounts import match_list, match_table
 
 
 class Inquiry:
@@ -34,11 +34,9 @@ class Inquiry:
 
     def _allowed(self) -> Array:
         options = self.options
-        users = match_table(
-            self.source, options.users, options.encoding, strict=bool(options.where)
-        )
         if not options.where:
-            return users.rows >= 0
+            return match_list(self.source, options.users, options.encoding)
+        users = match_table(self.source, options.users, options.encoding, strict=True)
         column, equals, value = options.where.partition("=")
         if not equals:
             raise InputError(f"--where is COLUMN=VALUE, not {options.where!r}.")
@@ -65,7 +63,9 @@ class Inquiry:
 
     def report(self, title: str, audiences: pd.DataFrame) -> Report:
         options, graph = self.options, self.source.built.record.output
-        report = Report(title, {"options": settings_of(options), "graph": graph})
+        report = Report(
+            title, {"options": settings_of(options), "graph": graph}, inputs=options.files
+        )
         report.tables["audiences"] = audiences
         report.say(
             f"Up to {options.sample:,} followers were sampled for each row below, with the seed "

@@ -93,7 +93,9 @@ def pairs_report(inquiry: Inquiry, source: Any) -> Report:
         )
     for column in sizes.keys() & table.columns.keys():
         summary[column] = table.numbers(column, counts=True)[kept]
-    return _summarised(inquiry, audiences, auc, summary, skipped)
+    report = _summarised(inquiry, audiences, auc, summary, skipped)
+    report.inputs.append(table.name)
+    return report
 
 
 def _summarised(

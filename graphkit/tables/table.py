@@ -1,0 +1,131 @@
+"""A user's table, whose columns are read as the kind that their use asks for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.errors import InputError
+from graphkit.tables.columns import listed, position_of
+from graphkit.tables.numbers import as_numbers
+from graphkit.tables.times import as_times
+from graphkit.tables.values import Locate, as_flags, as_ids, as_text, refuse_first, without_missing
+
+NO_ROW = -1
+_FEW = 12
+_AMOUNT = "^[-+\u2212]?[.,]?\\d([\\d.,' \u00a0\u202f]*)([eE][-+]?\\d+)?$"
+_CODE = r"^0\d|^\d{16}|^\d\d?\.\d\d?\.\d"  # a postcode, an id or a date
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns as they were saved. Each method reads one as a kind, or names the row that is not."""
+
+    name: str
+    columns: dict[str, pa.Array]
+    header: list[str]  # all that the table has, as it spells them
+    spellings: dict[str, str]  # of the columns that are held
+    locate: Locate
+    other_lines: int = 0
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def find(self, column: str) -> str | None:
+        """The name under which a column that the user asked for is held."""
+        position = position_of(column, [*self.spellings.values(), *self.spellings])
+        return None if position is None or column.isdecimal() else (2 * [*self.spellings])[position]
+
+    def require(self, column: str) -> str:
+        if found := self.find(column):
+            return found
+        raise InputError(f"{self.name} has no column {column!r}. It has: {listed(self.header)}.")
+
+    def ids(self, column: str, mode: str | None = None) -> pa.Array:
+        return as_ids(self.columns[column], mode, self.locate)
+
+    def saved(self, column: str) -> pa.Array:
+        """Text and whole numbers of any length as text; other numbers as they are."""
+        kind = self.columns[column].type
+        small = pa.types.is_integer(kind) and pc.all(pc.less(self.columns[column], 10**15)).as_py()
+        return self.columns[column] if small or pa.types.is_floating(kind) else self.text(column)
+
+    def text(self, column: str) -> pa.Array:
+        return as_text(self.columns[column], self.locate)
+
+    def labels(self, column: str) -> pa.Array:
+        """Text, in which R's and pandas' words for a missing value are missing."""
+        return without_missing(self.text(column))
+
+    def numbers(self, column: str, counts: bool = False) -> Array:
+        return as_numbers(self.columns[column], column, self.locate, counts)
+
+    def flags(self, column: str) -> pa.Array:
+        return as_flags(self.columns[column], column, self.locate)
+
+    def times(self, column: str, order: str | None) -> Array:
+        return as_times(self.columns[column], order, self.locate)
+
+    def ends(self, column: str, order: str | None) -> Array:
+        """The first moment after each time. A date without a time includes its day."""
+        times = self.times(column, order)
+        days = times == times.astype("datetime64[D]")
+        if not pa.types.is_timestamp(self.columns[column].type):
+            days &= ~np.asarray(pc.match_substring(self.text(column), ":").fill_null(False))
+        return times + np.where(days, np.timedelta64(1, "D"), np.timedelta64(1, "us"))
+
+    def refuse(self, column: str, faulty: Array, problem: str) -> None:
+        refuse_first(
+            pa.array(faulty), self.columns[column], self.locate, f"the {column} {{}} {problem}"
+        )
+
+    def values(self, column: str, numeric: bool = False) -> Array | pa.Array:
+        """A column of unknown kind, as numbers or as labels.
+
+        A stray word among many different numbers is an error; if `numeric`, among any.
+        """
+        labels = self.labels(column)
+        amounts, codes = (pc.match_substring_regex(labels, each) for each in (_AMOUNT, _CODE))
+        amounts = labels.filter(pc.and_not(amounts, codes))
+        words = len(labels) - labels.null_count - len(amounts)
+        if len(amounts) and (
+            numeric or not words or (words < len(amounts) / 10 and len(amounts.unique()) > _FEW)
+        ):
+            return self.numbers(column)
+        lower = pc.utf8_lower(labels)
+        if set(pc.unique(lower)[:6].to_pylist()) <= {"true", "false", "yes", "no", None}:
+            return self.flags(column).cast(pa.large_string())
+        return labels
+
+    def row_of_each(self, owners: Array, count: int, what: str | None) -> Array:
+        """For each of `count` owners its last row, or NO_ROW. A negative owner is none.
+
+        Rows of one owner that disagree are an error about that `what`, if it is given.
+        """
+        owned = np.flatnonzero(owners >= 0)
+        rows = np.full(count, NO_ROW)
+        rows[owners[owned]] = owned
+        earlier = owned[rows[owners[owned]] != owned]
+        for name in self.columns.keys() - {what} if what and len(earlier) else ():
+            text = self.text(name).fill_null("")
+            differ = pc.not_equal(text.take(earlier), text.take(rows[owners[earlier]]))
+            if (at := pc.index(differ, True).as_py()) >= 0:
+                first, last = int(earlier[at]), int(rows[owners[earlier[at]]])
+                raise InputError(
+                    f"{self.locate(first)} and {self.locate(last)} give one {what} two values of "
+                    f"{name!r}. Keep one row for each."
+                )
+        return rows
+
+
+def at_rows(values: Any, rows: Array) -> Any:
+    """Numbers, times or an Arrow column at these rows, and missing at NO_ROW."""
+    if isinstance(values, np.ndarray):
+        return np.append(values, np.array([None], values.dtype))[rows]
+    return values.take(pa.array(rows, mask=rows < 0))
