@@ -22,11 +22,12 @@ def cell(value: Any, column: str = "") -> str:
         return "yes" if value else "no"
     if not isinstance(value, Real):
         return str(value)
-    if isinstance(value, Integral) or 1000 <= abs(float(value)) < 1e9:
+    size = abs(float(value))
+    if isinstance(value, Integral) or (2 <= size < 1e9 and (size >= 1000 or size.is_integer())):
         return f"{value:,.0f}"
-    if column in ("p", "p adjusted") or abs(float(value)) >= 1e9:
+    if column in ("p", "p adjusted") or size >= 1e9:
         return f"{value:.2g}"
-    return f"{value:.1f}" if abs(float(value)) >= 10 else f"{value:.3f}"
+    return f"{value:.1f}" if size >= 10 else f"{value:.3f}"
 
 
 @cache

@@ -58,15 +58,12 @@ class Report:
                 "rows": list(shown.itertuples(index=False)),
             }))  # fmt: skip
 
-    def html(self) -> str:
-        pictures = {
-            name: base64.b64encode(figure.as_bytes("svg")).decode()
-            for name, figure in self.figures.items()
-        }
+    def _html(self, svgs: dict[str, bytes]) -> str:
+        pictures = {name: base64.b64encode(svg).decode() for name, svg in svgs.items()}
         return render("report.html", title=self.title, blocks=self._blocks, pictures=pictures)
 
     def _repr_html_(self) -> str:
-        page = html.escape(self.html())
+        page = html.escape(self._html({n: f.as_bytes("svg") for n, f in self.figures.items()}))
         return f'<div><iframe srcdoc="{page}" sandbox width="100%" height="700"></iframe></div>'
 
     def write(self, out: str | Path | None) -> "Report":
@@ -78,6 +75,7 @@ class Report:
         names += [name + suffix for name in self.figures for suffix in FORMATS] + ["report.html"]
         earlier = check_folder(folder, names)
         refuse_to_replace(self.inputs, (folder / name for name in names + earlier))
+        drawn = {name: figure.in_every_format() for name, figure in self.figures.items()}
         folder.mkdir(parents=True, exist_ok=True)
         manifest = {"graphkit": graphkit.__version__, "title": self.title, **self.settings}
         save_json(folder / _MANIFEST, manifest | {"files": sorted({*names, *earlier})})
@@ -88,9 +86,11 @@ class Report:
                     table = pa.Table.from_pandas(self.tables[stem], preserve_index=False)
                     write_text([table], draft, name)
                 elif kind == "html":
-                    draft.write_text(self.html(), "utf-8")
+                    draft.write_text(
+                        self._html({n: each[".svg"] for n, each in drawn.items()}), "utf-8"
+                    )
                 else:
-                    draft.write_bytes(self.figures[stem].as_bytes(kind))
+                    draft.write_bytes(drawn[stem][f".{kind}"])
         for name in set(earlier) - set(names):
             (folder / name).unlink(missing_ok=True)
         save_json(folder / _MANIFEST, manifest | {"files": names})

@@ -56,6 +56,15 @@ class Figure(matplotlib.figure.Figure):
         self.savefig(buffer, format=kind)
         return buffer.getvalue()
 
+    def in_every_format(self) -> dict[str, bytes]:
+        """Laying a figure out costs more than drawing it, so that is done once."""
+        engine, files = self.get_layout_engine(), {}
+        for suffix in FORMATS:
+            files[suffix] = self.as_bytes(suffix[1:])
+            self.set_layout_engine(None)
+        self.set_layout_engine(engine)
+        return files
+
     def _repr_png_(self) -> bytes:
         return self.as_bytes("png")
 

@@ -105,7 +105,7 @@ def _name_points(panel: Any, table: pd.DataFrame) -> None:
     for row in table.itertuples():
         name, spot = short(row.name, 20), panel.transData.transform((row.x, row.y))
         half = np.array([2.2 * len(name), 4.2]) * pixel
-        for reach, turn in ((reach, turn) for reach in (5, 14, 24, 36) for turn in turns):
+        for reach, turn in ((reach, turn) for reach in (5, 14, 24, 36, 52, 72) for turn in turns):
             direction = np.array([np.cos(turn), np.sin(turn)])
             shift = direction * reach * pixel + np.round(direction) * half
             box = Bbox([spot + shift - half, spot + shift + half])
@@ -113,7 +113,11 @@ def _name_points(panel: Any, table: pd.DataFrame) -> None:
                 panel.bbox.contains(*c) for c in box.corners()
             ):
                 taken.append(box)
-                line = {"arrowstyle": "-", "color": FAINT, "shrinkA": 0} if reach > 5 else None
+                line = (
+                    {"arrowstyle": "-", "color": FAINT, "shrinkA": 0, "zorder": 0, "lw": 0.6}
+                    if reach > 5
+                    else None
+                )
                 panel.annotate(
                     name, (row.x, row.y), shift / pixel, textcoords="offset points", fontsize=7,
                     ha="center", va="center", arrowprops=line,

@@ -79,7 +79,7 @@ class Inquiry:
         report.show(audiences, "The samples" if len(audiences) > 8 else None)
         low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
         report.headlines.append(
-            f"{audiences['sampled'].sum():,} sampled users, with a median of {low:g}"
+            f"{audiences['sampled'].sum():,} sampled followers, with a median of {low:g}"
             + f" to {high:g}" * int(high > low)
             + " other friends."
         )

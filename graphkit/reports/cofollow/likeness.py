@@ -48,7 +48,11 @@ def map_report(inquiry: Inquiry, accounts: Sequence[Any]) -> Report:
     }  # fmt: skip
     said = f"Two dimensions hold {fit['explained']:.0%}; the stress is {fit['stress']:.2f}."
     report.headlines += [said, nearest[nearest["rank"] == 1].drop(columns="rank").head(20)]
-    report.section("The map", f"Distances are 1 less the cosine between audiences. {said}")
+    report.section(
+        "The map",
+        f"Distances are 1 less the cosine between audiences. {said}",
+        "A name is left out where there is no room; map.csv has every place.",
+    )
     report.draw("map", figures.audience_map(table))
     report.section("Nearest audiences", "By the cosines themselves, which the map distorts.")
     report.show(nearest)
