@@ -1,5 +1,7 @@
 """One account's audience against that of every well-followed account."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,101 +11,130 @@ from graphkit.compute.jit import kernel
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import progress
 from graphkit.compute.random import below, stream
-from graphkit.compute.threads import in_threads, shares
+from graphkit.compute.threads import in_threads, shares, spans
+
+# Every account is measured on few followers; on fewer still if they have many friends.
+_FIRST_SAMPLE, _LEAST_SAMPLE, _FIRST_FOLLOWS = 100, 10, 20_000
+_MEASURED_AGAIN = 500
 
 
-def rank_similar(
-    out: Csr,
-    into: Csr,
-    account: int,
-    users: Array,
-    usable: Array,
-    fewest: int,
-    most: int,
-    seed: int,
-) -> pd.DataFrame:
-    """`users` are the account's sample; others sample `most` of their `usable` followers.
+class Ranking:
+    """`users` are the account's sample; other accounts sample their `usable` followers.
 
-    Pairs of a user with themself are left out, so the similarity does not grow with the samples.
+    It renumbers the friends in `out`, the most followed first, so that sums stay in the cache.
     """
-    weights = idf(into.degrees, int(np.count_nonzero(out.degrees))).astype(np.float32)
-    weights[account] = 0
-    squares = _squared_lengths(out.indptr, out.indices, weights)
-    own, in_sample = np.zeros(out.rows, np.float32), np.zeros(out.rows, bool)
-    users = users[squares[users] > 0]
-    in_sample[users] = True
-    for user in users:
-        friends = out.indices[out.indptr[user] : out.indptr[user + 1]]
-        own[friends] += weights[friends] / np.sqrt(squares[user])
-    own_square = np.square(own, dtype=float).sum()
-    candidates = np.setdiff1d(np.flatnonzero(into.degrees >= fewest), account)
-    graph = out.indptr, out.indices, into.indptr, into.indices
-    threads, found = allotted_threads(), [np.empty((0, 6))]
 
-    def compare(some: Array) -> Array:
-        return _compare(some, graph, weights, squares, usable, own, in_sample, most, seed)
+    def __init__(self, out: Csr, into: Csr, account: int, users: Array, usable: Array, seed: int):
+        self._account, self._followers, self._seed = account, into.degrees, seed
+        features = np.flatnonzero(self._followers >= 2)
+        features = features[np.argsort(-self._followers[features], kind="stable")]
+        self._dimension = np.full(out.rows, len(features), np.uint32)  # the last weighs nothing
+        self._dimension[features] = np.arange(len(features))
+        weights = idf(np.append(self._followers[features], 0), int(np.count_nonzero(out.degrees)))
+        weights[self._dimension[account]] = 0
+        squares = _renumber(out.indptr, out.indices, self._dimension, weights)
 
-    with progress("comparing audiences") as advance:
-        for span in shares(len(candidates), 1 + len(candidates) // 5000):
-            parts = [candidates[span][part] for part in shares(span.stop - span.start, threads)]
-            found += in_threads(compare, parts, threads)
-            advance(span.stop / len(candidates))
-    sampled, shared, product, square, self_product, self_cut = np.concatenate(found).T
-    with np.errstate(invalid="ignore", divide="ignore"):
-        between = (product - self_product) / (len(users) * sampled - shared)
-        theirs = (square - sampled) / (sampled * (sampled - 1))
-        ours = (own_square - own[candidates] ** 2 - len(users) + self_cut) / (
-            len(users) * (len(users) - 1)
+        users = users[squares[users] > 0]
+        self._own, in_sample = np.zeros(len(weights)), np.zeros(out.rows, bool)
+        self._users, in_sample[users] = len(users), True
+        for user in users:
+            friends = out.indices[out.indptr[user] : out.indptr[user + 1]]
+            self._own[friends] += weights[friends] / np.sqrt(squares[user])
+        self._graph = out.indptr, out.indices, into.indptr, into.indices
+        self._features = self._dimension, weights.astype(np.float32), self._own
+        self._of_users = squares, usable, in_sample
+
+    def table(self, fewest: int, sample: int) -> pd.DataFrame:
+        """All from a small sample, and then the closest from the whole."""
+        candidates = np.setdiff1d(np.flatnonzero(self._followers >= fewest), self._account)
+        table = self._measure(candidates, (min(sample, _FIRST_SAMPLE), _FIRST_FOLLOWS), fewest)
+        closest = self._measure(
+            table["account"][:_MEASURED_AGAIN].to_numpy(), (sample, 2**62), fewest
         )
-        similarity = np.clip(between / np.sqrt(ours * theirs), 0, 1)
-    table = pd.DataFrame({
-        "account": candidates, "similarity": similarity, "followers": into.degrees[candidates],
-        "sampled": sampled.astype(int), "sampled_in_common": shared.astype(int),
-    })  # fmt: skip
-    table = table[(sampled >= min(fewest, most)) & (theirs > 0) & (ours > 0)]
-    return table.sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
+        table = pd.concat([closest, table[_MEASURED_AGAIN:]])
+        table = table.sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
+        return table.assign(similarity=table["similarity"].clip(0, 1))
+
+    def _measure(self, accounts: Array, most: tuple[int, int], fewest: int) -> pd.DataFrame:
+        """A user is not paired with themself, so the similarity does not grow with the samples."""
+        threads, found, users = allotted_threads(), [np.empty((0, 7))], self._users
+
+        def compare(some: Array) -> Array:
+            return _compare(some, self._graph, self._features, self._of_users, most, self._seed)
+
+        with progress("comparing audiences") as advance:
+            for span in spans(len(accounts), 5000):
+                parts = [accounts[span][part] for part in shares(span.stop - span.start, threads)]
+                found += in_threads(compare, parts, threads)
+                advance(span.stop / len(accounts))
+        sampled, shared, product, square, self_product, self_cut, usable = np.concatenate(found).T
+        own_square = self._own @ self._own - self._own[self._dimension[accounts]] ** 2
+        with np.errstate(invalid="ignore", divide="ignore"):
+            between = (product - self_product) / (users * sampled - shared)
+            theirs = (square - sampled) / (sampled * (sampled - 1))
+            ours = (own_square - users + self_cut) / (users * (users - 1))
+            similarity = between / np.sqrt(ours * theirs)
+        table = pd.DataFrame({
+            "account": accounts, "similarity": similarity, "followers": self._followers[accounts],
+            "sampled": sampled.astype(int), "sampled_in_common": shared.astype(int),
+        })  # fmt: skip
+        table = table[(usable >= fewest) & (theirs > 1e-6) & (ours > 1e-6)]
+        return table.sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
 
 
 @kernel
-def _squared_lengths(indptr: Array, indices: Array, weights: Array) -> Array:
+def _renumber(indptr: Array, indices: Array, dimension: Array, weights: Array) -> Array:
+    """In place. Returns each user's squared length."""
     squares = np.zeros(len(indptr) - 1)
     for user in range(len(squares)):
-        for friend in indices[indptr[user] : indptr[user + 1]]:
-            squares[user] += np.float64(weights[friend]) ** 2
+        for edge in range(indptr[user], indptr[user + 1]):
+            indices[edge] = dimension[indices[edge]]
+            squares[user] += weights[indices[edge]] ** 2
     return squares
 
 
 @kernel
-def _compare(
-    accounts: Array, graph: tuple[Array, Array, Array, Array], weights: Array, squares: Array,
-    usable: Array, own: Array, in_sample: Array, most: int, seed: int,
-) -> Array:  # fmt: skip
-    """For each account, sums over its sampled users' unit vectors, without its own dimension."""
+def _compare(accounts: Array, graph: Any, features: Any, users: Any, most: Any, seed: int) -> Array:
+    """For each account, sums over its sampled users' unit vectors, without its own dimension.
+
+    `most` limits the users and their follows. The columns are as `_measure` names them.
+    """
     indptr, indices, in_indptr, in_indices = graph
-    found, total = np.zeros((len(accounts), 6)), np.zeros(len(weights), np.float32)
+    dimension, weights, own = features
+    squares, usable, in_sample = users
+    found, total = np.zeros((len(accounts), 7)), np.zeros(len(weights), np.float32)
     touched, state = np.empty(len(weights) + 1, np.uint32), np.empty(1, np.uint64)
     for row, account in enumerate(accounts):
         followers = in_indices[in_indptr[account] : in_indptr[account + 1]].copy()
-        state[0], count, cut = stream(seed, account), 0, np.float64(weights[account]) ** 2
+        state[0], count, follows = stream(seed, account), 0, 0
+        cut = np.float64(weights[dimension[account]]) ** 2
         for turn in range(len(followers)):
             other = turn + below(state, 0, len(followers) - turn)
             user, followers[other] = followers[other], followers[turn]
             if in_sample[user]:
                 found[row, 5] += cut / squares[user]
-            if found[row, 0] == most or not usable[user] or squares[user] - cut < 1e-9:
+            if not usable[user] or squares[user] - cut < 1e-4:
                 continue
+            found[row, 6] += 1
+            if found[row, 0] == most[0] or (follows > most[1] and found[row, 0] >= _LEAST_SAMPLE):
+                continue
+            follows += indptr[user + 1] - indptr[user]
             length = np.sqrt(squares[user] - cut)
             found[row, 0] += 1
             if in_sample[user]:
                 found[row, 1] += 1
                 found[row, 4] += length / np.sqrt(squares[user])
-            for friend in indices[indptr[user] : indptr[user + 1]]:
-                if friend != account and weights[friend] > 0:
-                    touched[count] = friend
-                    count += total[friend] == 0
-                    total[friend] += weights[friend] / length
-        for friend in touched[:count]:
-            found[row, 2] += np.float64(total[friend]) * own[friend]
-            found[row, 3] += np.float64(total[friend]) ** 2
+            scale = np.float32(1 / length)
+            for edge in range(indptr[user], indptr[user + 1]):
+                friend = indices[np.uint64(edge)]
+                touched[np.uint64(count)] = friend
+                count += total[friend] == 0
+                total[friend] += scale
+        total[dimension[account]] = 0
+        for place in range(count):
+            friend = touched[place]
+            weighed = np.float64(total[friend]) * weights[friend]
+            found[row, 2] += weighed * own[friend]
+            found[row, 3] += weighed**2
             total[friend] = 0
     return found

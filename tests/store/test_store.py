@@ -11,7 +11,7 @@ from graphkit import Study
 from graphkit.errors import StudyError
 from graphkit.stages.job import Job
 from graphkit.store.arrays import StoredArray, read_array, write_array
-from graphkit.store.records import GraphStore
+from graphkit.store.records import STAGES, GraphStore
 from graphkit.store.writing import sole_writer
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -82,6 +82,8 @@ def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(Job, "_run")  # nothing is out of date
         study.run()
+    assert {name for stages in study.info().values() for name in stages} == set(STAGES)
+    assert study.communities()["stability"].notna().all()
     assert study.cluster(sizes=[8])["resolutions"][-1]["communities"] == 3
 
 

@@ -1,48 +1,35 @@
 // The flow between neighbouring resolutions, and the curves over all of them.
-const LEAST_BAND = 0.02;  // of the community that it leads to
-const FLOW_NODES = 16, CURVES = ["communities", "unassigned", "modularity"];
+const FLOW_COMMUNITIES = 12, LEAST_BAND = 0.02;  // the second is a share of the community
+const CURVES = ["communities", "unassigned", "modularity"];
 let flowNodes = [];
 
-// The communities to draw at each level: the largest, or the kin of the one that is picked.
-function flowMembers(levels) {
-  return new Map(levels.map((level) => {
-    let numbers = data.resolutions[level].rows.map((row) => row.community);
-    if (state.community) {
-      const coarser = level > state.level, links = data.resolutions[coarser ? state.level : level].links;
-      const own = links.filter((link) => link[coarser ? 1 : 0] === state.community);
-      numbers = level === state.level ? [state.community]
-        : own.sort((a, b) => b[2] - a[2]).map((link) => link[coarser ? 0 : 1]);
-    }
-    return [level, new Set(numbers.slice(0, FLOW_NODES))];
-  }));
-}
-
+// It shows where the picked community, or each of the largest, comes from and goes to.
 function drawFlow() {
   const levels = [1, 0, -1].map((step) => state.level + step).filter((level) => data.resolutions[level]);
-  const members = flowMembers(levels), places = new Map(), bands = new Map();
+  const { rows } = current(), places = new Map(), bands = new Map();
+  const shown = (community) => (state.community ? community === state.community : community && community <= FLOW_COMMUNITIES);
   flowNodes = [];
   const node = (level, community) => {
-    const other = community && !members.get(level).has(community), key = `${level} ${other ? "other" : community}`;
-    if (!places.has(key))
-      places.set(key, flowNodes.push({ level, other, row: other ? null : data.resolutions[level].rows[community - 1] }) - 1);
+    const key = `${level} ${community}`;
+    if (!places.has(key)) places.set(key, flowNodes.push({ level, row: data.resolutions[level].rows[community - 1] }) - 1);
     return places.get(key);
   };
   for (const level of levels.slice(1))
     for (const [coarse, fine, accounts] of data.resolutions[level].links) {
-      const unrelated = state.community && (level === state.level ? fine : coarse) !== state.community;
-      if (unrelated || accounts < LEAST_BAND * (data.resolutions[level].rows[fine - 1]?.accounts ?? 0)) continue;
-      const key = `${node(level + 1, coarse)} ${node(level, fine)}`;
-      bands.set(key, (bands.get(key) ?? 0) + accounts);
+      const own = level === state.level ? fine : coarse;
+      if (shown(own) && accounts >= LEAST_BAND * rows[own - 1].accounts)
+        bands.set(`${node(level + 1, coarse)} ${node(level, fine)}`, accounts);
     }
   const [source, target] = [0, 1].map((end) => [...bands.keys()].map((key) => +key.split(" ")[end]));
   byId("flow-note").textContent = levels.length > 1
-    ? `size ${levels.map((level) => count(data.resolutions[level].size)).join(" → ")}` : "needs two resolutions";
+    ? `size ${levels.map((level) => count(data.resolutions[level].size)).join(" → ")}${
+      !state.community && rows.length > FLOW_COMMUNITIES ? `; the ${FLOW_COMMUNITIES} largest` : ""}` : "needs two resolutions";
   if (!bands.size) return Plotly.react("flow", [], { ...FRAME, xaxis: { visible: false }, yaxis: { visible: false } }, PLOT);
   return Plotly.react("flow", [{
     type: "sankey", arrangement: "fixed", textfont: { size: 9 },
     node: { pad: 3, thickness: 12, line: { width: 0 }, hoverinfo: "none",
       color: flowNodes.map(({ row }) => colourOf(row)),
-      label: flowNodes.map(({ row, other }) => (row ? `${row.community}` : other ? "others" : "none")) },
+      label: flowNodes.map(({ row }) => `${row?.community ?? "none"}`) },
     link: { source, target, value: [...bands.values()], hoverinfo: "skip",
       color: target.map((at) => `${colourOf(flowNodes[at].row)}55`) },
   }], { ...FRAME, margin: { l: 14, r: 14, t: 8, b: 12 } }, PLOT);

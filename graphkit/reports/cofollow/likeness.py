@@ -9,7 +9,7 @@ import pandas as pd
 from graphkit.cofollow.audiences import TooThin
 from graphkit.cofollow.features import classical_mds
 from graphkit.cofollow.several import audience_table
-from graphkit.cofollow.similar import rank_similar
+from graphkit.cofollow.similar import Ranking
 from graphkit.errors import InputError
 from graphkit.reports.cofollow import figures
 from graphkit.reports.cofollow.inquiry import Inquiry
@@ -66,8 +66,8 @@ def similar_report(inquiry: Inquiry, account: Any, fewest: int) -> Report:
     audience = source.sample(names, followers, seeds, followers)[0].checked()
     out, into = (read_csr(source.built.path / side) for side in ("out", "in"))
     usable = (out.degrees > options.min_friends) & (source.allowed is None or source.allowed)
-    ranked = rank_similar(
-        out, into, seeds[0], audience.users, usable, fewest, options.sample, options.seed
+    ranked = Ranking(out, into, seeds[0], audience.users, usable, options.seed).table(
+        fewest, options.sample
     )
     if ranked.empty:
         raise TooThin(f"No other account has {fewest:,} usable followers. Lower --min-followers.")
