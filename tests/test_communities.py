@@ -4,9 +4,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from graphkit.cli.reports import study_report
 
 from graphkit import Study, simulate_crawl
+from graphkit.reports.stages import study_report
 from scripts.benchmarks.scores import resolution_scores
 from tests.support import QUICK, frame, groups_of, planted
 
