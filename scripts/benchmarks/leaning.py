@@ -63,7 +63,9 @@ def correspondence_axes(matrix: scipy.sparse.csr_array, count: int) -> np.ndarra
     rows, columns = (
         scipy.sparse.diags_array(np.maximum(matrix.sum(axis=axis), 1) ** -0.5) for axis in (1, 0)
     )
-    _, values, axes = svds(rows @ matrix @ columns, count + 1, random_state=0)
+    _, values, axes = svds(
+        rows @ matrix @ columns, count + 1, v0=np.linspace(1, 2, matrix.shape[1])
+    )
     return (axes @ columns)[np.argsort(-values)[1:]]
 
 

@@ -124,7 +124,7 @@ def test_windows_keep_out_what_could_not_have_been_seen(worked):
     def expected(tables, by, **options):
         return audit_feed(tables, by=by, **options).tables["amplification"]["expected"].tolist()
 
-    days = worked["posts"].set_index("post")["created_at"].dt.dayofyear - 59
+    days = worked["posts"].set_index("post")["created_at"].dt.day_of_year - 59
     inside = days.index[days.between(2, 9)]
     cut = {name: t[t["post"].isin(inside)] if "post" in t else t for name, t in worked.items()}
     for by in ("kind", "odd"):
