@@ -35,10 +35,8 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         raise InputError(f"{out}: the explorer's name must end in .html.")
     data = _page_data(labels, options)
     library = (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")
-    log.info(
-        f"{data['rule']} That is {len(data['named']['ids']):,}."
-        + " See --min-followers." * (not options.name_all)
-    )
+    if not options.name_all:
+        log.info(f"{data['rule']} That is {len(data['named']['ids']):,}. See --min-followers.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with atomically(out) as draft:
         draft.write_text(render("explorer.html", data=data, library=library), "utf-8")

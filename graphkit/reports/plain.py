@@ -25,7 +25,8 @@ def table_lines(rows: Sequence[Mapping[str, Any]]) -> list[str]:
     """Text to the left, and numbers to the right."""
     columns = []
     for name in rows[0] if rows else ():
-        cells = [name, *(_cell(name, row[name]) for row in rows)]
+        kind = "_pct" if name.startswith("ci_") and "amplification_pct" in rows[0] else name
+        cells = [name, *(_cell(kind, row[name]) for row in rows)]
         pad = str.ljust if any(isinstance(row[name], str) for row in rows) else str.rjust
         columns.append([pad(cell, max(map(len, cells))) for cell in cells])
     return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
