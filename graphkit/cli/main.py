@@ -1,5 +1,6 @@
 """Running a command, and turning a mistake into one message."""
 
+import io
 import os
 import signal
 import sys
@@ -13,6 +14,8 @@ from graphkit.errors import GraphkitError, Interrupted
 def main(argv: Sequence[str] | None = None) -> int:
     parsed = vars(make_parser().parse_args(argv))
     arguments = {name: value for name, value in parsed.items() if value is not None}
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a job's locale may lack a handle's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         execute(arguments.pop("command"), arguments)
         sys.stdout.flush()

@@ -12,7 +12,10 @@ from graphkit.errors import InputError
 Locate = Callable[[int], str]
 
 LONGEST_ID = 1024  # bytes
-_FLOAT_TEXT = r"^\d+([.,]\d+)?[eE]\+\d+$|^\d[.,]\d+[eE]\d\d$|^\d+\.0+$"
+_FLOAT_TEXT = (
+    r"^\d+([.,]\d+)?[eE]\+\d+$|^\d[.,]\d+[eE]\d\d$|^\d+\.0+$"
+    r"|^[1-9]\d{0,2}([, \x{a0}\x{202f}]\d{3})+$"  # with its thousands set apart
+)
 _MISSING = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"]
 _TRUE = "true t yes y 1 1.0 x vrai oui wahr ja verdadero"
 _FALSE = "false f no n 0 0.0 faux non falsch nein falso"
@@ -84,7 +87,7 @@ def as_ids(column: pa.Array, mode: str | None, locate: Locate) -> pa.Array:
     if holds(text, b"\n\r"):
         problem = "the id {} holds a line break. Is a quote left open?"
         refuse_first(pc.match_substring_regex(text, r"[\r\n]"), text, locate, problem)
-    if mode != "exact" and holds(text, b".,+"):
+    if mode != "exact" and holds(text, b".,+ \xa0\xaf"):  # the last two end no-break spaces
         problem = (
             "the id {} was saved as a float, as spreadsheets do, which destroys long ids. "
             "Export the file again with ids as text; or add --ids exact if this really is an id."

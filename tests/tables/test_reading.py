@@ -92,6 +92,7 @@ def test_an_id_comes_back_as_it_was_written(study, odd):
         ("1 2\n3 4\n5 6 7\n", "line 3 has 3 columns"),
         ("source,target\n1,2\n# note\n1.15292E+18,3\n", "line 4: .* float"),
         ("source,target\n1,2.0\n", "line 2: .* float"),
+        ("source;target\n1;1\u00a0152\u00a0921\n", "line 2: .* float"),
         ("source,target,weight\n1,,\n1,2,1\n2,3,\n", "line 4: the weight is missing"),
         ("source,target,weight\n1,2,-1\n", "line 2: .* negative"),
         ("source,target,weight\n1,2,many\n", "line 2: .* not a number"),
