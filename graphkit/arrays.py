@@ -43,3 +43,13 @@ def offsets(counts: Any) -> NDArray[np.int64]:
 
 def unobserved(share: float) -> None:
     """The `Advance` of a caller that shows no progress."""
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """From each start, its count of consecutive numbers, all in one array."""
+    bounds = offsets(counts)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], counts)
+
+
+def has_vector(vectors: Vectors) -> Array:
+    return ~np.isnan(vectors[:, 0])

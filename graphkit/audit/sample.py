@@ -220,14 +220,15 @@ class Sample:
         self.retweets_seen = int(drop("a retweet", retweets).sum())
         twice = viewers.astype(np.int64) << 32 | posts
         self.ledger.drop_repeats("impressions", "seen before by the participant", twice)
+        not_a_friend = ~np.isin(keys, self._friend_keys)
         if self.has("participants", "account"):
             accounts = self.column("participants", "ids", "account", self._options.ids)
             own = pc.index_in(
                 *(each.cast(pa.large_string()) for each in (accounts, self.author_ids))
             )
             is_own = own.fill_null(BLANK).to_numpy()[viewers] == self._authors["impressions"]
-            drop("the participant's own post", is_own & ~np.isin(keys, self._friend_keys))
-        outside = drop("out of network: not by a friend", ~np.isin(keys, self._friend_keys))
+            drop("the participant's own post", is_own & not_a_friend)
+        outside = drop("out of network: not by a friend", not_a_friend)
         self.out_of_network = viewers[outside], self._authors["impressions"][outside]
         self.in_network = np.bincount(
             viewers[self.ledger.kept["impressions"]], minlength=len(self.participant_ids)

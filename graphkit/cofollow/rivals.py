@@ -18,7 +18,7 @@ class Rivalry:
     def __init__(self, source: Audiences, seeds: Array, names: list[str]):
         if seeds[0] == seeds[1]:
             raise InputError(f"{names[0]} cannot be its own rival.")
-        self._source, self._seeds, self.names = source, seeds, names
+        self._source, self.names = source, names
         first, second = followers = source.followers(seeds)
         groups = (
             np.setdiff1d(first, second),

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from scipy.special import entr, gammaln
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
+from graphkit.arrays import UNASSIGNED, Array, Labels, ranges
 from graphkit.communities.profiles import top_of_each
 
 
@@ -86,7 +86,7 @@ def _information_by_chance(rows: Array, columns: Array) -> float:
         low = np.maximum(np.maximum(1, row + sizes - total), (means - reach).astype(int))
         counts = np.minimum(np.minimum(row, sizes), (means + reach).astype(int)) - low + 1
         which = np.repeat(np.arange(len(sizes)), counts)
-        overlap = np.arange(len(which)) + (low - (np.cumsum(counts) - counts))[which]
+        overlap = ranges(low, counts)
         size = sizes[which]
         chance = np.exp(ways(row, overlap) + ways(total - row, size - overlap) - ways(total, size))
         terms = chance * overlap / total * np.log(overlap / means[which])

@@ -30,10 +30,6 @@ def centred(vectors: Vectors, mean: Sequence[float] | Array) -> Vectors:
     return normalise(vectors)
 
 
-def has_vector(vectors: Vectors) -> Array:
-    return ~np.isnan(vectors[:, 0])
-
-
 def neighbour_means(rows: Csr, vectors: Vectors, wanted: Array) -> Vectors:
     """For each wanted row, the direction of the mean of its neighbours' vectors; else NaN."""
     return normalise(_neighbour_sums(*rows.plain, vectors, wanted))

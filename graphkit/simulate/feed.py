@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array, offsets
+from graphkit.arrays import UNASSIGNED, Array, offsets, ranges
 from graphkit.simulate.retweets import Landscape
 
 _START, _DAYS = np.datetime64("2023-03-07", "s"), 30
@@ -54,8 +54,7 @@ def feed_tables(landscape: Landscape, ids: Array, plan: FeedPlan, seed: int) -> 
         draw = landscape.popularity[authors] ** 0.5 * np.exp(apart + same)
         count = min(plan.authors // 2, 5 + int(plan.friends * random.lognormal(-0.18, 0.6)))
         friends = np.argpartition(random.exponential(size=plan.authors) / draw, count)[:count]
-        supply = np.repeat(starts[friends] - offsets(published[friends])[:-1], published[friends])
-        supply += np.arange(len(supply))
+        supply = ranges(starts[friends], published[friends])
         chances = appeal[supply] * np.where(same[author_of[supply]], plan.same_community, 1)
         wanted = min(plan.seen * random.lognormal(-0.18, 0.6), len(supply) / 15)
         seen = supply[random.random(len(supply)) < chances * (wanted / max(chances.sum(), 1))]

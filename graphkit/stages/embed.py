@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors
+from graphkit.arrays import Array, Vectors, has_vector
 from graphkit.compute.progress import log
 from graphkit.embedding.node2vec import default_walks
-from graphkit.embedding.smoothing import centred, has_vector, neighbour_means, normalise
+from graphkit.embedding.smoothing import centred, neighbour_means, normalise
 from graphkit.options.stages import EmbedOptions
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import load_pieces, piece

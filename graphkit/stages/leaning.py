@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors
-from graphkit.embedding.smoothing import centred, has_vector, neighbour_means, normalise
+from graphkit.arrays import Array, Vectors, has_vector
+from graphkit.embedding.smoothing import centred, neighbour_means, normalise
 from graphkit.errors import InputError
 from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
 from graphkit.leaning.placement import anchor_centres, place, positions

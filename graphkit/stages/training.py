@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Csr
+from graphkit.arrays import Csr, has_vector
 from graphkit.embedding.node2vec import train_batches
 from graphkit.embedding.skipgram import Model, new_model
-from graphkit.embedding.smoothing import has_vector, normalise
+from graphkit.embedding.smoothing import normalise
 from graphkit.errors import InputError, Interrupted
 from graphkit.graph.rows import heavy_edges
 from graphkit.options.stages import EmbedOptions

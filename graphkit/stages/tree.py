@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Csr
+from graphkit.arrays import UNASSIGNED, Array, Csr, has_vector
 from graphkit.communities.neighbours import Index, build_index, search
 from graphkit.communities.persistence import rate_sizes, suggest_sizes
 from graphkit.communities.sizes import default_sizes
 from graphkit.communities.tree import Tree, grow_tree, point_weights
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
 from graphkit.compute.threads import spans
-from graphkit.embedding.smoothing import has_vector
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task

@@ -10,7 +10,7 @@ import pyarrow as pa
 import zarr
 from zarr.codecs import Crc32cCodec
 
-from graphkit.arrays import Array, Csr, offsets
+from graphkit.arrays import Array, Csr, offsets, ranges
 from graphkit.compute.threads import spans
 from graphkit.errors import StudyError
 from graphkit.store.files import flush
@@ -128,9 +128,8 @@ def read_csr(path: Path, rows: slice | None = None, weighted: bool = False) -> C
 def take_rows(path: Path, rows: Array) -> Csr:
     """A graph's rows with these ascending numbers, holding one chunk of it at a time."""
     starts, stops = (StoredArray(path / "indptr").take(rows + step) for step in (0, 1))
-    indptr = offsets(stops - starts)
-    places = np.arange(indptr[-1]) + np.repeat(starts - indptr[:-1], stops - starts)
-    return Csr(indptr, StoredArray(path / "indices").take(places))
+    counts = stops - starts
+    return Csr(offsets(counts), StoredArray(path / "indices").take(ranges(starts, counts)))
 
 
 def read_ids(path: Path, text: bool, rows: Array) -> pa.ChunkedArray:

@@ -17,6 +17,7 @@ from graphkit.communities.tree import cut_tree, point_weights
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
+from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
 from graphkit.views.graph import GraphView
 from graphkit.views.labels import LabelTable
@@ -61,7 +62,7 @@ class Profiler:
         self.leaning, self.anchors = None, []
         if source := labels.leaning:
             places = labels.places(source)[: len(self.view)]
-            self.leaning = np.append(source.array("leaning", "leaning"), np.float32("nan"))[places]
+            self.leaning = at_rows(source.array("leaning", "leaning"), places)
             self.anchors = source.facts("leaning")["anchors"]
 
     @classmethod

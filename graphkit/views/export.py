@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphkit.arrays import Array
+from graphkit.arrays import Array, has_vector
 from graphkit.communities.profiles import count_ties
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
@@ -215,7 +215,7 @@ class Export:
     def _write_vectors(self, draft: Path, out: Path) -> None:
         labels, view = self._labels, self._view
         table, rows = self._accounts()
-        present = np.concatenate([~np.isnan(each[:, 0]) for each in labels.vectors(view, rows)])
+        present = np.concatenate([has_vector(each) for each in labels.vectors(view, rows)])
         if not present.all():
             log.info(f"{np.sum(~present):,} accounts have no vector in the {view.name} graph.")
         ids, batches = table.select([0]).filter(present), labels.vectors(view, rows[present])

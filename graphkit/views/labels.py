@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array, Vectors, offsets
+from graphkit.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
 from graphkit.compute.progress import log
 from graphkit.compute.threads import spans
 from graphkit.store.accounts import UNKNOWN
@@ -152,6 +152,6 @@ def _columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
 
 
 def _as_lists(vectors: Vectors) -> pa.Array:
-    present = ~np.isnan(vectors[:, 0])
+    present = has_vector(vectors)
     starts = pa.array(offsets(present * vectors.shape[1]), pa.int32())
     return pa.ListArray.from_arrays(starts, vectors[present].ravel(), mask=pa.array(~present))
