@@ -17,9 +17,12 @@ __all__ = ["GraphkitError", "Study", "audit_feed", "crawl", "demo", "simulate_cr
 
 # Imported on first use, so that `graphkit --help` answers at once.
 _HOMES = {
-    "Study": "study", "audit_feed": "feed_audit", "crawl": "snowball.crawler",
-    "demo": "demonstration", "simulate_crawl": "simulate.files",
-}  # fmt: skip
+    "Study": "study",
+    "audit_feed": "feed_audit",
+    "crawl": "snowball.crawler",
+    "demo": "demonstration",
+    "simulate_crawl": "simulate.files",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -20,9 +20,11 @@ from graphkit.views.labels import LabelTable
 
 
 def audit_feed(
-    tables: Any, out: str | Path | None = None, study: Study | str | Path | None = None,
+    tables: Any,
+    out: str | Path | None = None,
+    study: Study | str | Path | None = None,
     **options: Any,
-) -> Report:  # fmt: skip
+) -> Report:
     """`tables` is a folder, or a mapping from the tables' names to data frames or files."""
     chosen, known = AuditOptions.of(options), None
     if out is not None:

@@ -100,9 +100,13 @@ class Study:
         return self.info()[graph]["cluster"]
 
     def leaning(
-        self, anchors: Any = None, graph: str = "retweets", force: bool = False, out: Out = None,
+        self,
+        anchors: Any = None,
+        graph: str = "retweets",
+        force: bool = False,
+        out: Out = None,
         **options: Any,
-    ) -> "Report":  # fmt: skip
+    ) -> "Report":
         """Place accounts among `anchors`, a mapping from names to accounts, from left to right.
 
         Without anchors, the last ones stand. The report goes in `out`, or in the study.

@@ -19,14 +19,35 @@ from graphkit.options.analyses import AuditOptions
 ALL = "all"
 LEVEL = 0.05
 _COLUMNS = [
-    "analysis", "segment", "group", "observed", "expected", "participants", "authors",
-    "amplification_pct", "ci_low", "ci_high", "p", "p_adjusted", "mean_of_ratios_pct", "low",
-    "high", "note",
-]  # fmt: skip
+    "analysis",
+    "segment",
+    "group",
+    "observed",
+    "expected",
+    "participants",
+    "authors",
+    "amplification_pct",
+    "ci_low",
+    "ci_high",
+    "p",
+    "p_adjusted",
+    "mean_of_ratios_pct",
+    "low",
+    "high",
+    "note",
+]
 _DIFFERENCES = [
-    "analysis", "group", "segment", "against", "difference_pct", "ci_low", "ci_high", "p",
-    "p_adjusted", "note",
-]  # fmt: skip
+    "analysis",
+    "group",
+    "segment",
+    "against",
+    "difference_pct",
+    "ci_low",
+    "ci_high",
+    "p",
+    "p_adjusted",
+    "note",
+]
 _MOST_COMPARED = 12  # segments, for every two to be compared
 
 Measure = Callable[[Group, Array | None], tuple[Estimate, dict[str, Any]]]
@@ -56,9 +77,13 @@ def adjusted(table: pd.DataFrame, within: list[str]) -> pd.DataFrame:
 
 
 def amplification_tables(
-    feed: Feed, groupings: list[Grouping], segments: dict[str, Feed], periods: dict[str, Feed],
-    participants: list[str], options: AuditOptions,
-) -> dict[str, pd.DataFrame]:  # fmt: skip
+    feed: Feed,
+    groupings: list[Grouping],
+    segments: dict[str, Feed],
+    periods: dict[str, Feed],
+    participants: list[str],
+    options: AuditOptions,
+) -> dict[str, pd.DataFrame]:
     rows, differences, spread = [], [], []
     measures = {
         name: _measure(f, options) for name, f in {ALL: feed, **segments, **periods}.items()
@@ -83,9 +108,10 @@ def amplification_tables(
     rank = {name: table[name].factorize()[0] for name in ("segment", "analysis")}
     tables = {"amplification": table.iloc[np.lexsort(list(rank.values()))].reset_index(drop=True)}
     if differences:
-        tables["differences"] = adjusted(pd.DataFrame(differences)[
-            [name for name in _DIFFERENCES if name != "p_adjusted"]
-        ], ["analysis"])[_DIFFERENCES]  # fmt: skip
+        tables["differences"] = adjusted(
+            pd.DataFrame(differences)[[name for name in _DIFFERENCES if name != "p_adjusted"]],
+            ["analysis"],
+        )[_DIFFERENCES]
     if spread:
         tables["amplification_by_participant"] = each = pd.concat(spread, ignore_index=True)
         tables["spread"] = _spread(each)
@@ -95,10 +121,15 @@ def amplification_tables(
 def _by_participant(
     feed: Feed, found: Estimate, participants: list[str], where: dict[str, Any]
 ) -> pd.DataFrame:
-    table = pd.DataFrame({
-        "analysis": where["analysis"], "group": where["group"], "participant": participants,
-        "observed": found.observed.astype(int), "expected": found.expected,
-    })  # fmt: skip
+    table = pd.DataFrame(
+        {
+            "analysis": where["analysis"],
+            "group": where["group"],
+            "participant": participants,
+            "observed": found.observed.astype(int),
+            "expected": found.expected,
+        }
+    )
     table["share_published"] = table["expected"] / feed.by_participant(feed.seen)
     table["amplification_pct"] = 100 * (table["observed"] / table["expected"] - 1)
     return table[table["expected"] > 0]
@@ -110,11 +141,16 @@ def _spread(each: pd.DataFrame) -> pd.DataFrame:
         values, supply = table["amplification_pct"], table["share_published"]
         varied = min(values.nunique(), supply.nunique()) > 2
         rho, p = stats.spearmanr(values, supply) if varied else (np.nan, np.nan)
-        rows.append({
-            "analysis": analysis, "group": group, "participants": len(table),
-            **{f"percentile_{q}_pct": values.quantile(q / 100) for q in (5, 25, 50, 75, 95)},
-            "spearman_with_share_published": rho, "p": p,
-        })  # fmt: skip
+        rows.append(
+            {
+                "analysis": analysis,
+                "group": group,
+                "participants": len(table),
+                **{f"percentile_{q}_pct": values.quantile(q / 100) for q in (5, 25, 50, 75, 95)},
+                "spearman_with_share_published": rho,
+                "p": p,
+            }
+        )
     return pd.DataFrame(rows)
 
 
@@ -136,8 +172,10 @@ def placebo_table(feed: Feed, groupings: Iterable[Grouping], options: AuditOptio
     found = table.assign(raw=table["p"] < LEVEL, any=table["p_adjusted"] < LEVEL)
     runs = found.groupby(["analysis", "run"], sort=False)["any"].any()
     by_analysis = found.groupby("analysis", sort=False)
-    return pd.DataFrame({
-        "tests": by_analysis.size(),
-        "false_positive_rate": by_analysis["raw"].mean(),
-        "feeds_with_an_adjusted_finding": runs.groupby("analysis", sort=False).mean(),
-    }).reset_index()  # fmt: skip
+    return pd.DataFrame(
+        {
+            "tests": by_analysis.size(),
+            "false_positive_rate": by_analysis["raw"].mean(),
+            "feeds_with_an_adjusted_finding": runs.groupby("analysis", sort=False).mean(),
+        }
+    ).reset_index()

@@ -84,9 +84,12 @@ def _segments(sample: Sample) -> dict[str, np.ndarray]:
 
 
 def _out_of_network(
-    sample: Sample, traits: dict[str, np.ndarray], circular: bool, options: AuditOptions,
+    sample: Sample,
+    traits: dict[str, np.ndarray],
+    circular: bool,
+    options: AuditOptions,
     skipped: list[Skipped],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     feed, outside = sample.feed, sample.out_of_network
     if not len(outside[0]):
         skipped.append(("out_of_network", "every impression is by a friend"))

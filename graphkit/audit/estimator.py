@@ -99,8 +99,10 @@ def estimate(feed: Feed, published: Array, seen: Array) -> Estimate:
     lost = expected[feed.participant] - rate_without * others
     changes = []
     for less_observed, less_expected in (
-        (observed, expected), (feed.by_author(seen), feed.by_author(lost)), (seen, lost)
-    ):  # fmt: skip
+        (observed, expected),
+        (feed.by_author(seen), feed.by_author(lost)),
+        (seen, lost),
+    ):
         left = total_expected - less_expected
         if left.min() <= _NOTHING * total_expected:
             return result(note="no interval: all that was seen is by one author")

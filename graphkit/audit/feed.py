@@ -68,10 +68,12 @@ class Feed:
         """Each participant sees as many posts as before, drawn evenly without replacement."""
         line = offsets(self.stop - self.first)
         starts, counts = line[self.pair_starts], self.by_participant(self.seen).astype(int)
-        draws = np.concatenate([
-            start + np.sort(random.choice(stop - start, count, replace=False, shuffle=False))
-            for start, stop, count in zip(starts, starts[1:], counts, strict=False)
-        ])  # fmt: skip
+        draws = np.concatenate(
+            [
+                start + np.sort(random.choice(stop - start, count, replace=False, shuffle=False))
+                for start, stop, count in zip(starts, starts[1:], counts, strict=False)
+            ]
+        )
         pairs = np.searchsorted(line, draws, side="right") - 1
         return replace(self, seen_pair=pairs, seen_post=self.first[pairs] + draws - line[pairs])
 

@@ -32,24 +32,39 @@ _TIME = "timestamp datetime date time"
 _COLUMNS = {  # required, and optional
     "friends": (_PARTICIPANT | _AUTHOR, {"fetched": "isfetched"}),
     "impressions": (_PARTICIPANT | _POST | _AUTHOR, _RETWEET | {"seen_at": _TIME}),
-    "posts": (_POST | _AUTHOR, _RETWEET | {
-        "created_at": f"publishedat postedat {_TIME}",
-        "views": "viewcount impressions impressioncount publicmetricsimpressioncount",
-        "likes": "likecount favoritecount publicmetricslikecount",
-        "retweets": "retweetcount publicmetricsretweetcount",
-        "replies": "replycount publicmetricsreplycount",
-        "quotes": "quotecount publicmetricsquotecount",
-        "toxicity": "toxic istoxic", "sentiment": "",
-    }),
-    "accounts": ({"author": f"id {_AUTHOR['author']}"}, {
-        "followers": "followerscount followercount publicmetricsfollowerscount",
-        "posts_per_week": "tweetsperweek", "published": "", "leaning": "",
-    }),
-    "participants": ({"participant": f"{_PARTICIPANT['participant']} id"}, {
-        "account": "user screenname username handle", "segment": "",
-        "observed_from": "windowstart", "observed_to": "windowend",
-    }),
-}  # fmt: skip
+    "posts": (
+        _POST | _AUTHOR,
+        _RETWEET
+        | {
+            "created_at": f"publishedat postedat {_TIME}",
+            "views": "viewcount impressions impressioncount publicmetricsimpressioncount",
+            "likes": "likecount favoritecount publicmetricslikecount",
+            "retweets": "retweetcount publicmetricsretweetcount",
+            "replies": "replycount publicmetricsreplycount",
+            "quotes": "quotecount publicmetricsquotecount",
+            "toxicity": "toxic istoxic",
+            "sentiment": "",
+        },
+    ),
+    "accounts": (
+        {"author": f"id {_AUTHOR['author']}"},
+        {
+            "followers": "followerscount followercount publicmetricsfollowerscount",
+            "posts_per_week": "tweetsperweek",
+            "published": "",
+            "leaning": "",
+        },
+    ),
+    "participants": (
+        {"participant": f"{_PARTICIPANT['participant']} id"},
+        {
+            "account": "user screenname username handle",
+            "segment": "",
+            "observed_from": "windowstart",
+            "observed_to": "windowend",
+        },
+    ),
+}
 
 
 def read_tables(source: Any, options: AuditOptions) -> dict[str, Table]:

@@ -23,18 +23,23 @@ def _pools(feed: Feed, outside: tuple[Array, Array], values: Array) -> Iterator[
         others = values[outside[1][order[starts[who] : starts[who + 1]]]]
         pools = []
         for each, posts in (
-            (friends, feed.published[pairs]), (friends, feed.seen[pairs]),
+            (friends, feed.published[pairs]),
+            (friends, feed.seen[pairs]),
             (others, np.ones(len(others))),
-        ):  # fmt: skip
+        ):
             known = ~np.isnan(each) & (posts > 0)
             pools.append((each[known], posts[known]))
         yield pools
 
 
 def compare_pools(
-    feed: Feed, outside: tuple[Array, Array], name: str, values: Array, circular: bool,
+    feed: Feed,
+    outside: tuple[Array, Array],
+    name: str,
+    values: Array,
+    circular: bool,
     ranges: list[tuple[float, float]],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """By participant, for those with known `values` in all three pools."""
     rows = {}
     for who, pools in enumerate(_pools(feed, outside, values)):

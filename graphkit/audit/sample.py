@@ -38,9 +38,12 @@ class Sample:
         }
         self._seen_at = self._times("impressions", "seen_at")
         self.windows = observation_windows(
-            tables.get("participants"), self._rows["participants"],
-            tables["impressions"], self._participants["impressions"], options,
-        )  # fmt: skip
+            tables.get("participants"),
+            self._rows["participants"],
+            tables["impressions"],
+            self._participants["impressions"],
+            options,
+        )
         if self.windows.limited and not self.has("posts", "created_at"):
             raise InputError("A window of time needs a table of posts, with created_at.")
 
@@ -52,9 +55,14 @@ class Sample:
             stop = self.values("accounts", "published")[self._pair_author]
             first, stop = np.zeros(len(stop), np.int64), stop.astype(np.int64)
         self.feed = Feed(
-            len(self.participant_ids), len(self.author_ids), self._pair_participant,
-            self._pair_author, first, stop, *self._choose_impressions(first, stop),
-        )  # fmt: skip
+            len(self.participant_ids),
+            len(self.author_ids),
+            self._pair_participant,
+            self._pair_author,
+            first,
+            stop,
+            *self._choose_impressions(first, stop),
+        )
         if not len(self.feed.seen_pair):
             reasons = [f"{n:,}: {why}" for t, why, n in self.ledger.entries() if t == "impressions"]
             raise InputError(f"No impression is left to count ({'; '.join(reasons[:-1])}).")
@@ -119,10 +127,14 @@ class Sample:
         author_of = np.full(len(self._post_ids), BLANK, np.int32)
         for name, posts in self._posts.items():
             author_of[posts[rows[name]]] = self._authors[name][rows[name]]
-        disputed = np.unique(np.concatenate([
-            posts[rows[name] & (author_of[posts] != self._authors[name])]
-            for name, posts in self._posts.items()
-        ]))  # fmt: skip
+        disputed = np.unique(
+            np.concatenate(
+                [
+                    posts[rows[name] & (author_of[posts] != self._authors[name])]
+                    for name, posts in self._posts.items()
+                ]
+            )
+        )
         if len(disputed):
             lines = [f"{len(disputed):,} posts have more than one author. Among them:"]
             for post in disputed[:_ROWS_SHOWN]:

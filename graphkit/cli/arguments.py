@@ -24,9 +24,12 @@ class Command:
 
     def __init__(self, commands: Any, name: str, summary: str, example: str, study: bool = True):
         self.parser = commands.add_parser(
-            name, help=summary, description=summary[0].upper() + summary[1:] + ".",
-            formatter_class=_Help, allow_abbrev=False,
-        )  # fmt: skip
+            name,
+            help=summary,
+            description=summary[0].upper() + summary[1:] + ".",
+            formatter_class=_Help,
+            allow_abbrev=False,
+        )
         self.parser.epilog = f"example: {self.parser.prog} {example}"
         if study:
             self.add("study", "the study's folder", metavar="STUDY")

@@ -63,8 +63,9 @@ def _stage(study: "Study", command: str, arguments: Arguments) -> None:
     print(stage_report(stage, study.info()[graph]))
     print(f"It is in {study.path / graph / stage}.")
     after = {
-        "sbm": ["compare", "sbm"], "stability": ["export", "communities.csv", "--summary"]
-    }.get(stage, [_AFTER.get(stage, "explore")])  # fmt: skip
+        "sbm": ["compare", "sbm"],
+        "stability": ["export", "communities.csv", "--summary"],
+    }.get(stage, [_AFTER.get(stage, "explore")])
     resolutions = study.info()[graph][stage].get("resolutions")
     if resolutions and not any(row["communities"] for row in resolutions):
         after = ["cluster", "--sizes", "SMALLER"]
@@ -216,7 +217,15 @@ def _crawl(arguments: Arguments) -> None:
 
 
 _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
-    "run": _run, "leaning": _leaning, "explore": _explore, "export": _export, "plot": _plot,
-    "compare": _compare, "show": _show, "info": _info, "verify": _verify, "cofollow": _cofollow,
-}  # fmt: skip
+    "run": _run,
+    "leaning": _leaning,
+    "explore": _explore,
+    "export": _export,
+    "plot": _plot,
+    "compare": _compare,
+    "show": _show,
+    "info": _info,
+    "verify": _verify,
+    "cofollow": _cofollow,
+}
 _ALONE = {"demo": _demo, "simulate": _simulate, "audit": _audit, "score": _score, "crawl": _crawl}

@@ -32,9 +32,10 @@ def _stages(command: Any) -> None:
     demo.options(stages.ComputeOptions, "resources")
 
     run = command(
-        "run", "run every stage that is not up to date, and export the labels",
+        "run",
+        "run every stage that is not up to date, and export the labels",
         "my-study --follows edges.csv",
-    )  # fmt: skip
+    )
     for graph in stages.GRAPHS:
         run.add(f"--{graph}", f"files, folders or globs of {graph}", action="extend", **_EDGES)
     run.add("--out", "the labels (default: STUDY/labels.parquet)", metavar="FILE")
@@ -53,9 +54,11 @@ def _stages(command: Any) -> None:
     cluster = stage("cluster", "find communities at several sizes", "my-study --sizes 100,200,600")
     cluster.add("--only", "drop the sizes that were cut before", action="store_true")
     leaning = stage(
-        "leaning", "place every account among political anchors",
-        "my-study --anchor left=ann,bo --anchor right=cy,di", "retweets",
-    )  # fmt: skip
+        "leaning",
+        "place every account among political anchors",
+        "my-study --anchor left=ann,bo --anchor right=cy,di",
+        "retweets",
+    )
     leaning.add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
     leaning.options(analyses.ValidationOptions, "validation")
     stage("stability", "see how far other seeds give the same communities", "my-study --runs 5")
@@ -63,9 +66,10 @@ def _stages(command: Any) -> None:
 
 def _readers(command: Any) -> None:
     explore = command(
-        "explore", "write a page on which to explore the communities",
+        "explore",
+        "write a page on which to explore the communities",
         "my-study --accounts profiles.csv",
-    )  # fmt: skip
+    )
     explore.add("--out", "(default: STUDY/explorer.html)", metavar="FILE.html")
     explore.graph(None).options(analyses.ExploreOptions)
 
@@ -97,9 +101,11 @@ def _readers(command: Any) -> None:
 
 def _cofollowing(command: Any) -> None:
     parent = command(
-        "cofollow", "compare audiences by whom else they follow",
-        "rivals my-study ann bo --out out", study=False,
-    )  # fmt: skip
+        "cofollow",
+        "compare audiences by whom else they follow",
+        "rivals my-study ann bo --out out",
+        study=False,
+    )
     command = partial(Command, parent.parser.add_subparsers(dest="analysis", required=True))
     rivals = command("rivals", "tell two accounts' followers apart", "my-study ann bo --out rivals")
     for name in "ab":
@@ -131,9 +137,11 @@ def _others(command: Any) -> None:
     score.add("out", "a .parquet, .csv or .tsv file", metavar="OUT").options(analyses.ScoreOptions)
 
     crawl = command(
-        "crawl", "take a snowball sample from seed accounts",
-        "sample --seeds seeds.txt --source my_api:Source --limit 1000", study=False,
-    )  # fmt: skip
+        "crawl",
+        "take a snowball sample from seed accounts",
+        "sample --seeds seeds.txt --source my_api:Source --limit 1000",
+        study=False,
+    )
     crawl.add("out", "a folder for follows/ and accounts.parquet", metavar="OUT")
     crawl.add("--seeds", "one id a line, or a table of accounts", metavar="FILE", required=True)
     crawl.add("--source", "module:object, or a study", metavar="SOURCE", required=True)

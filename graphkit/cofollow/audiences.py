@@ -55,10 +55,12 @@ class Audience:
             np.quantile(self.friends, [0.25, 0.5, 0.75]) if len(self.users) else [np.nan] * 3
         )
         return {
-            "account": self.name, "followers": self.followers, "usable": self.usable,
+            "account": self.name,
+            "followers": self.followers,
+            "usable": self.usable,
             "sampled": len(self.users),
             **dict(zip(("friends_q1", "friends_median", "friends_q3"), quartiles, strict=True)),
-        }  # fmt: skip
+        }
 
 
 class Audiences:

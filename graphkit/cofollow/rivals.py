@@ -59,25 +59,31 @@ class Rivalry:
 
     def without_top_features(self) -> pd.DataFrame:
         folds = self._folds
-        return pd.DataFrame([
-            {"removed": count, **folds.auc(folds.scores(Fitted.by_seed_vectors, count))}
-            for count in _REMOVED
-            if count <= self._whole.features / 2
-        ])  # fmt: skip
+        return pd.DataFrame(
+            [
+                {"removed": count, **folds.auc(folds.scores(Fitted.by_seed_vectors, count))}
+                for count in _REMOVED
+                if count <= self._whole.features / 2
+            ]
+        )
 
     def by_friends(self) -> pd.DataFrame:
         friends = np.diff(self._follows.indptr)
         shares = np.arange(1, _FRIEND_BINS + 1) / _FRIEND_BINS
         bins = np.unique(np.quantile(friends, shares, method="inverted_cdf")).searchsorted(friends)
-        return pd.DataFrame([
-            {
-                "classifier": name, "fewest_friends": friends[among].min(),
-                "most_friends": friends[among].max(), "users": among.sum(),
-                **self._folds.auc(scores, among),
-            }
-            for name, scores in self._scores.items()
-            for among in (bins == each for each in np.unique(bins))
-        ])  # fmt: skip
+        return pd.DataFrame(
+            [
+                {
+                    "classifier": name,
+                    "fewest_friends": friends[among].min(),
+                    "most_friends": friends[among].max(),
+                    "users": among.sum(),
+                    **self._folds.auc(scores, among),
+                }
+                for name, scores in self._scores.items()
+                for among in (bins == each for each in np.unique(bins))
+            ]
+        )
 
     def telling(self) -> pd.DataFrame:
         """`account` holds `build` numbers."""
@@ -88,10 +94,17 @@ class Rivalry:
         ):
             best = np.argsort(-weights, kind="stable")[:_TELLING]
             best = best[weights[best] > 0]
-            tables.append(pd.DataFrame({
-                "side": name, "account": self._features[best], "weight": weights[best],
-                "follow_rate_a": rates[0][best], "follow_rate_b": rates[1][best],
-            }))  # fmt: skip
+            tables.append(
+                pd.DataFrame(
+                    {
+                        "side": name,
+                        "account": self._features[best],
+                        "weight": weights[best],
+                        "follow_rate_a": rates[0][best],
+                        "follow_rate_b": rates[1][best],
+                    }
+                )
+            )
         return pd.concat(tables, ignore_index=True)
 
     def middle(self) -> pd.DataFrame | None:
@@ -104,12 +117,16 @@ class Rivalry:
     def positions(self) -> pd.DataFrame:
         """Every sampled user's global score, from models that did not see them."""
         middle = self._whole.by_seed_vectors(self._everyone[len(self._sides) :])
-        return pd.DataFrame({
-            "account": self._source.ids(self.users).to_pandas(),
-            "follows": np.repeat(["a", "b", "both"], [len(each.users) for each in self.audiences]),
-            "friends": np.diff(self._everyone.indptr),
-            "score": np.append(self._scores["global"], middle),
-        })  # fmt: skip
+        return pd.DataFrame(
+            {
+                "account": self._source.ids(self.users).to_pandas(),
+                "follows": np.repeat(
+                    ["a", "b", "both"], [len(each.users) for each in self.audiences]
+                ),
+                "friends": np.diff(self._everyone.indptr),
+                "score": np.append(self._scores["global"], middle),
+            }
+        )
 
 
 def _rated(folds: CrossValidation, names: list[str]) -> pd.DataFrame:

@@ -74,10 +74,15 @@ class Ranking:
             theirs = (square - sampled) / (sampled * (sampled - 1))
             ours = (own_square - users + self_cut) / (users * (users - 1))
             similarity = between / np.sqrt(ours * theirs)
-        table = pd.DataFrame({
-            "account": accounts, "similarity": similarity, "followers": self._followers[accounts],
-            "sampled": sampled.astype(int), "sampled_in_common": shared.astype(int),
-        })  # fmt: skip
+        table = pd.DataFrame(
+            {
+                "account": accounts,
+                "similarity": similarity,
+                "followers": self._followers[accounts],
+                "sampled": sampled.astype(int),
+                "sampled_in_common": shared.astype(int),
+            }
+        )
         table = table[(usable >= fewest) & (theirs > 1e-6) & (ours > 1e-6)]
         return table.sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
 

@@ -22,12 +22,14 @@ def rate_sizes(tree: Tree, weights: Array, sizes: Sequence[int]) -> list[dict[st
         members = np.bincount(labels + 1, weights)[1:]
         lasting = most_alike(overlaps(labels, cut_tree(tree, weights, 2 * size)[0], weights)).score
         assigned = labels != UNASSIGNED
-        rows.append({
-            "size": size,
-            "clusters": int(np.count_nonzero(members)),
-            "persistence": float(persistence[assigned] @ weights[assigned] / weights.sum()),
-            "lasting": float(lasting @ members / max(members.sum(), 1)),
-        })  # fmt: skip
+        rows.append(
+            {
+                "size": size,
+                "clusters": int(np.count_nonzero(members)),
+                "persistence": float(persistence[assigned] @ weights[assigned] / weights.sum()),
+                "lasting": float(lasting @ members / max(members.sum(), 1)),
+            }
+        )
     return rows
 
 

@@ -50,9 +50,15 @@ def count_ties(graph: Csr, labels: Labels, threads: int) -> Ties:
 
 @kernel
 def _tally(
-    indptr: Array, indices: Array, groups: Array, order: Array, starts: Array, own: Array,
-    room: int, inside: Array,
-) -> Array:  # fmt: skip
+    indptr: Array,
+    indices: Array,
+    groups: Array,
+    order: Array,
+    starts: Array,
+    own: Array,
+    room: int,
+    inside: Array,
+) -> Array:
     found, filled = np.empty((3, room), np.int64), 0
     tally, seen = np.zeros(len(starts), np.int64), np.empty(len(starts), np.int64)
     for group in own:

@@ -94,9 +94,16 @@ def _gap(points: Vectors, point: Any, low: Vectors, high: Vectors, box: Any) -> 
 
 @kernel
 def _search(
-    boxes: _Boxes, owners: Array, points: Vectors, cores: Array, components: Array, count: int,
-    floors: Array, nearest: Array, span: Any,
-) -> None:  # fmt: skip
+    boxes: _Boxes,
+    owners: Array,
+    points: Vectors,
+    cores: Array,
+    components: Array,
+    count: int,
+    floors: Array,
+    nearest: Array,
+    span: Any,
+) -> None:
     """Find the nearest outsider of each point that has a nearer one than its component so far.
 
     `floors` rises to the least that this distance can be, which spares searches in later rounds.
@@ -137,9 +144,14 @@ def _search(
 
 @kernel
 def _join(
-    components: Array, count: int, floors: Array, nearest: Array, parents: Array, ends: Array,
+    components: Array,
+    count: int,
+    floors: Array,
+    nearest: Array,
+    parents: Array,
+    ends: Array,
     lengths: Array,
-) -> int:  # fmt: skip
+) -> int:
     """Add each component's shortest edge, number the components anew, and return their count."""
     chosen = np.full(count, -1, np.int32)
     for point, own in enumerate(components):

@@ -50,9 +50,15 @@ def train_batches(
     def learn(tokens: Array, lengths: Array, first: int, share: slice) -> None:
         rate = _FIRST_RATE + (_LAST_RATE - _FIRST_RATE) * first / total
         train(
-            model, tokens[share], lengths[share], negatives, options.window, rate, options.seed,
+            model,
+            tokens[share],
+            lengths[share],
+            negatives,
+            options.window,
+            rate,
+            options.seed,
             first + share.start,
-        )  # fmt: skip
+        )
 
     while done < total:
         round_number, place = divmod(done, len(starts))

@@ -114,9 +114,15 @@ def _update(
 
 @kernel
 def train(
-    model: Model, walks: Array, lengths: Array, negatives: Array, window: int, rate: float,
-    seed: int, first_walk: int,
-) -> None:  # fmt: skip
+    model: Model,
+    walks: Array,
+    lengths: Array,
+    negatives: Array,
+    window: int,
+    rate: float,
+    seed: int,
+    first_walk: int,
+) -> None:
     """One pass over a batch of walks, of which the first has the number `first_walk`."""
     width = model.centres.shape[1]
     tokens = walks.reshape(-1)

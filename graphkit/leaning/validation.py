@@ -39,12 +39,14 @@ def compare_parties(
             raise InputError(f"--order names {party!r}; the parties are {', '.join(groups)}.")
         if ranks.setdefault(found, rank) != rank:
             raise InputError(f"--order names {party!r} twice.")
-    parties = pd.DataFrame({
-        "party": list(groups),
-        "accounts": accounts.groupby("party").size().to_numpy(),
-        "placed": [len(values) for values in groups.values()],
-        "centre": [centre(v, circular) if len(v) else np.nan for v in groups.values()],
-    })  # fmt: skip
+    parties = pd.DataFrame(
+        {
+            "party": list(groups),
+            "accounts": accounts.groupby("party").size().to_numpy(),
+            "placed": [len(values) for values in groups.values()],
+            "centre": [centre(v, circular) if len(v) else np.nan for v in groups.values()],
+        }
+    )
     parties = parties.assign(rank=parties["party"].map(ranks)).sort_values(["rank", "centre"])
 
     measures = []

@@ -20,9 +20,13 @@ class ValidationOptions(Options):
     validate: Any = _table("accounts with a known party or an expert's score, to compare with")
     column: str | None = _column("the column to compare with (default: party or score)")
     order: list[str] | None = option(
-        None, str, "parties from left to right, for a rank correlation; others are left out of it",
-        many=True, ordered=True, metavar="A,B,...",
-    )  # fmt: skip
+        None,
+        str,
+        "parties from left to right, for a rank correlation; others are left out of it",
+        many=True,
+        ordered=True,
+        metavar="A,B,...",
+    )
     encoding: str = encoding_option()
 
 
@@ -33,9 +37,13 @@ class ExportOptions(Options):
         None, int, "only these resolutions", least=2, many=True, metavar="N,N,..."
     )
     communities: list[int] | None = option(
-        None, int, "only the accounts of these communities, at one size; in a graph file, "
-        "their subgraph", least=1, many=True, metavar="N,N,...",
-    )  # fmt: skip
+        None,
+        int,
+        "only the accounts of these communities, at one size; in a graph file, their subgraph",
+        least=1,
+        many=True,
+        metavar="N,N,...",
+    )
     only: Any = _table("only the accounts of this table")
     accounts: Any = _table("add this table's columns, such as handles and bios")
     summary: bool = option(False, bool, "one row for each community, not for each account")
@@ -50,9 +58,12 @@ class ExploreOptions(Options):
     accounts: Any = _table("handles and bios, by account")
     name_all: bool = option(False, bool, "name every account that is shown; for private use only")
     min_followers: int | None = option(
-        None, int, "followers in the graph that make an account prominent, and so named "
-        "(default: the most followed 1%, and at least 50)", least=1,
-    )  # fmt: skip
+        None,
+        int,
+        "followers in the graph that make an account prominent, and so named "
+        "(default: the most followed 1%, and at least 50)",
+        least=1,
+    )
     encoding: str = encoding_option()
 
 
@@ -68,23 +79,34 @@ class AuditOptions(Options):
     from_: str | None = option(None, str, "first day or moment of posts, in ISO", metavar="DATE")
     to: str | None = option(None, str, "last day or moment of posts, in ISO", metavar="DATE")
     windows: str = option(
-        "given", str, "each participant's window: given by observed_from and observed_to, or from "
-        "their first to their last impression", choices=("given", "seen"),
-    )  # fmt: skip
+        "given",
+        str,
+        "each participant's window: given by observed_from and observed_to, or from "
+        "their first to their last impression",
+        choices=("given", "seen"),
+    )
     split: str | None = option(
         None, str, "where the second of two periods starts (default: halfway)", metavar="DATE"
     )
     method: str = option(
-        "jackknife", str, "paper is the published test, which is uncalibrated",
+        "jackknife",
+        str,
+        "paper is the published test, which is uncalibrated",
         choices=("jackknife", "paper"),
-    )  # fmt: skip
+    )
     placebo: bool = option(False, bool, "count false positives on neutral feeds of the same data")
     placebo_runs: int = option(50, int, "neutral feeds to draw", least=1, most=100_000)
     toxic_from: float = option(0.5, float, "the least score of a toxic post", metavar="X")
     leaning_range: list[float] | None = option(
-        None, float, "the range whose share is compared, as in --leaning-range=-1,-0.5 "
-        "(default: each third)", least=-1, most=1, many=True, ordered=True, metavar="LOW,HIGH",
-    )  # fmt: skip
+        None,
+        float,
+        "the range whose share is compared, as in --leaning-range=-1,-0.5 (default: each third)",
+        least=-1,
+        most=1,
+        many=True,
+        ordered=True,
+        metavar="LOW,HIGH",
+    )
     drop_unlisted: bool = option(
         False, bool, "go on where more of a friend's posts were seen than `posts` lists"
     )
@@ -99,17 +121,23 @@ class AuditOptions(Options):
 @dataclass(frozen=True)
 class ScoreOptions(Options):
     toxicity_model: str = option(
-        "unitary/multilingual-toxic-xlm-roberta", str, "a model's name or folder, or none",
+        "unitary/multilingual-toxic-xlm-roberta",
+        str,
+        "a model's name or folder, or none",
         metavar="MODEL",
-    )  # fmt: skip
+    )
     sentiment_model: str = option(
-        "cardiffnlp/twitter-xlm-roberta-base-sentiment", str, "a model's name or folder, or none",
+        "cardiffnlp/twitter-xlm-roberta-base-sentiment",
+        str,
+        "a model's name or folder, or none",
         metavar="MODEL",
-    )  # fmt: skip
+    )
     toxic_label: str | None = option(
-        None, str, "the toxicity model's label to report (default: toxic or toxicity)",
+        None,
+        str,
+        "the toxicity model's label to report (default: toxic or toxicity)",
         metavar="LABEL",
-    )  # fmt: skip
+    )
     batch: int = option(32, int, "posts that a model reads at once", least=1, most=4096)
     device: str | None = option(
         None, str, "a PyTorch device (default: cuda if there is one, else cpu)", metavar="NAME"

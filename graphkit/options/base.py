@@ -120,6 +120,8 @@ def encoding_option() -> Any:
 
 def ids_option() -> Any:
     return option(
-        None, str, "whether ids that differ in case or @ are one account, or several",
+        None,
+        str,
+        "whether ids that differ in case or @ are one account, or several",
         choices=("handles", "exact"),
-    )  # fmt: skip
+    )

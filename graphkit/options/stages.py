@@ -13,9 +13,11 @@ GRAPHS = ("follows", "retweets")
 @dataclass(frozen=True)
 class BuildOptions(Options):
     source: str | None = option(
-        None, str, "column of the account that follows or retweets: a name, or a number from 1",
+        None,
+        str,
+        "column of the account that follows or retweets: a name, or a number from 1",
         metavar="COL",
-    )  # fmt: skip
+    )
     target: str | None = option(
         None, str, "column of the account that is followed or retweeted", metavar="COL"
     )
@@ -65,13 +67,20 @@ class EmbedOptions(Options):
 @dataclass(frozen=True)
 class ClusterOptions(Options):
     sizes: list[int] | None = option(
-        None, int, "minimum community sizes, in accounts (default: by the size of the graph)",
-        least=2, most=2**31 - 1, many=True, metavar="N,N,...",
-    )  # fmt: skip
+        None,
+        int,
+        "minimum community sizes, in accounts (default: by the size of the graph)",
+        least=2,
+        most=2**31 - 1,
+        many=True,
+        metavar="N,N,...",
+    )
     method: str = option(
-        "hdbscan", str, "sbm is graph-tool's nested block model, stored beside HDBSCAN's result",
+        "hdbscan",
+        str,
+        "sbm is graph-tool's nested block model, stored beside HDBSCAN's result",
         choices=("hdbscan", "sbm"),
-    )  # fmt: skip
+    )
     seed: int = seed_option()
 
 
@@ -102,13 +111,21 @@ def _anchors(given: Any) -> list[list[Any]]:
 @dataclass(frozen=True)
 class LeaningOptions(Options):
     anchors: Any = option(
-        None, str, "a named pole and its accounts; give two or more, from left to right",
-        parse=_anchors, flag="--anchor", metavar="NAME=ACCOUNT[,ACCOUNT...]",
-    )  # fmt: skip
+        None,
+        str,
+        "a named pole and its accounts; give two or more, from left to right",
+        parse=_anchors,
+        flag="--anchor",
+        metavar="NAME=ACCOUNT[,ACCOUNT...]",
+    )
     min_confidence: float = option(
-        0.35, float, "the confidence below which an account gets no leaning", least=0, most=1,
+        0.35,
+        float,
+        "the confidence below which an account gets no leaning",
+        least=0,
+        most=1,
         metavar="C",
-    )  # fmt: skip
+    )
 
 
 @dataclass(frozen=True)

@@ -46,10 +46,11 @@ def audit_report(
         _posts(report, facts)
         _beyond_amplification(report)
     if "placebo" in tables:
-        report.section("Placebo", (
+        report.section(
+            "Placebo",
             f"The same tests on {options.placebo_runs} neutral feeds, in which each participant "
-            f"sees as many posts, drawn evenly. A calibrated test finds {LEVEL:.0%} or fewer."
-        ))  # fmt: skip
+            f"sees as many posts, drawn evenly. A calibrated test finds {LEVEL:.0%} or fewer.",
+        )
         report.show(tables["placebo"])
         report.headlines += ["On neutral feeds:", tables["placebo"]]
     report.section("Coverage")
@@ -116,28 +117,31 @@ def _posts(report: Report, facts: dict[str, Any]) -> None:
         report.show(report.tables["spread"], "Spread over participants")
     kinds = {f"engagement_{kind}": f"{kind.capitalize()} per view" for kind in ENGAGEMENTS}
     if titles := _present(report, kinds):
-        report.section("Engagement", (
+        report.section(
+            "Engagement",
             "Posts with none (0), then twelve bins of the rate; ? is unknown. This is descriptive "
-            "only: being shown causes engagement, so even a random feed can give such curves."
-        ))  # fmt: skip
+            "only: being shown causes engagement, so even a random feed can give such curves.",
+        )
         report.draw("engagement", figures.by_group(table, titles, numbered=True))
         _details(report, titles)
 
 
 def _beyond_amplification(report: Report) -> None:
     tables = report.tables
-    report.section("Inequality", (
+    report.section(
+        "Inequality",
         "A short feed is unequal by chance. The excess is what was seen, less the mean of "
-        f"{NEUTRAL_DRAWS} neutral feeds of the same length. Unseen friends count as zeros."
-    ))  # fmt: skip
+        f"{NEUTRAL_DRAWS} neutral feeds of the same length. Unseen friends count as zeros.",
+    )
     report.draw("lorenz", figures.lorenz(tables["lorenz"], tables["measures_by_participant"]))
     _summary(report, tables["inequality"])
     if "out_of_network" in tables:
-        report.section("Out of network", (
+        report.section(
+            "Out of network",
             "The authors of posts from outside a participant's friends, against those of friends' "
             "posts as published and as seen. The Wasserstein ratio is how many times farther the "
-            "first are from the published than the last are. Means of ratios are geometric."
-        ))  # fmt: skip
+            "first are from the published than the last are. Means of ratios are geometric.",
+        )
         _summary(report, tables["out_of_network"])
 
 
@@ -173,13 +177,14 @@ def _methods(options: AuditOptions, facts: dict[str, Any]) -> str:
         "Benjamini and Hochberg's method.",
         f"Posts were kept from {options.from_ or 'the first'} to {options.to or 'the last'}, and "
         f"for each participant {window}; times are UTC.",
-        f"The one grouping was by {options.by}." if options.by
+        f"The one grouping was by {options.by}."
+        if options.by
         else f"A post is toxic from a score of {options.toxic_from:g}. Intervals for inequality "
         "and for out-of-network posts come from resampling participants only.",
         "Impressions that outnumber a friend's listed posts were left out." * options.drop_unlisted,
         f"Ids were treated as {options.ids}." * bool(options.ids),
         f"The seed was {options.seed}.",
-    ]  # fmt: skip
+    ]
     for graph, stages in (facts["study"] or {}).items():
         if "embed" in stages:
             pruned, embedded = (stages[name]["options"] for name in ("prune", "embed"))

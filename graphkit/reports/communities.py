@@ -42,16 +42,24 @@ def community_map(view: GraphView, size: int) -> Figure:
     colours = np.array([*community_palette(), FAINT])[inherited_colours(view).get(size, [-1])]
     figure, (panel,) = panels(height=6.6)
     panel.scatter(
-        *places[shown].T, min(20, 0.6 + 20_000 / len(shown)), colours[labels[shown]], linewidths=0,
+        *places[shown].T,
+        min(20, 0.6 + 20_000 / len(shown)),
+        colours[labels[shown]],
+        linewidths=0,
         rasterized=True,
-    )  # fmt: skip
+    )
     for community in range(1, min(_NUMBERED, labels.max()) + 1):
         members = places[labels == community]
         panel.annotate(  # beside a community so small that its number would hide it
-            str(community), np.median(members, axis=0), (0, 10 * (len(members) < 100)),
-            textcoords="offset points", ha="center",
-            va="center", weight="bold", path_effects=[withStroke(linewidth=3, foreground="white")],
-        )  # fmt: skip
+            str(community),
+            np.median(members, axis=0),
+            (0, 10 * (len(members) < 100)),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            weight="bold",
+            path_effects=[withStroke(linewidth=3, foreground="white")],
+        )
     sample = f"; {len(shown):,} of {len(labels):,} accounts" * (len(shown) < len(labels))
     panel.set_title(f"{labels.max():,} communities of {size:,} or more{sample}")
     panel.set(aspect="equal")
@@ -105,9 +113,13 @@ def flow_diagram(view: GraphView) -> Figure:
                 source, target, count = sources[link], targets[link], counts[link]
                 top = leaving[source] + eased * (arriving[target] - leaving[source])
                 panel.fill_between(
-                    column - 0.94 + 0.88 * curve, top, top + count, color=colours[size][target],
-                    alpha=0.4, linewidth=0,
-                )  # fmt: skip
+                    column - 0.94 + 0.88 * curve,
+                    top,
+                    top + count,
+                    color=colours[size][target],
+                    alpha=0.4,
+                    linewidth=0,
+                )
                 leaving[source] += count
                 arriving[target] += count
         drawn = slice(_MOST_BANDS)

@@ -92,11 +92,17 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     links = dict(zip(sizes[-2::-1], flows(view, sizes[::-1]), strict=True))
     percent = None if profiler.leaning is None else np.round(100 * profiler.leaning[places])
     return {
-        "graph": view.name, "accounts": len(view), "rule": rule,
-        "mapped": view.facts("embed")["nodes"], "start": sizes.index(view.size(None)),
-        "x": _packed(positions[:, 0], "Uint16"), "y": _packed(positions[:, 1], "Uint16"),
+        "graph": view.name,
+        "accounts": len(view),
+        "rule": rule,
+        "mapped": view.facts("embed")["nodes"],
+        "start": sizes.index(view.size(None)),
+        "x": _packed(positions[:, 0], "Uint16"),
+        "y": _packed(positions[:, 1], "Uint16"),
         "palette": community_palette(),
-        "leaning": None if percent is None else {
+        "leaning": None
+        if percent is None
+        else {
             "values": _packed(np.where(np.isnan(percent), _NO_LEANING, percent), "Int8"),
             "anchors": [[each["name"], each["position"]] for each in profiler.anchors],
             "colours": leaning_colours(len(profiler.anchors) > 2),
@@ -112,7 +118,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
             }
             for size in sizes
         ],
-    }  # fmt: skip
+    }
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

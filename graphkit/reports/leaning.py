@@ -31,15 +31,18 @@ def leaning_report(view: GraphView, known: Known | None, options: ValidationOpti
     )
     report.section("The landscape")
     report.draw("landscape", landscape(view))
-    report.section("Anchors", (
+    report.section(
+        "Anchors",
         "Each row leaves one account out of its anchor, and gives how far the placed accounts then "
-        "move, on the scale from -1 to 1. An anchor of one account cannot be tested so."
-    ))  # fmt: skip
-    report.tables["anchors"] = pd.DataFrame([
-        {"anchor": anchor["name"], "position": anchor["position"], **account}
-        for anchor in facts["anchors"]
-        for account in anchor["accounts"]
-    ])  # fmt: skip
+        "move, on the scale from -1 to 1. An anchor of one account cannot be tested so.",
+    )
+    report.tables["anchors"] = pd.DataFrame(
+        [
+            {"anchor": anchor["name"], "position": anchor["position"], **account}
+            for anchor in facts["anchors"]
+            for account in anchor["accounts"]
+        ]
+    )
     report.show(report.tables["anchors"])
     if known:
         report.inputs += options.files
@@ -118,9 +121,14 @@ def landscape(view: GraphView) -> Figure:
     right = figure.add_subplot(1, 2, 2)
     turn = np.pi if circular else 1
     left.scatter(
-        turn * leaning[shown], confidence[shown], min(14, 1 + 8000 / max(len(shown), 1)),
-        colours((leaning[shown] + 1) / 2), linewidths=0, alpha=0.7, rasterized=True,
-    )  # fmt: skip
+        turn * leaning[shown],
+        confidence[shown],
+        min(14, 1 + 8000 / max(len(shown), 1)),
+        colours((leaning[shown] + 1) / 2),
+        linewidths=0,
+        alpha=0.7,
+        rasterized=True,
+    )
     places = np.array([anchor["position"] for anchor in anchors])
     names = [short(anchor["name"], 16) for anchor in anchors]
     left.set_xticks(np.pi * (places % 2) if circular else places, names)

@@ -49,14 +49,20 @@ class Report:
         """With `folded`, the table opens from a line that says this."""
         shown = table.dropna(axis="columns", how="all").head(_ROWS_SHOWN)
         if len(table):
-            self._blocks.append(("table", {
-                "folded": folded, "more": len(table) - len(shown),
-                "columns": [
-                    (str(name).replace("_", " "), pd.api.types.is_numeric_dtype(kind))
-                    for name, kind in shown.dtypes.items()
-                ],
-                "rows": list(shown.itertuples(index=False)),
-            }))  # fmt: skip
+            self._blocks.append(
+                (
+                    "table",
+                    {
+                        "folded": folded,
+                        "more": len(table) - len(shown),
+                        "columns": [
+                            (str(name).replace("_", " "), pd.api.types.is_numeric_dtype(kind))
+                            for name, kind in shown.dtypes.items()
+                        ],
+                        "rows": list(shown.itertuples(index=False)),
+                    },
+                )
+            )
 
     def _html(self, svgs: dict[str, bytes]) -> str:
         pictures = {name: base64.b64encode(svg).decode() for name, svg in svgs.items()}

@@ -15,14 +15,17 @@ def _counts(info: Info, labels: dict[str, str]) -> str:
 
 
 def _build(info: Info) -> list[str]:
-    left_out = _counts(info, {
-        "repeats": "repeated rows",
-        "self_loops": "self-loops",
-        "blank_rows": "rows with a blank end",
-        "other_lines": "titles, comments or blank lines",
-        "other_posts": "tweets that are repeats or not retweets",
-        "unlinked": "vertices without an edge",
-    })  # fmt: skip
+    left_out = _counts(
+        info,
+        {
+            "repeats": "repeated rows",
+            "self_loops": "self-loops",
+            "blank_rows": "rows with a blank end",
+            "other_lines": "titles, comments or blank lines",
+            "other_posts": "tweets that are repeats or not retweets",
+            "unlinked": "vertices without an edge",
+        },
+    )
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges, from {info['rows']:,} rows"]
     source, target, *weight = map(repr, info["columns"])
     lines.append(f"from {source} to {target}" + "".join(f", weighted by {each}" for each in weight))
@@ -31,12 +34,16 @@ def _build(info: Info) -> list[str]:
 
 def _prune(info: Info) -> list[str]:
     options = info["options"]
-    removed = _counts(info, {
-        "edges_too_light": f"edges of weight below {options['min_weight']:g}",
-        "nodes_removed": f"accounts outside the {options['min_degree']}-core" if options["k_core"]
-        else f"accounts of degree below {options['min_degree']}",
-        "edges_of_removed_nodes": "edges of theirs",
-    })  # fmt: skip
+    removed = _counts(
+        info,
+        {
+            "edges_too_light": f"edges of weight below {options['min_weight']:g}",
+            "nodes_removed": f"accounts outside the {options['min_degree']}-core"
+            if options["k_core"]
+            else f"accounts of degree below {options['min_degree']}",
+            "edges_of_removed_nodes": "edges of theirs",
+        },
+    )
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges kept"]
     lines += [f"removed: {removed}"] * bool(removed)
     if info["nodes_without_edges"]:
@@ -110,9 +117,16 @@ def _leaning(info: Info) -> list[str]:
 
 
 _REPORTS = {
-    "build": _build, "prune": _prune, "embed": _embed, "tree": _tree, "cluster": _cluster,
-    "stability": _stability, "sbm": _sbm, "blend": _blend, "leaning": _leaning,
-}  # fmt: skip
+    "build": _build,
+    "prune": _prune,
+    "embed": _embed,
+    "tree": _tree,
+    "cluster": _cluster,
+    "stability": _stability,
+    "sbm": _sbm,
+    "blend": _blend,
+    "leaning": _leaning,
+}
 
 
 def stage_report(stage: str, stages: dict[str, Info]) -> str:

@@ -70,25 +70,36 @@ def feed_tables(landscape: Landscape, ids: Array, plan: FeedPlan, seed: int) -> 
     friends, seen = np.concatenate(followed), np.concatenate(shown)
     thirds = np.nan_to_num((landscape.leaning[viewers] + 1) * 1.5, nan=3).astype(int)
     return {
-        "friends": pa.table({
-            "participant": participant_of(followed), "author": ids[authors][friends],
-            "fetched": fetched[friends],
-        }),
+        "friends": pa.table(
+            {
+                "participant": participant_of(followed),
+                "author": ids[authors][friends],
+                "fetched": fetched[friends],
+            }
+        ),
         "posts": pa.table(posts).filter(fetched[author_of]),
-        "impressions": pa.table({
-            "participant": participant_of(shown),
-            **{name: posts[name][seen] for name in ("post", "author", "is_retweet")},
-            "seen_at": posts["created_at"][seen] + random.geometric(1 / 30_000, len(seen)),
-        }),
-        "accounts": pa.table({
-            "author": ids[authors], "followers": followers.astype(int),
-            "posts_per_week": activity * 7 / _DAYS,
-        }),
-        "participants": pa.table({
-            "participant": names, "account": ids[viewers],
-            "segment": pa.array(["left", "centre", "right", None]).take(thirds),
-        }),
-    }  # fmt: skip
+        "impressions": pa.table(
+            {
+                "participant": participant_of(shown),
+                **{name: posts[name][seen] for name in ("post", "author", "is_retweet")},
+                "seen_at": posts["created_at"][seen] + random.geometric(1 / 30_000, len(seen)),
+            }
+        ),
+        "accounts": pa.table(
+            {
+                "author": ids[authors],
+                "followers": followers.astype(int),
+                "posts_per_week": activity * 7 / _DAYS,
+            }
+        ),
+        "participants": pa.table(
+            {
+                "participant": names,
+                "account": ids[viewers],
+                "segment": pa.array(["left", "centre", "right", None]).take(thirds),
+            }
+        ),
+    }
 
 
 def _posts(authors: Array, followers: Array, random: np.random.Generator) -> dict[str, Array]:

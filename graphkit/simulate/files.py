@@ -24,9 +24,14 @@ SCALES = (0.0005, 10)
 _ACCOUNTS_PER_PIECE = 250_000
 _CRAWLED_PER_FILE = 2_500
 _WRITTEN = (  # in this order, so that `follows` shows that all are there
-    "truth.parquet", "true-leaning.parquet", "accounts.parquet", "study.toml", "audit", "retweets",
+    "truth.parquet",
+    "true-leaning.parquet",
+    "accounts.parquet",
+    "study.toml",
+    "audit",
+    "retweets",
     "follows",
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True)
@@ -67,9 +72,10 @@ def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl
         share = min(1, 0.8 * len(landscape.accounts) / FeedPlan.authors)
         plan = FeedPlan(
             participants=min(FeedPlan.participants, len(landscape.accounts) // 10),
-            authors=round(FeedPlan.authors * share), posts=round(FeedPlan.posts * share),
+            authors=round(FeedPlan.authors * share),
+            posts=round(FeedPlan.posts * share),
             friends=round(FeedPlan.friends * share**0.3),
-        )  # fmt: skip
+        )
         write_feed(landscape, plan, seed, draft / "audit")
         for name in _WRITTEN:
             (draft / name).rename(out / name)

@@ -25,8 +25,10 @@ def profiles(ids: Array, accounts: Array, community: Array, seed: int) -> pa.Tab
         )
 
     topic = word(topics, 0.7)
-    return pa.table({
-        "account": pa.array(ids).cast(pa.string()),
-        "handle": pc.binary_join_element_wise(topic, pa.array(accounts).cast(pa.string()), "_"),
-        "bio": pc.binary_join_element_wise(topic, word(common, 0), word(places, 0.4), ", "),
-    })  # fmt: skip
+    return pa.table(
+        {
+            "account": pa.array(ids).cast(pa.string()),
+            "handle": pc.binary_join_element_wise(topic, pa.array(accounts).cast(pa.string()), "_"),
+            "bio": pc.binary_join_element_wise(topic, word(common, 0), word(places, 0.4), ", "),
+        }
+    )

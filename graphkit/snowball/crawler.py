@@ -102,10 +102,12 @@ class _Crawler:
             self._write_part()
             self._write_accounts()
         return CrawlResult(
-            self._folder / "follows", self._folder / "accounts.parquet",
-            state.note("written", [0, 0, 0])[2], state.statuses(),
+            self._folder / "follows",
+            self._folder / "accounts.parquet",
+            state.note("written", [0, 0, 0])[2],
+            state.statuses(),
             state.found - self._at.number + 1,
-        )  # fmt: skip
+        )
 
     def _move(self, to: Position) -> None:
         self._state.keep("position", to)
@@ -160,10 +162,16 @@ class _Crawler:
             self._state.keep("written", [part + 1, last, edges + len(rows)])
 
     def _write_accounts(self) -> None:
-        schema = pa.schema({
-            "account": pa.string(), "status": pa.string(), "followers": pa.int64(),
-            "followees": pa.int64(), "followers_capped": pa.bool_(), "followees_capped": pa.bool_(),
-        })  # fmt: skip
+        schema = pa.schema(
+            {
+                "account": pa.string(),
+                "status": pa.string(),
+                "followers": pa.int64(),
+                "followees": pa.int64(),
+                "followers_capped": pa.bool_(),
+                "followees_capped": pa.bool_(),
+            }
+        )
         rows = [
             (account, status, *(rest if status in ("crawled", "capped") else [None] * len(rest)))
             for account, status, *rest in self._state.visits()

@@ -111,8 +111,9 @@ class State:
             self.add_accounts(some)
             room -= self._db.executemany(
                 f"insert or ignore into links select {at.number}, {at.side}, number "
-                "from accounts where id = ?", zip(some),
-            ).rowcount  # fmt: skip
+                "from accounts where id = ?",
+                zip(some),
+            ).rowcount
         return any(not self._one(_LISTED, each, at.number, at.side) for each in ids[start:])
 
     def add_visit(self, at: Position, status: str) -> int:

@@ -31,9 +31,15 @@ def build(
         cuts = np.array([each[side] for each in routed])
         ranges = [(number, cuts[:, number : number + 2]) for number in range(len(numbering.cuts))]
         sizes = job.each(
-            f"sorting {direction}", _sort, ranges, direction, numbering.blocks, numbering.starts,
-            weighted, add_repeats,
-        )  # fmt: skip
+            f"sorting {direction}",
+            _sort,
+            ranges,
+            direction,
+            numbering.blocks,
+            numbering.starts,
+            weighted,
+            add_repeats,
+        )
         edges = assemble_graph(job, direction, sizes, weighted)
 
     facts = job.facts
@@ -70,9 +76,14 @@ def _route(task: Task, block: tuple[str, Array], starts: Array, weighted: bool) 
 
 
 def _sort(
-    task: Task, item: tuple[int, Array], direction: str, blocks: list[str], starts: Array,
-    weighted: bool, add_repeats: bool,
-) -> tuple[int, int]:  # fmt: skip
+    task: Task,
+    item: tuple[int, Array],
+    direction: str,
+    blocks: list[str],
+    starts: Array,
+    weighted: bool,
+    add_repeats: bool,
+) -> tuple[int, int]:
     number, cuts = item
 
     def gather(suffix: str) -> Array:

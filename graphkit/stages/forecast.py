@@ -26,9 +26,13 @@ _SURVEY_MARGIN = 0.9  # for sampling error: a refusal must not be mistaken
 
 
 def forecast(
-    sources: list[Source], reading: BuildOptions, pruning: PruneOptions, embedding: EmbedOptions,
-    workers: Workers, folder: Path,
-) -> None:  # fmt: skip
+    sources: list[Source],
+    reading: BuildOptions,
+    pruning: PruneOptions,
+    embedding: EmbedOptions,
+    workers: Workers,
+    folder: Path,
+) -> None:
     """Say what the run needs if it prunes like a crawl. If that is too much, look, and refuse."""
 
     def check(accounts: float, edges: float, say: bool) -> None:

@@ -42,9 +42,14 @@ def _mean_direction(task: Task, embedded: Stage) -> list[float]:
 
 
 def _step(
-    task: Task, item: tuple[int, slice], step: int, pruned: Stage, embedded: Stage,
-    mean: list[float], lengths: list[int],
-) -> None:  # fmt: skip
+    task: Task,
+    item: tuple[int, slice],
+    step: int,
+    pruned: Stage,
+    embedded: Stage,
+    mean: list[float],
+    lengths: list[int],
+) -> None:
     def load() -> Vectors:
         if step == 1:
             return centred(normalise(read_array(embedded.path / "raw")), mean)

@@ -47,9 +47,14 @@ class Pipeline:
         self._store, self._workers, self._force = store, workers, force
 
     def run(
-        self, edges: Any, reading: BuildOptions, pruning: PruneOptions, embedding: EmbedOptions,
-        clustering: ClusterOptions, leaning: LeaningOptions,
-    ) -> None:  # fmt: skip
+        self,
+        edges: Any,
+        reading: BuildOptions,
+        pruning: PruneOptions,
+        embedding: EmbedOptions,
+        clustering: ClusterOptions,
+        leaning: LeaningOptions,
+    ) -> None:
         """Without `edges`, the files of the last build are read again if they have changed."""
         if edges is None:
             built = self._store.require("build")
@@ -84,9 +89,12 @@ class Pipeline:
             return self._build(EdgeFiles([], [path]), {path: "The data"}, options, then)
 
     def _build(
-        self, files: EdgeFiles, names: dict[Path, str], options: BuildOptions,
+        self,
+        files: EdgeFiles,
+        names: dict[Path, str],
+        options: BuildOptions,
         then: Later | None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         counts, notes = self._store.graph == "retweets", files.notes
         built = self._store.find("build")
         untouched = built and built.record.notes["listing"] == notes["listing"]

@@ -52,16 +52,18 @@ def measure_stability(
         write_array(job.task.draft / f"jaccard_{size}", matches.astype(np.float32))
         each = {name: [run[number][name] for run in found] for name in found[0][number]}
         some = resolution["communities"] > 0
-        rows.append({
-            "size": size,
-            "communities": resolution["communities"],
-            "fewest": min(each["communities"]),
-            "most": max(each["communities"]),
-            "ami": float(np.mean(each["ami"])) if some else None,
-            "lowest_ami": min(each["ami"]) if some else None,
-            "ari": float(np.mean(each["ari"])) if some else None,
-            "stable": float(np.mean(matches.mean(axis=1) >= RECOVERED)) if some else None,
-        })  # fmt: skip
+        rows.append(
+            {
+                "size": size,
+                "communities": resolution["communities"],
+                "fewest": min(each["communities"]),
+                "most": max(each["communities"]),
+                "ami": float(np.mean(each["ami"])) if some else None,
+                "lowest_ami": min(each["ami"]) if some else None,
+                "ari": float(np.mean(each["ari"])) if some else None,
+                "stable": float(np.mean(matches.mean(axis=1) >= RECOVERED)) if some else None,
+            }
+        )
     job.facts = {"runs": runs, "seeds": seeds, "resolutions": rows}
 
 

@@ -14,9 +14,16 @@ from graphkit.store.files import load_json, save_json
 FORMAT = 1
 # Each stage, after the one that it reads.
 PARENTS = {
-    "build": None, "prune": "build", "embed": "prune", "tree": "embed", "cluster": "tree",
-    "stability": "cluster", "sbm": "prune", "blend": "embed", "leaning": "blend",
-}  # fmt: skip
+    "build": None,
+    "prune": "build",
+    "embed": "prune",
+    "tree": "embed",
+    "cluster": "tree",
+    "stability": "cluster",
+    "sbm": "prune",
+    "blend": "embed",
+    "leaning": "blend",
+}
 STAGES = tuple(PARENTS)
 WORK = ".work"
 _ANCHORS = ["--anchor", "NAME=ACCOUNT", "--anchor", "..."]

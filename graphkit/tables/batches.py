@@ -166,18 +166,23 @@ def _parse(path: Path, layout: Layout, left_out: list[int]) -> Iterator[Any]:
         yield from pyarrow.csv.open_csv(
             open_bytes(path),
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=LONGEST_ROW, skip_rows=layout.skip,
-                column_names=names, encoding=layout.encoding,
+                use_threads=False,
+                block_size=LONGEST_ROW,
+                skip_rows=layout.skip,
+                column_names=names,
+                encoding=layout.encoding,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter="\x1f" if whole_lines else layout.separator,
-                quote_char=False if whole_lines else '"', newlines_in_values=not whole_lines,
-                ignore_empty_lines=False, invalid_row_handler=on_other_width,
+                quote_char=False if whole_lines else '"',
+                newlines_in_values=not whole_lines,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_other_width,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.binary()) | dict.fromkeys(wanted, pa.string())
             ),
-        )  # fmt: skip
+        )
     except pa.ArrowInvalid as error:
         if malformed:
             row = malformed[0]

@@ -13,13 +13,15 @@ _FOLLOWED = "followee followed following friend follows retweeted original origi
 _PAIRS = [
     (first.split(), second.split())
     for first, second in (
-        ("source src from fromnode sourcenode sourceuser fromuser",
-         "target dst dest destination to tonode targetnode targetuser touser"),
+        (
+            "source src from fromnode sourcenode sourceuser fromuser",
+            "target dst dest destination to tonode targetnode targetuser touser",
+        ),
         ("follower retweeter", f"{_FOLLOWED} retweeteduser followeduser target leader {_ACCOUNT}"),
         (f"{_ACCOUNT} source", f"{_FOLLOWED} retweeteduser followeduser retweetedauthor target"),
         ("vertex1 node1 id1 user1 v1 u ego", "vertex2 node2 id2 user2 v2 v alter"),
     )
-]  # fmt: skip
+]
 # Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
 WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
 

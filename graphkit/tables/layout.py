@@ -62,10 +62,17 @@ class _Sample:
         ids = [cells[key] for _, cells in rows if len(cells) == width for key in keys]
         line_bytes = sum(map(len, self.lines)) / len(self.lines) + 1
         return Layout(
-            separator, width, skip, columns, header, edges, self.encoding,
+            separator,
+            width,
+            skip,
+            columns,
+            header,
+            edges,
+            self.encoding,
             any(ids) and _numbers(ids),
-            bool(rows), line_bytes,
-        )  # fmt: skip
+            bool(rows),
+            line_bytes,
+        )
 
 
 def named_layout(

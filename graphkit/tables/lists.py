@@ -25,8 +25,10 @@ def read_id_list(source: Any, encoding: str) -> Table:
         with reading(path, encoding):
             if layout := list_layout(path, encoding, lambda cells: has_columns(cells, _HEADERS)):
                 named = ["account"], {"account": "account"}
-                return joined([
-                    Table(str(path), {"account": each.columns[0]}, *named, each.locate)
-                    for each in text_batches(path, layout)
-                ])  # fmt: skip
+                return joined(
+                    [
+                        Table(str(path), {"account": each.columns[0]}, *named, each.locate)
+                        for each in text_batches(path, layout)
+                    ]
+                )
     return read_table(source, _HEADERS, None, encoding, lambda name: False)

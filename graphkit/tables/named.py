@@ -27,9 +27,12 @@ ACCOUNT = {"account": "id user author node vertex screenname username handle nam
 
 
 def read_table(
-    source: Any, required: Names, optional: Names | None = None, encoding: str = "utf-8",
+    source: Any,
+    required: Names,
+    optional: Names | None = None,
+    encoding: str = "utf-8",
     others: Callable[[str], bool] = lambda name: True,
-) -> Table:  # fmt: skip
+) -> Table:
     """A file or a data frame. Columns of other names are read if `others` says so."""
     return joined(list(table_batches(source, required, optional, encoding, others)))
 
@@ -56,9 +59,12 @@ def _roomy(column: pa.Array) -> pa.Array:
 
 
 def table_batches(
-    source: Any, required: Names, optional: Names | None = None, encoding: str = "utf-8",
+    source: Any,
+    required: Names,
+    optional: Names | None = None,
+    encoding: str = "utf-8",
     others: Callable[[str], bool] = lambda name: True,
-) -> Iterator[Table]:  # fmt: skip
+) -> Iterator[Table]:
     in_memory = hasattr(source, "iloc")
     if not in_memory and not isinstance(source, str | PathLike):
         raise InputError(f"A table is a file or a data frame, not a {type(source).__name__}.")
@@ -121,9 +127,12 @@ def _recognise(names: Sequence[str], *wanted: Names) -> dict[str, int]:
 
 
 def _choose(
-    table: str, names: Sequence[str], required: Names, optional: Names,
+    table: str,
+    names: Sequence[str],
+    required: Names,
+    optional: Names,
     others: Callable[[str], bool],
-) -> dict[str, int]:  # fmt: skip
+) -> dict[str, int]:
     found = _recognise(names, required, optional)
     for ours in required:
         if ours not in found:

@@ -35,13 +35,17 @@ def read_retweets(paths: Sequence[Path], encoding: str, counts: Counter[str]) ->
                 retweeted = pc.equal(references.flatten().field("type"), "retweeted")
                 rows = pc.list_parent_indices(references).filter(retweeted)
                 counts["other_posts"] += len(tweets) - len(rows)
-                parts.append(pa.table({
-                    "id": tweets["id"].take(rows),
-                    "source": tweets["author_id"].take(rows),
-                    "target": references.flatten().field("author_id").filter(retweeted),
-                    "file": np.full(len(rows), number),
-                    "line": lines[rows.to_numpy()],
-                }))  # fmt: skip
+                parts.append(
+                    pa.table(
+                        {
+                            "id": tweets["id"].take(rows),
+                            "source": tweets["author_id"].take(rows),
+                            "target": references.flatten().field("author_id").filter(retweeted),
+                            "file": np.full(len(rows), number),
+                            "line": lines[rows.to_numpy()],
+                        }
+                    )
+                )
     table = pa.concat_tables(parts)
     table = table.take(pc.sort_indices(table["target"].is_null()))  # a whole copy comes first
     numbered = table.append_column("row", pa.array(np.arange(len(table))))

@@ -34,9 +34,13 @@ class Matched:
 
 
 def match_table(
-    accounts: Any, source: Any, encoding: str, optional: Names | None = None,
-    others: Any = lambda name: True, strict: bool = False,
-) -> Matched:  # fmt: skip
+    accounts: Any,
+    source: Any,
+    encoding: str,
+    optional: Names | None = None,
+    others: Any = lambda name: True,
+    strict: bool = False,
+) -> Matched:
     """`accounts` has a length, and can `find` ids. With `strict`, repeats may not disagree."""
     table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), encoding, others)
     return _match(accounts, table, strict)
@@ -60,12 +64,16 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
         )
     rows = table.row_of_each(places, len(accounts), "account" if strict else None)
     distinct = int(np.count_nonzero(rows >= 0))
-    found = Matched(table, rows, {
-        "matched": distinct,
-        "repeated": int(matched.sum()) - distinct,
-        "pruned": int(np.sum(places == PRUNED)),
-        "not in the study": int(np.sum(places == UNKNOWN)),
-        "ambiguous in case or @": int(np.sum(places == AMBIGUOUS)),
-    })  # fmt: skip
+    found = Matched(
+        table,
+        rows,
+        {
+            "matched": distinct,
+            "repeated": int(matched.sum()) - distinct,
+            "pruned": int(np.sum(places == PRUNED)),
+            "not in the study": int(np.sum(places == UNKNOWN)),
+            "ambiguous in case or @": int(np.sum(places == AMBIGUOUS)),
+        },
+    )
     log.info(f"Rows of {table.name}: {found.summary}.")
     return found

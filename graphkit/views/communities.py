@@ -101,10 +101,14 @@ class Profiler:
         count = max(0, labels.max())
         ties = count_ties(view.graph, labels, allotted_threads())
         sizes = np.bincount(np.maximum(labels, 0))[1:]
-        table = pd.DataFrame({
-            "community": np.arange(1, count + 1), "accounts": sizes,
-            "conductance": ties.conductance()[1:], "persistence": self._persistence(size, labels),
-        })  # fmt: skip
+        table = pd.DataFrame(
+            {
+                "community": np.arange(1, count + 1),
+                "accounts": sizes,
+                "conductance": ties.conductance()[1:],
+                "persistence": self._persistence(size, labels),
+            }
+        )
         if "stability" in view.current and count:
             table["stability"] = view.array("stability", f"jaccard_{size}").mean(axis=1)
         coarser = [each for each in view.filled_sizes if each > size]

@@ -33,11 +33,15 @@ def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFram
         labelled = theirs != UNASSIGNED
         for size in view.sizes if labelled.any() else ():
             ours = view.labels(size)[labelled]
-            rows.append({
-                "against": name, "size": size, "accounts": len(ours),
-                "unassigned": float(np.mean(ours == UNASSIGNED)),
-                **scores(overlaps(ours, theirs[labelled])),
-            })  # fmt: skip
+            rows.append(
+                {
+                    "against": name,
+                    "size": size,
+                    "accounts": len(ours),
+                    "unassigned": float(np.mean(ours == UNASSIGNED)),
+                    **scores(overlaps(ours, theirs[labelled])),
+                }
+            )
     if not rows:
         raise InputError("That table gives no kept account a label.")
     return pd.DataFrame(rows)

@@ -35,27 +35,32 @@ class Case(NamedTuple):
 
 
 _FRANCE = Case(
-    "france-2015/follows.csv.gz", "follows",
+    "france-2015/follows.csv.gz",
+    "follows",
     [
         "left=jlmelenchon,clem_autain,ianbrossat,plaurent_pcf,fdelapierre",
         "centre=bayrou,jlbennahmias,desarnez,jfmartins,grebert",
         "right=mlp_officiel,marion_m_le_pen,f_philippot,gilbertcollard,louis_aliot",
     ],
     ["FDG", "EELV", "PS", "MODEM", "UDI", "UMP", "FN"],
-)  # fmt: skip
+)
 CASES = {
     "congress": Case(
-        "congress-2022/interactions.csv", "retweets",
-        ["left=SenSanders,SenWarren", "right=SenTedCruz,SenMikeLee"], ["Democrat", "Republican"], 0,
+        "congress-2022/interactions.csv",
+        "retweets",
+        ["left=SenSanders,SenWarren", "right=SenTedCruz,SenMikeLee"],
+        ["Democrat", "Republican"],
+        0,
     ),
     "uk": Case(
-        "politics-uk/retweets.csv", "retweets",
+        "politics-uk/retweets.csv",
+        "retweets",
         ["left=193313425,61781260,68659708", "right=26796376,19825835,125270251"],
         ["labour", "conservative"],
     ),
     "france, five": _FRANCE,
     "france, one": _FRANCE._replace(anchors=[each.split(",")[0] for each in _FRANCE.anchors]),
-}  # fmt: skip
+}
 
 
 def correspondence_axes(matrix: scipy.sparse.csr_array, count: int) -> np.ndarray:

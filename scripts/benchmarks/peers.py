@@ -76,8 +76,10 @@ class Benchmark:
         grape = float(
             subprocess.check_output([self.grape_python, HERE / "grape_skipgram.py", edges])
         )
-        print(f"tokens/s: graphkit {ours:,.0f}; gensim {theirs:,.0f} ({ours / theirs:.1f}x); "
-              f"GRAPE {grape:,.0f} ({ours / grape:.1f}x)")  # fmt: skip
+        print(
+            f"tokens/s: graphkit {ours:,.0f}; gensim {theirs:,.0f} ({ours / theirs:.1f}x); "
+            f"GRAPE {grape:,.0f} ({ours / grape:.1f}x)"
+        )
 
     def walks(self) -> None:
         def rate(kind, p: float, q: float, count: int) -> float:
@@ -110,8 +112,10 @@ class Benchmark:
 
         compiling = seconds(lambda: umap_learn(11))
         theirs = seconds(lambda: umap_learn(200))
-        print(f"UMAP: graphkit {ours:.1f} s; umap-learn {theirs:.1f} s ({theirs / ours:.1f}x), "
-              f"after a first call of 11 epochs that took {compiling:.1f} s")  # fmt: skip
+        print(
+            f"UMAP: graphkit {ours:.1f} s; umap-learn {theirs:.1f} s ({theirs / ours:.1f}x), "
+            f"after a first call of 11 epochs that took {compiling:.1f} s"
+        )
 
         points = lay_out(fuzzy_graph(places, similarities), start, 200, 0, THREADS)
         weights = np.ones(len(points), int)
@@ -125,9 +129,11 @@ class Benchmark:
         warm = timing.graphkit(*run, self.scratch / "warm")
         stock_labels = self.scratch / "stock.parquet"
         stock = timing.python(HERE / "stock_stack.py", self.crawl.follows, stock_labels, THREADS)
-        print(f"files to labels: stock {stock}; "
-              f"graphkit {warm} ({stock.seconds / warm.seconds:.1f}x); "
-              f"first run {cold} ({stock.seconds / cold.seconds:.1f}x)")  # fmt: skip
+        print(
+            f"files to labels: stock {stock}; "
+            f"graphkit {warm} ({stock.seconds / warm.seconds:.1f}x); "
+            f"first run {cold} ({stock.seconds / cold.seconds:.1f}x)"
+        )
         for name in ("ours", "stock"):
             scores = resolution_scores(self.scratch / f"{name}.parquet", self.crawl.truth)
             print(name, scores.to_string(), sep="\n")

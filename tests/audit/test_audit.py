@@ -72,29 +72,50 @@ def test_published_counts_can_stand_for_posts(worked):
 
 
 def test_rows_that_do_not_count_change_nothing_and_are_in_the_ledger(worked):
-    add(worked, "friends", *(
-        {"participant": p, "author": a} for p, a in [("P1", "a"), ("P1", "unfetched"), ("P1", None)]
-    ))  # fmt: skip
     add(
-        worked, "posts", {"post": "r", "author": "a", "is_retweet": "yes"},
-        {"post": "a0", "author": "a"}, {"post": "z0", "author": "z"},
-    )  # fmt: skip
-    add(worked, "impressions", *(
-        dict(zip(("participant", "post", "author", "is_retweet"), row, strict=False))
-        for row in [
-            ("P1", "a0", "a"), ("P1", "r", "a"), ("P1", "c9", "b", "TRUE"), ("P1", "z0", "z"),
-            ("P1", "u0", "unfetched"), ("P1", "deleted", "a"), ("P9", "a0", "a"), ("P3", "a5", "a"),
-        ]
-    ))  # fmt: skip
+        worked,
+        "friends",
+        *(
+            {"participant": p, "author": a}
+            for p, a in [("P1", "a"), ("P1", "unfetched"), ("P1", None)]
+        ),
+    )
+    add(
+        worked,
+        "posts",
+        {"post": "r", "author": "a", "is_retweet": "yes"},
+        {"post": "a0", "author": "a"},
+        {"post": "z0", "author": "z"},
+    )
+    add(
+        worked,
+        "impressions",
+        *(
+            dict(zip(("participant", "post", "author", "is_retweet"), row, strict=False))
+            for row in [
+                ("P1", "a0", "a"),
+                ("P1", "r", "a"),
+                ("P1", "c9", "b", "TRUE"),
+                ("P1", "z0", "z"),
+                ("P1", "u0", "unfetched"),
+                ("P1", "deleted", "a"),
+                ("P9", "a0", "a"),
+                ("P3", "a5", "a"),
+            ]
+        ),
+    )
     assert ratios(worked) == WORKED
     ledger = audit_feed(worked, by="kind").tables["ledger"]
     assert ledger.groupby("table")["rows"].sum().to_dict() == {n: len(t) for n, t in worked.items()}
     assert ledger[ledger["table"] == "impressions"].set_index("reason")["rows"].to_dict() == {
-        "the participant has no friend list": 1, "a retweet": 2,
+        "the participant has no friend list": 1,
+        "a retweet": 2,
         "seen before by the participant": 1,
-        "out of network: not by a friend": 2, "the friend's posts were not fetched": 1,
-        "the post is not in the table of posts": 1, "used": 32,
-    }  # fmt: skip
+        "out of network: not by a friend": 2,
+        "the friend's posts were not fetched": 1,
+        "the post is not in the table of posts": 1,
+        "used": 32,
+    }
 
 
 def test_an_unfetched_friend_is_unknown_and_a_silent_one_is_a_zero(worked):

@@ -57,10 +57,12 @@ def test_the_classifiers_against_a_dense_reference():
 def test_delong_gives_the_auc_with_ties():
     first, second = np.random.default_rng(0).integers([[5], [7]], size=(2, 50))
     wins = (second[:, None] > first) + 0.5 * (second[:, None] == first)
-    assert delong(first, second) == pytest.approx((
-        roc_auc_score([0] * 50 + [1] * 50, [*first, *second]),
-        sum(wins.mean(axis=axis).var(ddof=1) / 50 for axis in (0, 1)),
-    ))  # fmt: skip
+    assert delong(first, second) == pytest.approx(
+        (
+            roc_auc_score([0] * 50 + [1] * 50, [*first, *second]),
+            sum(wins.mean(axis=axis).var(ddof=1) / 50 for axis in (0, 1)),
+        )
+    )
 
 
 def test_without_a_signal_the_interval_holds_a_half():
@@ -172,10 +174,12 @@ def test_thin_samples_are_refused_and_users_can_be_chosen(brands):
 
 def test_french_politicians(study, real_data):
     study.build(real_data / "france-2015/follows.csv.gz")
-    rivals = pd.DataFrame({
-        "a": ["fhollande", "jlmelenchon", "alainjuppe"],
-        "b": ["nicolassarkozy", "mlp_officiel", "francoisfillon"],
-    })  # fmt: skip
+    rivals = pd.DataFrame(
+        {
+            "a": ["fhollande", "jlmelenchon", "alainjuppe"],
+            "b": ["nicolassarkozy", "mlp_officiel", "francoisfillon"],
+        }
+    )
     found = study.cofollow_pairs(rivals).tables["summary"]["auc"]
     assert found.tolist() == pytest.approx([0.949, 0.879, 0.714], abs=0.02)
     parties = pd.read_csv(real_data / "france-2015/labels.csv").set_index("id")["party"]

@@ -18,12 +18,14 @@ def test_agreement_is_scikit_learns(count, classes):
     random = np.random.default_rng(count)
     first = random.integers(-1, classes, count)
     second = np.where(random.random(count) < 0.6, first // 2, random.integers(-1, classes, count))
-    assert scores(overlaps(first, second)) == pytest.approx({
-        "ami": metrics.adjusted_mutual_info_score(second, first),
-        "ari": metrics.adjusted_rand_score(second, first),
-        "homogeneity": metrics.homogeneity_score(second, first),
-        "completeness": metrics.completeness_score(second, first),
-    })  # fmt: skip
+    assert scores(overlaps(first, second)) == pytest.approx(
+        {
+            "ami": metrics.adjusted_mutual_info_score(second, first),
+            "ari": metrics.adjusted_rand_score(second, first),
+            "homogeneity": metrics.homogeneity_score(second, first),
+            "completeness": metrics.completeness_score(second, first),
+        }
+    )
 
 
 def test_best_matches_pass_over_the_unassigned():

@@ -7,8 +7,16 @@ from graphkit.compute.simd import aligned_zeros, fma, load, splat, store, sums
 def test_vector_operations_match_numpy():
     @njit
     def compute(a, out):
-        rows = (load(a, 0), load(a, 8), load(a, 16), load(a, 24), load(a, 32), load(a, 40),
-                load(a, 48), load(a, 56))  # fmt: skip
+        rows = (
+            load(a, 0),
+            load(a, 8),
+            load(a, 16),
+            load(a, 24),
+            load(a, 32),
+            load(a, 40),
+            load(a, 48),
+            load(a, 56),
+        )
         store(out, 0, sums(rows))
         store(out, 8, fma(rows[0], splat(3), rows[1] - rows[2]) * rows[3] + rows[4])
 

@@ -90,12 +90,15 @@ def test_the_page_in_a_browser(demo_study, finished, accounts, tmp_path):
         page.fill("#search", star["account"])
         page.press("#search", "Enter")
         assert HOSTILE in page.inner_text("#detail") and page.is_visible("#legend")
-        page.mouse.move(*page.evaluate("""() => {
+        page.mouse.move(
+            *page.evaluate("""() => {
             const { xaxis, yaxis } = byId("map")._fullLayout;
             const box = byId("map").getBoundingClientRect();
             return [box.x + xaxis._offset + xaxis.l2p(xs[state.point]),
                     box.y + yaxis._offset + yaxis.l2p(ys[state.point])];
-        }"""), steps=3)  # fmt: skip
+        }"""),
+            steps=3,
+        )
         page.wait_for_selector("#tip")
         with page.expect_download() as download:
             page.click("#download")

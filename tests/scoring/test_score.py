@@ -27,10 +27,15 @@ def tiny(tmp_path_factory):
             "\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])
         )
         config = transformers.BertConfig(
-            vocab_size=9, hidden_size=16, num_hidden_layers=1, num_attention_heads=2,
-            intermediate_size=16, initializer_range=1.0, id2label=dict(enumerate(labels)),
+            vocab_size=9,
+            hidden_size=16,
+            num_hidden_layers=1,
+            num_attention_heads=2,
+            intermediate_size=16,
+            initializer_range=1.0,
+            id2label=dict(enumerate(labels)),
             problem_type=kind,
-        )  # fmt: skip
+        )
         transformers.BertForSequenceClassification(config).save_pretrained(folder)
     return folders
 

@@ -16,9 +16,13 @@ LONG = ("--walks", 1500, "--dim", 16)
 def client():
     """Two worker processes, which are started again when they die."""
     cluster = LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", memory_limit="2GiB",
-        dashboard_address="127.0.0.1:0", worker_dashboard_address="127.0.0.1:0",
-    )  # fmt: skip
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        memory_limit="2GiB",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+    )
     with cluster, Client(cluster, set_as_default=False) as client:
         yield client
 

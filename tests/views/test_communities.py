@@ -27,8 +27,9 @@ def test_a_community_summary_with_names_and_words(finished):
 def test_compare_leaves_out_the_unlabelled_and_refuses_two_labels(finished):
     known = pd.concat([PLANTED[:100], pd.DataFrame({"id": [100, 9999], "label": [None, 1]})])
     assert finished.compare(known)[["size", "accounts", "ami"]].round(6).to_numpy().tolist() == [
-        [10, 100, 1], [20, 100, 1],
-    ]  # fmt: skip
+        [10, 100, 1],
+        [20, 100, 1],
+    ]
     assert set(finished.compare(finished.labels())["against"]) == {"community_10", "community_20"}
     with pytest.raises(InputError, match=r"row 1 and .* row 161 give one account two values"):
         finished.compare(pd.concat([PLANTED, PLANTED[:1].assign(label=9)]))

@@ -119,9 +119,15 @@ def _name_points(panel: Any, table: pd.DataFrame) -> None:
                     else None
                 )
                 panel.annotate(
-                    name, (row.x, row.y), shift / pixel, textcoords="offset points", fontsize=7,
-                    ha="center", va="center", arrowprops=line,
-                )  # fmt: skip
+                    name,
+                    (row.x, row.y),
+                    shift / pixel,
+                    textcoords="offset points",
+                    fontsize=7,
+                    ha="center",
+                    va="center",
+                    arrowprops=line,
+                )
                 break
 
 

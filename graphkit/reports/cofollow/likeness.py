@@ -39,13 +39,19 @@ def map_report(inquiry: Inquiry, accounts: Sequence[Any]) -> Report:
         columns=["account", "rank", "nearest", "similarity"],
     )
     report = inquiry.report(f"Co-following: a map of {len(names):,} audiences", audiences)
-    similarity = pd.DataFrame({
-        "a": np.repeat(names, len(names)), "b": np.tile(names, len(names)),
-        "similarity": cosines.ravel(),
-    })  # fmt: skip
+    similarity = pd.DataFrame(
+        {
+            "a": np.repeat(names, len(names)),
+            "b": np.tile(names, len(names)),
+            "similarity": cosines.ravel(),
+        }
+    )
     report.tables |= {
-        "map": table, "fit": pd.DataFrame([fit]), "nearest": nearest, "similarity": similarity
-    }  # fmt: skip
+        "map": table,
+        "fit": pd.DataFrame([fit]),
+        "nearest": nearest,
+        "similarity": similarity,
+    }
     said = f"Two dimensions hold {fit['explained']:.0%}; the stress is {fit['stress']:.2f}."
     report.headlines += [said, nearest[nearest["rank"] == 1].drop(columns="rank").head(20)]
     report.section(
@@ -78,10 +84,11 @@ def similar_report(inquiry: Inquiry, account: Any, fewest: int) -> Report:
     report.tables["similar"] = ranked
     said = f"{len(ranked):,} accounts with {fewest:,} or more usable followers are ranked."
     report.headlines += [said, ranked.drop(columns="account").head(20)]
-    report.section("Ranking", (
+    report.section(
+        "Ranking",
         f"{said} Here the weights come from the whole graph, and the cosine is corrected for "
-        "the sizes of the samples, so that large accounts have no advantage."
-    ))  # fmt: skip
+        "the sizes of the samples, so that large accounts have no advantage.",
+    )
     report.draw("similar", figures.most_similar(ranked, names[0]))
     report.show(ranked, "The ranking")
     return report

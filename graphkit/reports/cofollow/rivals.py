@@ -35,11 +35,13 @@ def rivals_report(inquiry: Inquiry, first: Any, second: Any) -> Report:
     described = inquiry.described(telling.pop("account").to_numpy())
     tables = report.tables
     tables |= {
-        "auc": rivalry.auc(), "auc_shuffled": rivalry.shuffled(),
+        "auc": rivalry.auc(),
+        "auc_shuffled": rivalry.shuffled(),
         "auc_without_top": rivalry.without_top_features(),
         "auc_by_friends": rivalry.by_friends(),
-        "telling": described.join(telling), "user_scores": rivalry.positions(),
-    }  # fmt: skip
+        "telling": described.join(telling),
+        "user_scores": rivalry.positions(),
+    }
     report.headlines.append(tables["auc"])
     report.section("Telling the sides apart", _CLASSIFIERS)
     report.show(tables["auc"])
@@ -108,20 +110,23 @@ def _summarised(
     def both(measure: str) -> Array:
         return summary[[f"{measure}_a", f"{measure}_b"]].to_numpy(float)
 
-    signs = pd.DataFrame([
-        {"score": score, **sign_test(both(score), both("followers"))}
-        for score in ("mainstream", "homogeneity")
-    ])  # fmt: skip
+    signs = pd.DataFrame(
+        [
+            {"score": score, **sign_test(both(score), both("followers"))}
+            for score in ("mainstream", "homogeneity")
+        ]
+    )
     report = inquiry.report(f"Co-following: {len(summary):,} pairs of rivals", audiences)
     report.tables |= {"auc": auc, "summary": summary, "sign_tests": signs}
     report.headlines += [summary[["a", "b", "auc"]], signs]
     report.section("Telling the sides apart", _CLASSIFIERS)
     report.draw("auc", figures.pair_aucs(auc))
-    report.section("Mainstream and homogeneity", (
+    report.section(
+        "Mainstream and homogeneity",
         "Mainstream is an audience's cosine to the mean of all these audiences, corrected for "
         "the sizes of the samples. Homogeneity is the mean cosine of two of its users. The "
-        "two-sided sign tests ask whether the rival with the higher score has more followers."
-    ))  # fmt: skip
+        "two-sided sign tests ask whether the rival with the higher score has more followers.",
+    )
     report.show(summary)
     report.show(signs)
     if skipped:
