@@ -4,24 +4,29 @@ import numbers
 import sqlite3
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 import pyarrow as pa
 
 from graphkit.compute.progress import log, progress
 from graphkit.errors import GraphkitError, InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
+from graphkit.snowball.parts import Parts
 from graphkit.snowball.protocol import Gone, Page, Private, RateLimited, Source, TryAgain
 from graphkit.snowball.sources import load_source
 from graphkit.snowball.state import FOLLOWEES, FOLLOWERS, Position, State
 from graphkit.store.files import atomically
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.writing import write_parquet
+
+if TYPE_CHECKING:
+    from graphkit.study import Study
 
 WAITS = (1, 2, 4, 8, 15, 30, 60, 120)  # seconds, before each new try after a passing error
 PART_ROWS = 1_000_000
@@ -43,18 +48,42 @@ class _Failing(Exception):
     pass
 
 
-def crawl(out: str | Path, seeds: Any, source: Any, **given: Any) -> CrawlResult:
-    """Write `out/follows/*.parquet` and `out/accounts.parquet`. The same call resumes."""
+def crawl(
+    out: str | Path,
+    seeds: str | Path | Iterable[str | int] | pd.DataFrame,
+    source: "str | Path | Study | Source | type[Source]",
+    *,
+    limit: int = CrawlOptions.limit,
+    cap: int = CrawlOptions.cap,
+    skip_failing: bool = CrawlOptions.skip_failing,
+    encoding: str = CrawlOptions.encoding,
+) -> CrawlResult:
+    """Take a snowball sample, breadth first from the seeds. The same call resumes it.
+
+    Args:
+        out: The folder for `follows/*.parquet`, `accounts.parquet` and the crawl's state.
+        seeds: The first accounts: their ids, a file of one id a line, or a table of accounts.
+        source: What lists an account's followers and followees: a study or its folder, a
+            `graphkit.snowball.Source` or its class, or the name of one as `module:object`.
+        limit: Stop when so many accounts are crawled. Private and gone ones do not count.
+        cap: The most followers, and the most followees, to take of an account.
+        skip_failing: Record an account that keeps failing as failed, and go on.
+        encoding: The encoding of a text file of seeds.
+
+    Returns:
+        Where the follows and the visits were written, and how many there are.
+    """
+    given = {"limit": limit, "cap": cap, "skip_failing": skip_failing, "encoding": encoding}
     options, folder = CrawlOptions.of(given), Path(out).expanduser()
     starts = read_id_list(seeds, options.encoding).ids("account").drop_null().cast(pa.string())
-    lists = load_source(source)
+    lists, origin = load_source(source)
     for name in ("follows", "accounts.parquet"):
         if (folder / name).exists() and not (folder / _STATE).exists():
             raise InputError(f"{folder / name} is not of a crawl that can go on. Use a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with closing(State(folder / _STATE, options.cap)) as state:
-            state.begin(starts.to_pylist(), getattr(lists, "graph_fingerprint", None))
+            state.begin(starts.to_pylist(), origin)
             return _Crawler(folder, state, lists, options).run()
     except sqlite3.Error as error:
         problem = "another crawl is running there" if "locked" in str(error) else error
@@ -78,13 +107,15 @@ class _Crawler:
     def __init__(self, folder: Path, state: State, source: Source, options: CrawlOptions):
         self._folder, self._state, self._source, self._options = folder, state, source, options
         self._at = Position(*state.note("position", []))
+        self._parts = Parts(folder / "follows", state)
         state.keep("position", self._at)
 
     def run(self) -> CrawlResult:
         state, limit = self._state, self._options.limit
         statuses, unwritten = state.statuses(), 0
         crawled = statuses.get("crawled", 0) + statuses.get("capped", 0)
-        self._write_part()
+        self._parts.restore()
+        self._parts.extend(PART_ROWS)
         try:
             with progress("crawling") as advance:
                 while crawled < limit and (account := state.id_of(self._at.number)) is not None:
@@ -93,18 +124,18 @@ class _Crawler:
                     self._move(Position(self._at.number + 1))
                     crawled += status in ("crawled", "capped")
                     if unwritten >= PART_ROWS:
-                        self._write_part()
+                        self._parts.extend(PART_ROWS)
                         unwritten = 0
                     advance(crawled / limit)
         finally:
             state.discard_unsaved()
             self._at = Position(*state.note("position", []))
-            self._write_part()
+            self._parts.extend(PART_ROWS)
             self._write_accounts()
         return CrawlResult(
-            self._folder / "follows",
+            self._parts.folder,
             self._folder / "accounts.parquet",
-            state.note("written", [0, 0, 0])[2],
+            self._parts.edges,
             state.statuses(),
             state.found - self._at.number + 1,
         )
@@ -148,18 +179,6 @@ class _Crawler:
                 self._move(self._at._replace(cursor=cursor))
             if idle > _MOST_IDLE_PAGES:
                 raise _Failing("its pages bring nothing new and never end")
-
-    def _write_part(self) -> None:
-        """After a kill between the file and its note, the same file is written again."""
-        part, after, edges = self._state.note("written", [0, 0, 0])
-        last = self._at.number - 1
-        if rows := list(self._state.edges(after, last)):
-            path = self._folder / "follows" / f"part-{part:05d}.parquet"
-            path.parent.mkdir(exist_ok=True)
-            with atomically(path) as draft:
-                table = pa.table(list(map(list, zip(*rows, strict=True))), ["source", "target"])
-                write_parquet([table], draft, {})
-            self._state.keep("written", [part + 1, last, edges + len(rows)])
 
     def _write_accounts(self) -> None:
         schema = pa.schema(

@@ -12,6 +12,7 @@ import pyarrow as pa
 from graphkit.errors import InputError
 from graphkit.graph.ids import place_of
 from graphkit.snowball.protocol import Gone, Page, Source
+from graphkit.snowball.state import Origin
 from graphkit.store.accounts import ids_of
 from graphkit.store.arrays import read_array, read_csr
 from graphkit.store.records import GraphStore, is_study
@@ -48,20 +49,23 @@ class StudySource:
         return Page(self._ids.take(others).to_pylist())
 
 
-def load_source(source: Any) -> Source:
+def load_source(source: Any) -> tuple[Source, Origin]:
     """From a study or its folder, `module:object`, or the object itself. A class is called."""
     if hasattr(source, "to_scipy"):
         source = source.path
+    name = None
     if isinstance(source, str | Path):
         if is_study(Path(source).expanduser()):
-            return StudySource(Path(source).expanduser())
-        source = _imported(str(source))
+            study = StudySource(Path(source).expanduser())
+            return study, Origin(graph=study.graph_fingerprint)
+        name = str(source)
+        source = _imported(name)
     found = source() if isinstance(source, type) else source
     if not all(callable(getattr(found, name, None)) for name in ("followers", "followees")):
         raise InputError(
             "A source needs followers(account, cursor) and followees(account, cursor)."
         )
-    return found
+    return found, Origin(name=name or f"{type(found).__module__}:{type(found).__qualname__}")
 
 
 def _imported(name: str) -> Any:

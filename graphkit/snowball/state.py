@@ -49,6 +49,13 @@ class Position(NamedTuple):
     capped: Sequence[bool] = (False, False)
 
 
+class Origin(NamedTuple):
+    """What tells one source from another."""
+
+    graph: str | None = None  # a study's fingerprint
+    name: str | None = None  # of any other source, as module:object
+
+
 class State:
     def __init__(self, path: Path, cap: int):
         self._db = sqlite3.connect(path)
@@ -65,15 +72,27 @@ class State:
             )
         self.keep("cap", cap)
 
-    def begin(self, seeds: Sequence[str], graph: str | None) -> None:
+    def begin(self, seeds: Sequence[str], origin: Origin) -> None:
         """Other seeds would wait behind the whole frontier, and another source would mix graphs."""
-        now = {"seeds": fingerprint(sorted(set(seeds))), "source": graph}
+        now = {"seeds": fingerprint(sorted(set(seeds))), "source": origin.graph}
         earlier = self.note("began", now)
-        changed = [name for name in now if now[name] != earlier[name]]
-        if changed and self._one("select 1 from links"):
-            raise InputError(f"--{changed[0]} is not what this crawl began with. Use a new folder.")
+        changes = [
+            f"--{name} is not what this crawl began with"
+            for name in now
+            if now[name] != earlier[name]
+        ]
+        earlier_name = self.note("source name", None)  # which release 0.1 did not keep
+        if earlier_name not in (None, origin.name):
+            changes.insert(0, f"This crawl began with --source {earlier_name}")
+        if changes and self._one("select 1 from links"):
+            raise InputError(f"{changes[0]}. Keep to that, or use a new folder.")
+        if changes:  # nothing was found, and what was gone before may be there now
+            self._db.execute("delete from visits")
+            self._db.execute("delete from accounts")
+            self.keep("position", Position())
         self.add_accounts(seeds)
         self.keep("began", now)
+        self.keep("source name", origin.name)
 
     def close(self) -> None:
         self._db.close()
@@ -129,6 +148,18 @@ class State:
     @property
     def found(self) -> int:
         return self._one("select max(number) from accounts") or 0
+
+    def ends_of_runs(self, after: int, rows: int) -> list[int]:
+        """Divides the later visits into runs that list about so many accounts each."""
+        query = "select account, followers + followees from visits where account > ? order by 1"
+        ends, listed = [], rows
+        for account, count in self._db.execute(query, (after,)):
+            if listed >= rows:
+                ends.append(account)
+                listed = 0
+            ends[-1] = account
+            listed += count
+        return ends
 
     def edges(self, after: int, last: int) -> Iterator[tuple[str, str]]:
         return self._db.execute(_EDGES, (after, last))

@@ -1,7 +1,11 @@
+import inspect
 import json
 import os
+import sqlite3
 import subprocess
 import threading
+from contextlib import closing
+from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
@@ -12,6 +16,7 @@ import pytest
 
 from graphkit import Study, crawl
 from graphkit.errors import InputError, ResourceError
+from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball import Gone, Page, Private, RateLimited, TryAgain
 from tests.support import built_edges, command, frame
 
@@ -71,6 +76,65 @@ def test_a_crawl_stops_at_its_limit_and_goes_on_to_a_higher_one(tmp_path, waits)
     assert pd.read_parquet(done.accounts).set_index("account")["followers"].isna()[CLOSED]
     study = Study(tmp_path / "study")
     assert study.build(done.follows)["repeats"] == 0 and sorted(built_edges(study)) == EVERYTHING
+
+
+def test_files_that_are_lost_or_damaged_are_written_again(tmp_path, waits):
+    crawl(tmp_path, [SEED], Paged())
+    lost, cut, flipped, whole, *_ = parts = sorted((tmp_path / "follows").iterdir())
+    contents, untouched = [part.read_bytes() for part in parts], whole.stat().st_mtime_ns
+    lost.unlink()
+    cut.write_bytes(contents[1][:-9])
+    flipped.write_bytes(contents[2][:60] + bytes([contents[2][60] ^ 1]) + contents[2][61:])
+    assert crawl(tmp_path, [SEED], Paged(pytest.fail)).edges == len(EVERYTHING)
+    assert [part.read_bytes() for part in parts] == contents
+    assert whole.stat().st_mtime_ns == untouched
+
+
+class Other(Paged):
+    pass
+
+
+def test_another_source_is_refused(tmp_path, monkeypatch):
+    module = f"from {__name__} import Paged\nfirst, second = Paged(), Paged()"
+    (tmp_path / "two_sources.py").write_text(module)
+    monkeypatch.chdir(tmp_path)
+    for out, first, second in [
+        ("named", "two_sources:first", "two_sources:second"),
+        ("given", Paged, Other()),
+    ]:
+        crawl(out, [SEED], first, limit=3)
+        with pytest.raises(InputError, match=r"began with --source \S+:(first|Paged)\."):
+            crawl(out, [SEED], second)
+        assert written(crawl(out, [SEED], first).follows.parent) == EVERYTHING
+
+
+def test_a_crawl_that_found_nothing_starts_afresh_with_another_source(tmp_path):
+    def deny(account):
+        raise Gone
+
+    assert crawl(tmp_path, [SEED], Other(deny)).statuses == {"gone": 1}
+    crawl(tmp_path, [SEED], Paged())
+    assert written(tmp_path) == EVERYTHING
+
+
+def test_a_crawl_with_the_notes_of_release_0_1_goes_on(tmp_path, waits):
+    for limit in range(1, 21):  # which leaves more files than one run makes
+        edges = crawl(tmp_path, [SEED], Paged(), limit=limit).edges
+    with closing(sqlite3.connect(tmp_path / "crawl.sqlite")) as state, state:
+        state.execute("delete from notes where name in ('parts', 'source name')")
+        state.execute("insert into notes values ('written', ?)", [json.dumps([20, 22, edges])])
+    (tmp_path / "follows/part-00000.parquet").unlink()
+    assert crawl(tmp_path, [SEED], Paged()).edges == len(EVERYTHING)
+    assert written(tmp_path) == EVERYTHING
+    with pytest.raises(InputError, match="began with --source"):
+        crawl(tmp_path, [SEED], Other())
+
+
+def test_the_signature_shows_and_describes_every_option():
+    parameters = inspect.signature(crawl).parameters.values()
+    keywords = {each.name: each.default for each in parameters if each.kind == each.KEYWORD_ONLY}
+    assert keywords == asdict(CrawlOptions())
+    assert all(f" {each.name}: " in crawl.__doc__ for each in parameters)
 
 
 def test_a_cap_is_recorded_only_where_it_kept_something_out(tmp_path):
