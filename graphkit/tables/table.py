@@ -40,7 +40,10 @@ class Table:
     def find(self, column: str) -> str | None:
         """The name under which a column that the user asked for is held."""
         position = position_of(column, [*self.spellings.values(), *self.spellings])
-        return None if position is None or column.isdecimal() else (2 * [*self.spellings])[position]
+        if position is None or column.isdecimal():
+            return None
+        held = list(self.spellings)
+        return held[position % len(held)]  # it was found by the table's spelling, or by ours
 
     def require(self, column: str) -> str:
         if found := self.find(column):

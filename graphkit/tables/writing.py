@@ -1,10 +1,12 @@
 """Writing tables so that users' text stays text."""
 
+import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from math import isfinite
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -80,26 +82,40 @@ def write_parquet(batches: Iterable[pa.Table], path: Path, metadata: Mapping[str
 
 def write_workbook(batches: Iterable[pa.Table], path: Path, provenance: str) -> None:
     """Cells of text are typed as text, so no id is rounded and no bio is run."""
-    import xlsxwriter
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    literal = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(path, {"constant_memory": True, **literal}) as book:
-        sheet, as_text, row = book.add_worksheet("table"), book.add_format({"num_format": "@"}), 0
-        sheet.freeze_panes(1, 0)
-        for batch in batches:
-            lines = zip(*(as_plain(column).to_pylist() for column in batch.columns), strict=True)
-            for values in chain([batch.column_names] * (row == 0), lines):
-                for at, value in enumerate(values):
-                    if isinstance(value, str) or (isinstance(value, float) and not isfinite(value)):
-                        failed = sheet.write_string(row, at, str(value), as_text)
-                    else:
-                        failed = value is not None and sheet.write(row, at, value)
-                    if failed:
-                        raise InputError(
-                            f"Row {row + 1} does not fit in a spreadsheet, whose cells hold 32,767 "
-                            "characters. Export CSV or Parquet."
-                        )
-                row += 1
+    packed = io.BytesIO()  # a zip file that fails on disk fails again when it is collected
+    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        _fill_sheet(book.add_worksheet("table"), batches, book.add_format({"num_format": "@"}))
         notes = book.add_worksheet("provenance")
         for row, line in enumerate(provenance.splitlines()):
             notes.write_string(row, 0, line)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(*error.args[0].args) from None  # it wraps the system's error
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill_sheet(sheet: Any, batches: Iterable[pa.Table], as_text: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    for row, values in enumerate(_header_and_rows(batches)):
+        for at, value in enumerate(values):
+            if isinstance(value, str) or (isinstance(value, float) and not isfinite(value)):
+                failed = sheet.write_string(row, at, str(value), as_text)
+            else:
+                failed = value is not None and sheet.write(row, at, value)
+            if failed:
+                raise InputError(
+                    f"Row {row + 1} does not fit in a spreadsheet, whose cells hold 32,767 "
+                    "characters. Export CSV or Parquet."
+                )
+
+
+def _header_and_rows(batches: Iterable[pa.Table]) -> Iterator[Iterable[Any]]:
+    for number, batch in enumerate(batches):
+        if number == 0:
+            yield batch.column_names
+        yield from zip(*(as_plain(column).to_pylist() for column in batch.columns), strict=True)
