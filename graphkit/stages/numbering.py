@@ -1,7 +1,8 @@
 """The first half of `build`: from edge files to blocks of edges, and numbered accounts.
 
 Each block numbers its own ids. The ids are then divided into ranges that hold about equally many
-edge ends, and each range merges its slice of every block. No task sees all ids or all edges.
+edge ends, and no more bytes than a block, and each range merges its slice of every block. No task
+sees all ids or all edges.
 """
 
 from collections import Counter
@@ -23,8 +24,26 @@ from graphkit.store.scratch import load_array, map_column, save_array, save_colu
 from graphkit.tables.edges import Edges, Source, read_edges
 from graphkit.tables.values import as_handles
 
-_BLOCK_BYTES = 200 << 20  # of ids; only long ones reach it first
+_FEWEST_BLOCK_ROWS = 1 << 18
+_ID_BYTES_PER_ROW = 32  # that the stated memory allows for; longer ids make shorter blocks
 _SAMPLES_PER_BLOCK = 512
+_MOST_RANGES = 2**16
+
+
+@dataclass(frozen=True)
+class BlockLimit:
+    """What a task may hold, so that the stated memory is enough whatever the input is like."""
+
+    rows: int
+
+    @classmethod
+    def of(cls, partitions: list[list[Source]]) -> "BlockLimit":
+        estimate = sum(source.rows for partition in partitions for source in partition)
+        return cls(min(max(estimate, _FEWEST_BLOCK_ROWS), BLOCK_ROWS))
+
+    @property
+    def id_bytes(self) -> int:
+        return self.rows * _ID_BYTES_PER_ROW
 
 
 @dataclass(frozen=True)
@@ -38,7 +57,8 @@ class Numbering:
 
 def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOptions) -> Numbering:
     job.folders("blocks", "places", "pieces")
-    read = job.each("reading", _read, enumerate(partitions), options)
+    limit = BlockLimit.of(partitions)
+    read = job.each("reading", _read, enumerate(partitions), options, limit)
     blocks = [block for partition in read for block in partition["blocks"]]
     counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
     counted = ("rows", "blank_rows", "other_lines", "other_posts", "unlinked", "self_loops")
@@ -53,9 +73,9 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     if text:
         numeric = [block for block in blocks if not block["text"]]
         blocks = [block for block in blocks if block["text"]]
-        blocks += job.each("reading numbers as text", _as_text, numeric)
+        blocks += job.each("reading numbers as text", _as_text, numeric, limit)
     names = [block["name"] for block in blocks]
-    splitters = _splitters(blocks)
+    splitters = _splitters(blocks, limit)
     bounds = list(zip([None, *splitters], [*splitters, None], strict=True))
     ranges = job.each("numbering", _number_range, enumerate(bounds), names)
     accounts = [each["accounts"] for each in ranges]
@@ -75,7 +95,9 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     return Numbering(names, text, weighted, offsets(accounts), cuts)
 
 
-def _read(task: Task, partition: tuple[int, list[Source]], options: BuildOptions) -> Any:
+def _read(
+    task: Task, partition: tuple[int, list[Source]], options: BuildOptions, limit: BlockLimit
+) -> Any:
     number, sources = partition
     counts: Counter[str] = Counter()
     blocks: list[dict[str, Any]] = []
@@ -102,32 +124,35 @@ def _read(task: Task, partition: tuple[int, list[Source]], options: BuildOptions
                 edges[:, between_two],
                 None if weights is None else weights[between_two],
             )
-        blocks.append(_save_block(task, f"{number}-{len(blocks)}", distinct, edges, weights))
+        blocks.append(_save_block(task, f"{number}-{len(blocks)}", distinct, edges, weights, limit))
 
     for source in sources:
         for edges in read_edges(source, options, counts):
-            if held and (rows + len(edges.sources) > BLOCK_ROWS or size > _BLOCK_BYTES):
+            if held and (rows + len(edges.sources) > limit.rows or size > limit.id_bytes):
                 task.check()
                 save_held()
                 rows = size = 0
             held.append(edges)
-            rows, size = (
-                rows + len(edges.sources),
-                size + edges.sources.nbytes + edges.targets.nbytes,
-            )
+            rows += len(edges.sources)
+            size += edges.sources.nbytes + edges.targets.nbytes
     if held:
         save_held()
     return {"blocks": blocks, "counts": counts}
 
 
 def _save_block(
-    task: Task, name: str, distinct: pa.Array, edges: Array, weights: Array | None
+    task: Task,
+    name: str,
+    distinct: pa.Array,
+    edges: Array,
+    weights: Array | None,
+    limit: BlockLimit,
 ) -> dict[str, Any]:
     save_column(task.file("blocks", f"{name}.ids"), distinct)
     save_array(task.file("blocks", f"{name}.edges"), edges)
     if weights is not None:
         save_array(task.file("blocks", f"{name}.weights"), weights)
-    samples = -(-edges.shape[1] * _SAMPLES_PER_BLOCK // BLOCK_ROWS)
+    samples = -(-edges.shape[1] * _SAMPLES_PER_BLOCK // limit.rows)
     sampled = np.random.default_rng(0).choice(edges.ravel(), samples)
     return {
         "name": name,
@@ -135,7 +160,18 @@ def _save_block(
         "text": distinct.type != pa.uint64(),
         "weighted": weights is not None,
         "sample": distinct.take(sampled).to_pylist(),
+        "id_bytes": distinct.nbytes,
+        "sample_by_bytes": _sample_by_bytes(distinct, limit),
     }
+
+
+def _sample_by_bytes(distinct: pa.Array, limit: BlockLimit) -> list[str]:
+    """Ids at even steps through their bytes. Integers need none: rows are their measure."""
+    if distinct.type == pa.uint64():
+        return []
+    bounds, utf8 = ids.text_buffers(distinct)
+    steps = np.arange(0, len(utf8), max(1, limit.id_bytes // _SAMPLES_PER_BLOCK))
+    return list(distinct.take(bounds.searchsorted(steps, "right") - 1).to_pylist())
 
 
 def load_block(task: Task, name: str) -> tuple[Array, Array | None]:
@@ -144,17 +180,23 @@ def load_block(task: Task, name: str) -> tuple[Array, Array | None]:
     return edges, load_array(weights) if weights.exists() else None
 
 
-def _as_text(task: Task, block: dict[str, Any]) -> dict[str, Any]:
+def _as_text(task: Task, block: dict[str, Any], limit: BlockLimit) -> dict[str, Any]:
     numbers = map_column(task.file("blocks", f"{block['name']}.ids"))
     distinct, places = ids.number(numbers.cast(pa.large_string()))
     edges, weights = load_block(task, block["name"])
-    return _save_block(task, f"{block['name']}-text", distinct, places[edges], weights)
+    return _save_block(task, f"{block['name']}-text", distinct, places[edges], weights, limit)
 
 
-def _splitters(blocks: list[dict[str, Any]]) -> list[Any]:
-    sample = sorted(value for block in blocks for value in block["sample"])
-    ranges = min(-(-sum(block["rows"] for block in blocks) // BLOCK_ROWS), 2**16)
-    return sorted({sample[len(sample) * n // ranges] for n in range(1, ranges)} - {sample[0]})
+def _splitters(blocks: list[dict[str, Any]], limit: BlockLimit) -> list[Any]:
+    def dividing(sample: str, measure: str, most: int) -> set[Any]:
+        values = sorted(value for block in blocks for value in block[sample])
+        if not values:
+            return set()
+        ranges = min(-(-sum(block[measure] for block in blocks) // most), _MOST_RANGES // 2)
+        return {values[len(values) * n // ranges] for n in range(1, ranges)} - {values[0]}
+
+    by_rows = dividing("sample", "rows", limit.rows)
+    return sorted(by_rows | dividing("sample_by_bytes", "id_bytes", limit.id_bytes))
 
 
 def _number_range(task: Task, item: tuple[int, tuple[Any, Any]], blocks: list[str]) -> Any:

@@ -18,6 +18,7 @@ from graphkit.tables.values import holds
 
 LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
 _PARQUET_ROWS = 1 << 18
+_PARQUET_TEXT_ROWS = 1 << 13  # with the longest ids, 16 MiB
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ def parquet_batches(
 ) -> Iterator[Batch]:
     file = open_parquet(path)
     first = sum(file.metadata.row_group(group).num_rows for group in range(min(row_groups or [0])))
-    for batch in file.iter_batches(_PARQUET_ROWS, row_groups, chosen, use_threads=False):
+    only_numbers = all(
+        pa.types.is_primitive(each.type) for each in file.schema_arrow if each.name in chosen
+    )
+    rows = _PARQUET_ROWS if only_numbers else _PARQUET_TEXT_ROWS
+    for batch in file.iter_batches(rows, row_groups, chosen, use_threads=False):
 
         def locate(row: int, first: int = first) -> str:
             return f"{name}, row {first + row + 1}"

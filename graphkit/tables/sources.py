@@ -129,7 +129,11 @@ def open_parquet(path: Path) -> pq.ParquetFile:
     with path.open("rb") as file:
         # By custom, `.parquet.gz` also names a plain Parquet file with gzipped columns.
         plain = file.read(4) == b"PAR1"
-    return pq.ParquetFile(path if plain else pa.BufferReader(open_bytes(path).read()))
+    return pq.ParquetFile(
+        path if plain else pa.BufferReader(open_bytes(path).read()),
+        buffer_size=1 << 20,  # else a row group's columns are held whole
+        pre_buffer=False,
+    )
 
 
 @contextmanager

@@ -2,19 +2,19 @@
 
 import csv
 import io
-import re
 import zipfile
 import zlib
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.tables.sheet_gaps import Places, without_gaps
 
 _say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows
 _EXCEL_DIGITS = 15
-_MOST_CELLS, _MOST_BYTES = 30_000_000, 1 << 30
 
 
 def sheet_as_csv(path: Path) -> bytes:
@@ -22,8 +22,8 @@ def sheet_as_csv(path: Path) -> bytes:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        _refuse_huge(path)
-        with CalamineWorkbook.from_path(path) as book:
+        readable, places = without_gaps(path)
+        with CalamineWorkbook.from_object(readable) as book:
             visible = SheetVisibleEnum.Visible
             shown = [each.name for each in book.sheets_metadata if each.visible == visible]
             sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown]
@@ -40,29 +40,26 @@ def sheet_as_csv(path: Path) -> bytes:
             )
     if len(filled) > 1:
         _say_once(f"Of the {len(filled)} sheets of {path}, only {filled[0].name!r} is read.")
-    text = io.StringIO()
-    rows = filled[0].to_python(skip_empty_area=False)
-    csv.writer(text).writerows(map(_as_shown, row) for row in rows)
-    return text.getvalue().encode()
+    return _as_csv(filled[0], places)
 
 
-def _refuse_huge(path: Path) -> None:
-    """The reader holds every cell up to the farthest, and aborts if it cannot."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        huge = sum(part.file_size for part in archive.infolist()) > _MOST_BYTES
-        for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-            with archive.open(name) as sheet:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner:
-                columns = sum((c - 64) * 26**n for n, c in enumerate(corner[1][::-1]))
-                huge |= columns * int(corner[2]) > _MOST_CELLS
-    if huge:
-        raise InputError(
-            f"{path} spans over {_MOST_CELLS:,} cells, or 1 GiB unpacked. Clear any stray cell far "
-            "from the table, or save it as CSV."
-        )
+def _as_csv(sheet: Any, places: Places) -> bytes:
+    """Each cell is on the line and in the column where the user sees it."""
+    (top, left), (bottom, right) = sheet.start, sheet.end
+    columns = places.columns[left : right + 1]
+    cells = [""] * (columns[-1] + 1)
+    blank, lines = "," * columns[-1] + "\r\n", 0
+    with io.TextIOWrapper(encoded := io.BytesIO(), "utf-8", newline="") as text:
+        writer = csv.writer(text)
+        rows = islice(sheet.iter_rows(), top, None)  # they begin at the sheet's first
+        for line, row in zip(places.rows[top : bottom + 1], rows, strict=True):
+            for column, cell in zip(columns, row, strict=True):
+                cells[column] = _as_shown(cell)
+            text.write(blank * (line - lines))
+            writer.writerow(cells)
+            lines = line + 1
+        text.flush()
+        return encoded.getvalue()
 
 
 def _as_shown(cell: Any) -> Any:
