@@ -28,4 +28,12 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'graphkit' has no attribute {name!r}")
-    return getattr(import_module(f"graphkit.{_HOMES[name]}"), name)
+    found = getattr(import_module(f"graphkit.{_HOMES[name]}"), name)
+    if name in ("crawl", "simulate_crawl"):  # their own packages word errors for the command line
+        found = import_module("graphkit.api").public()(found)
+    globals()[name] = found
+    return found
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -7,13 +7,16 @@ from typing import Any
 
 from graphkit.errors import InputError
 from graphkit.options.base import check_names
-from graphkit.options.stages import GRAPHS, STAGE_OPTIONS, ComputeOptions
+from graphkit.options.stages import GRAPHS, ComputeOptions
+from graphkit.stages.table import commands, stage_of_method, stages_of
 
 
 @dataclass(frozen=True)
 class Config:
     edges: dict[str, list[str]] = field(default_factory=dict)  # by graph
-    options: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # by graph, stage
+    options: dict[tuple[str, str], dict[str, Any]] = field(
+        default_factory=dict
+    )  # by graph, command
     compute: dict[str, Any] = field(default_factory=dict)
     cluster: dict[str, Any] = field(default_factory=dict)
 
@@ -39,11 +42,23 @@ def _interpret(document: dict[str, Any], folder: Path) -> Config:
     ComputeOptions.of(config.compute)
     for graph in GRAPHS:
         section = _section(document, graph)
-        check_names(section, ["edges", *STAGE_OPTIONS], f"part of [{graph}]")
+        check_names(section, ["edges", *commands()], f"part of [{graph}]")
         if "edges" in section:
             edges = section["edges"] if isinstance(section["edges"], list) else [section["edges"]]
             config.edges[graph] = [str(folder / Path(str(each)).expanduser()) for each in edges]
-        for stage, kind in STAGE_OPTIONS.items():
-            config.options[graph, stage] = _section(section, stage)
-            kind.of(config.options[graph, stage])
+        for command in commands():
+            config.options[graph, command] = _options(_section(section, command), command)
     return config
+
+
+def _options(section: dict[str, Any], command: str) -> dict[str, Any]:
+    kinds = stages_of(command)
+    known = [name for kind in kinds for name in kind.options.names()]
+    if any(kind.method for kind in kinds):
+        known.append("method")
+    check_names(section, dict.fromkeys(known), "an option here")
+    if "method" in section:
+        stage_of_method(str(section["method"]))
+    for kind in kinds:
+        kind.options.among(section)
+    return section

@@ -1,12 +1,13 @@
 """The demo: a small simulated world, taken through every stage."""
 
 from pathlib import Path
-from typing import Any
 
+from graphkit.api import public
 from graphkit.errors import StudyError
 from graphkit.feed_audit import audit_feed
-from graphkit.options.stages import GRAPHS
+from graphkit.options.stages import GRAPHS, ComputeOptions
 from graphkit.simulate.files import simulate_crawl
+from graphkit.stages.chain import Chain
 from graphkit.store.records import GraphStore
 from graphkit.store.writing import create_study
 from graphkit.study import Study
@@ -15,12 +16,23 @@ SCALE = 0.003
 SIMULATED = "simulated"
 
 
-def demo(path: str | Path, **compute: Any) -> Study:
-    """The data and its truth go in the study's folder `simulated`."""
+@public(ComputeOptions)
+def demo(
+    path: str | Path,
+    *,
+    threads: int | None = None,
+    memory: str | None = None,
+    scheduler: str | None = None,
+) -> Study:
+    """Simulate a small world, and run every stage on it in the folder `path`.
+
+    The data and its truth go in that study's folder `simulated`.
+    """
+    compute = ComputeOptions.own(locals())
     root = Study(path, **compute).path
     world = root / SIMULATED
     for graph in GRAPHS:
-        built = GraphStore(root, graph).find("build")
+        built = Chain(GraphStore(root, graph)).stored.get("build")
         patterns = built.record.notes["patterns"] if built else []
         if built and [Path(each).parts[-2:] for each in patterns] != [(SIMULATED, graph)]:
             raise StudyError(f"{path} holds a study of other data. Give the demo a new folder.")

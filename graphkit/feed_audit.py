@@ -1,63 +1,59 @@
 """The public face of the audit: from tables, and a study's labels, to a report."""
 
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from graphkit.arrays import Array
+from graphkit.api import public
 from graphkit.audit.analyses import run_analyses
 from graphkit.audit.inputs import read_tables
 from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
-from graphkit.compute.progress import log
+from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
 from graphkit.reports.audit import audit_report
 from graphkit.reports.report import Report, check_folder
 from graphkit.study import Study
-from graphkit.views.labels import LabelTable
+from graphkit.views.audited import labels_of_sample
 
 
+@public(AuditOptions)
 def audit_feed(
-    tables: Any,
+    tables: str | Path | Mapping[str, Any],
     out: str | Path | None = None,
     study: Study | str | Path | None = None,
-    **options: Any,
+    *,
+    by: str | None = None,
+    labelling: str | None = None,
+    from_: str | date | None = None,
+    to: str | date | None = None,
+    windows: str = "given",
+    split: str | date | None = None,
+    method: str = "jackknife",
+    placebo: bool = False,
+    placebo_runs: int = 50,
+    toxic_from: float = 0.5,
+    leaning_range: Sequence[float] | None = None,
+    drop_unlisted: bool = False,
+    seed: int = 0,
+    ids: str | None = None,
+    dates: str | None = None,
+    encoding: str = "utf-8",
 ) -> Report:
-    """`tables` is a folder, or a mapping from the tables' names to data frames or files."""
-    chosen, known = AuditOptions.of(options), None
+    """Measure what a feed amplifies.
+
+    `tables` is a folder, or a mapping from the tables' names to data frames or files. `study` gives
+    communities and leaning, and `out` is a folder for the report.
+    """
+    options, known = AuditOptions.among(locals()), None
     if out is not None:
         check_folder(Path(out).expanduser(), ["report.html"])
     if study is not None:
         known = (study if isinstance(study, Study) else Study(study)).label_table()
-    sample = Sample(read_tables(tables, chosen), chosen)
-    found = run_analyses(sample, Labels() if known is None else _labels(known, sample), chosen)
-    periods = "period 1" in set(found["amplification"]["segment"])
-    facts = {
-        "split": str(sample.split.astype("datetime64[s]")) if periods else None,
-        "study": None if known is None else known.provenance,
-    }
-    return audit_report(found, chosen, facts).write(out)
-
-
-def _labels(known: LabelTable, sample: Sample) -> Labels:
-    ids = {"authors": sample.author_ids.cast(pa.large_string())}
-    if sample.has("participants", "account"):
-        ids["participants"] = sample.column("participants", "ids", "account").cast(
-            pa.large_string()
-        )
-    rows = known.find(pa.concat_arrays(list(ids.values())))
-    table, columns, start = known.table(rows).drop_columns("account"), {}, 0
-    for who, each in ids.items():
-        own = slice(start, start + len(each))
-        log.info(
-            f"{np.sum(rows[own] >= 0):,} of {len(each):,} {who} are kept accounts of the study."
-        )
-        columns[who], start = _as_numbers(table[own]), own.stop
-    circular = known.leaning is not None and len(known.leaning.facts("leaning")["anchors"]) > 2
-    return Labels(columns["authors"], columns.get("participants", {}), circular)
-
-
-def _as_numbers(table: pa.Table) -> dict[str, Array]:
-    return {name: table[name].to_numpy().astype(float) for name in table.column_names}
+    elif labelling:
+        raise InputError("A labelling is one of a study's. Give it as --study.")
+    sample = Sample(read_tables(tables, options), options)
+    labels = Labels() if known is None else labels_of_sample(known, sample, options.labelling)
+    found = run_analyses(sample, labels, options)
+    return audit_report(found, None if known is None else known.provenance).write(out)

@@ -1,104 +1,90 @@
-"""Behind a `Study`: settling each stage's options, and holding the locks and workers of a run."""
+"""Behind a `Study`: holding the locks and the workers while a command's stages are made."""
 
-import os
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import fields
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from graphkit.compute.connect import connect
+from graphkit.compute.progress import log
 from graphkit.config import Config
 from graphkit.errors import InputError
-from graphkit.options.base import check_names
-from graphkit.options.stages import GRAPHS, STAGE_OPTIONS, ComputeOptions
+from graphkit.options.base import flag
+from graphkit.options.stages import GRAPHS, ComputeOptions
+from graphkit.planning import Plan, Request
+from graphkit.stages.chain import Chain
+from graphkit.stages.inputs import as_edges
+from graphkit.stages.pipeline import Pipeline
+from graphkit.stages.table import STAGES, stage_of_method, stages_of
 from graphkit.store.records import WORK, GraphStore, require_study
-
-if TYPE_CHECKING:
-    from graphkit.stages.pipeline import Pipeline
-
-_COMPUTE = [entry.name for entry in fields(ComputeOptions)]
-
-
-def _given(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def as_edges(edges: Any) -> Any:
-    from graphkit.stages.inputs import EdgeFiles
-
-    if hasattr(edges, "iloc") or hasattr(edges, "tocoo"):
-        return edges
-    many = isinstance(edges, Iterable) and not isinstance(edges, str)
-    patterns = list(edges) if many else [edges]
-    if not all(isinstance(each, str | os.PathLike) for each in patterns):
-        raise InputError("Edges must be paths, a pandas data frame or a SciPy sparse matrix.")
-    return EdgeFiles.find([os.fspath(each) for each in patterns])
+from graphkit.store.unfinished import Unfinished
+from graphkit.store.writing import create_study, reporting_full_disk, sole_writer
 
 
 class Runner:
-    def __init__(self, path: Path, config: Config, compute: dict[str, Any]):
-        self._path, self._config, self._compute = path, config, config.compute | _given(compute)
-        ComputeOptions.of(self._compute)
+    """One command. `arguments` are its parameters by name, with None for those not given."""
 
-    def store(self, graph: str) -> GraphStore:
-        check_names([graph], GRAPHS, "a graph")
-        return GraphStore(self._path, graph)
+    def __init__(self, path: Path, config: Config, command: str, arguments: dict[str, Any]):
+        self._path, self._config, self._command = path, config, command
+        self._force, self._defaults = arguments.get("force", False), arguments["defaults"]
+        self._compute = ComputeOptions.of(config.compute | ComputeOptions.own(arguments))
+        self._given: dict[str, Any] = {}
+        for kind in stages_of(command):  # so that a wrong value is refused before anything is made
+            self._given |= kind.options.checked(arguments)
+        if arguments.get("method") is not None:
+            stage_of_method(arguments["method"])
+            self._given["method"] = arguments["method"]
 
-    def options(self, graph: str, stage: str, given: dict[str, Any]) -> dict[str, Any]:
-        """As configured, and then as given."""
-        own = {name: value for name, value in _given(given).items() if name not in _COMPUTE}
-        return self._config.options.get((graph, stage), {}) | own
+    def stage(self, graph: str, edges: Any = None) -> tuple[Chain, str]:
+        """Make the command's own stage. Returns the graph as that left it, and the stage's name."""
+        request = Request(self._command, graph, self._given, defaults=self._defaults)
+        if self._command == "build":
+            request = replace(request, edges=as_edges(edges))
+        ((plan, chain),) = self._make([request])
+        (name,) = plan.options
+        return chain, name
 
-    def remembered(self, graph: str, stage: str, given: dict[str, Any]) -> Any:
-        """As last run, then as configured, and then as given."""
-        kind, earlier = STAGE_OPTIONS[stage], self.store(graph).find(stage)
-        recorded = earlier.record.options if earlier else {}
-        own = {entry.name: recorded.get(entry.name) for entry in fields(kind)}
-        return kind.of(own | self.options(graph, stage, given))
-
-    def run(self, edges: dict[str, Any], options: dict[str, Any]) -> None:
-        known = [entry.name for kind in STAGE_OPTIONS.values() for entry in fields(kind)]
-        check_names(options, known + _COMPUTE, "an option of run")
-        found = {g: as_edges(each) for g, each in (self._config.edges | _given(edges)).items()}
-        graphs = [graph for graph in GRAPHS if graph in found or self.store(graph).find("build")]
+    def run(self, edges: dict[str, Any]) -> list[Chain]:
+        """Bring every graph up to date, from these edges, the configured ones or the last ones."""
+        named = self._config.edges | {g: each for g, each in edges.items() if each is not None}
+        found = {graph: as_edges(each) for graph, each in named.items()}
+        graphs = [graph for graph in GRAPHS if graph in found or self._has_edges(graph)]
         if not graphs:
             raise InputError(f"{self._path} has no graph yet. Give --follows or --retweets.")
-        plans = [  # anchors are for the retweets, if there are any
-            self._plan(g, found.get(g), options if g == graphs[-1] else options | {"anchors": None})
-            for g in graphs
-        ]
-        with self.pipelines(graphs, options, create=True) as pipelines:
-            for graph, pipeline, plan in zip(graphs, pipelines, plans, strict=True):
-                pipeline.run(found.get(graph), *plan)
+        # Anchors are for the retweets, if there are any.
+        inputs = {name for kind in STAGES.values() for name in kind.options.inputs()}
+        for_all = {name: value for name, value in self._given.items() if name not in inputs}
+        requests = [Request("run", g, for_all, found.get(g), self._defaults) for g in graphs]
+        requests[-1] = replace(requests[-1], given=self._given)
+        return [chain for _, chain in self._make(requests)]
 
-    def _plan(self, graph: str, edges: Any, given: dict[str, Any]) -> list[Any]:
-        from graphkit.stages.inputs import same_files
+    def _has_edges(self, graph: str) -> bool:
+        store = GraphStore(self._path, graph)
+        return "build" in Chain(store) or "notes" in Unfinished(store).requests.get("build", {})
 
-        plan, built = [], self.store(graph).find("build")
-        for stage, kind in STAGE_OPTIONS.items():
-            own = {entry.name: given.get(entry.name) for entry in fields(kind)}
-            if built and stage == "build" and not same_files(edges, built):
-                plan.append(kind.of(self.options(graph, stage, own)))  # they may have other columns
-            else:
-                plan.append(self.remembered(graph, stage, own))
-        return plan
-
-    @contextmanager
-    def pipelines(
-        self, graphs: list[str], given: dict[str, Any], force: bool = False, create: bool = False
-    ) -> Iterator[list["Pipeline"]]:
-        from graphkit.compute.connect import connect
-        from graphkit.stages.pipeline import Pipeline
-        from graphkit.store.writing import create_study, sole_writer
-
-        stores = [self.store(graph) for graph in graphs]
-        own = _given({name: given.get(name) for name in _COMPUTE})
-        compute = ComputeOptions.of(self._compute | own)
-        (create_study if create else require_study)(self._path)
-        with ExitStack() as stack:
+    def _make(self, requests: list[Request]) -> list[tuple[Plan, Chain]]:
+        stores = [GraphStore(self._path, request.graph) for request in requests]
+        with reporting_full_disk(self._path), ExitStack() as stack:
+            if any(request.edges is not None for request in requests):
+                create_study(self._path)
+            require_study(self._path)
             for store in stores:
                 stack.enter_context(sole_writer(store))
-            connection = connect(compute, self._config.cluster, self._path.absolute() / WORK)
+            plans = [Plan(*each, self._config) for each in zip(requests, stores, strict=True)]
+            self._say_what_is_unused(plans)
+            for plan in plans:
+                stack.enter_context(plan.unfinished.working_on(plan.requests))
+            connection = connect(self._compute, self._config.cluster, self._path.absolute() / WORK)
             workers = cache(lambda: stack.enter_context(connection))
-            yield [Pipeline(store, workers, force) for store in stores]
+            for plan in plans:
+                pipeline = Pipeline(plan.store, plan.options, workers, self._force)
+                for name in plan.options:
+                    pipeline.make(name, plan.edges)
+                    plan.unfinished.finish(name)
+            return [(plan, Chain(plan.store)) for plan in plans]
+
+    def _say_what_is_unused(self, plans: list[Plan]) -> None:
+        used = {name for plan in plans for each in plan.options.values() for name in each.names()}
+        if unused := [flag(name) for name in self._given if name not in {*used, "method"}]:
+            log.warning(f"No stage of this run uses {' or '.join(unused)}.")

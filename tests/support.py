@@ -1,5 +1,6 @@
 """Small graphs and shortcuts that the tests share."""
 
+import json
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ import pandas as pd
 import scipy.sparse
 
 from graphkit.arrays import Csr
+from graphkit.stages.chain import Chain
 from graphkit.store.arrays import read_csr, read_ids
 from graphkit.store.records import GraphStore
 
@@ -45,8 +47,8 @@ def built_edges(study, graph="follows", direction="out"):
     """{(row's id, neighbour's id): weight or None}, read back from the store."""
     built = GraphStore(study.path, graph).require("build")
     facts = built.record.facts
-    rows = read_csr(built.path / direction, weighted=facts["weighted"])
-    ids = read_ids(built.path / "ids", facts["ids"] == "text", np.arange(rows.rows)).to_pylist()
+    rows = read_csr(built / direction, weighted=facts["weighted"])
+    ids = read_ids(built / "ids", facts["ids"] == "text", np.arange(rows.rows)).to_pylist()
     sources = np.repeat(np.arange(rows.rows), rows.degrees)
     weights = [None] * len(sources) if rows.weights is None else rows.weights.tolist()
     return {(ids[a], ids[b]): w for a, b, w in zip(sources, rows.indices, weights, strict=True)}
@@ -54,7 +56,29 @@ def built_edges(study, graph="follows", direction="out"):
 
 def outputs(study, graph="follows"):
     """The fingerprint of each current stage's arrays."""
-    return {name: s.record.output for name, s in GraphStore(study.path, graph).current().items()}
+    return {
+        name: s.record.output for name, s in Chain(GraphStore(study.path, graph)).current.items()
+    }
+
+
+def _identities(study):
+    """Differs for a stage that was written again, even with the same result."""
+    stages = (path for path in (study.path / "follows").iterdir() if path.is_dir())
+    return {path.name: path.stat().st_ino for path in stages}
+
+
+def redone(study, action):
+    """The stages that the action writes."""
+    before = _identities(study)
+    action()
+    return {name for name, identity in _identities(study).items() if before.get(name) != identity}
+
+
+def edit_record(study, stage, change):
+    path = study.path / "follows" / stage / "zarr.json"
+    group = json.loads(path.read_text())
+    change(group["attributes"])
+    path.write_text(json.dumps(group))
 
 
 def command(*words):

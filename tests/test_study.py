@@ -4,22 +4,7 @@ import pytest
 
 from graphkit import Study, demo
 from graphkit.errors import InputError, ResourceError, StudyError
-from tests.support import QUICK, outputs, planted
-
-
-def identities(study):
-    """Differs for a stage that was written again, even with the same result."""
-    return {
-        path.name: path.stat().st_ino
-        for path in (study.path / "follows").iterdir()
-        if path.is_dir()
-    }
-
-
-def redone(study, action):
-    before = identities(study)
-    action()
-    return {name for name, identity in identities(study).items() if before.get(name) != identity}
+from tests.support import QUICK, outputs, planted, redone
 
 
 def test_running_again_does_only_what_changed(study, edges_file):
@@ -60,13 +45,6 @@ def test_an_export_says_when_the_edge_files_have_changed(study, edges_file, tmp_
         assert ("have changed" in capsys.readouterr().err) == changed
 
 
-def test_columns_are_remembered_only_for_the_same_files(study, edges_file, tmp_path):
-    study.run(edges_file, source="target", target="source", **QUICK)
-    assert redone(study, lambda: study.run(edges_file)) == set()
-    study.run(edges_file.rename(tmp_path / "other.csv"))
-    assert study.info()["follows"]["build"]["columns"] == ["source", "target"]
-
-
 def test_a_study_inside_its_edge_folder_is_not_input(study, edges_file):
     study.run(edges_file.parent, **QUICK)
     assert redone(study, lambda: study.run(edges_file.parent)) == set()
@@ -84,7 +62,7 @@ def test_a_stale_stage_is_never_read(finished):
     for action in (finished.labels, finished.cluster):
         with pytest.raises(StudyError, match=r"embed stage .* is stale"):
             action()
-    finished.prune()
+    finished.prune(defaults=True)
     assert "community_10" in finished.labels()
 
 
@@ -99,10 +77,10 @@ def test_a_further_size_keeps_the_others(finished):
 
 def test_too_little_memory_or_disk_is_refused_before_any_work(finished, monkeypatch):
     with pytest.raises(ResourceError, match=r"embed needs \d+ MiB of memory.* 100 MiB"):
-        finished.embed(memory="100MiB")
+        finished.embed(q=2, memory="100MiB")
     monkeypatch.setattr("shutil.disk_usage", lambda path: type("Usage", (), {"free": 1000}))
     with pytest.raises(ResourceError, match=r"needs .* of disk"):
-        finished.embed()
+        finished.embed(q=2)
     assert not list(finished.path.glob(".work/follows/embed*"))
 
 

@@ -90,7 +90,9 @@ def amplification_tables(
     }
     with progress("estimating") as advance:
         for done, grouping in enumerate(groupings):
-            parts = [*segments] * grouping.by_segment + [*periods] * grouping.by_period
+            parts = list(segments) if grouping.by_segment else []
+            if grouping.by_period:
+                parts.extend(periods)
             for level, group in grouping:
                 where, found = {"analysis": grouping.analysis, **level._asdict()}, {}
                 for name in (ALL, *parts):

@@ -1,5 +1,7 @@
 """Running the audit's analyses on a sample, into tidy tables."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -19,7 +21,15 @@ _MOST_SEGMENTS = 50
 _RESAMPLES = 1000
 
 
-def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> dict[str, pd.DataFrame]:
+@dataclass(frozen=True)
+class Audit:
+    options: AuditOptions
+    labels: Labels
+    tables: dict[str, pd.DataFrame]  # by the names of their files; the columns given decide which
+    split: str | None  # where the second period starts, if periods were compared
+
+
+def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit:
     feed, names = sample.feed, sample.participant_ids.cast("string").to_pylist()
     planned = (
         [grouping_by(sample, labels, options.by)]
@@ -59,11 +69,14 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> dict[
         each = unequal.join(outside, how="outer")
         each.insert(0, "participant", np.array(names, object)[each.index])
         tables["measures_by_participant"] = each.reset_index(drop=True)
-    return tables | {
+    tables |= {
         "coverage": coverage(sample, traits),
         "ledger": pd.DataFrame(sample.ledger.entries(), columns=["table", "reason", "rows"]),
         "skipped": pd.DataFrame(skipped, columns=["analysis", "reason"]),
     }
+    compared = "period 1" in set(tables["amplification"]["segment"])
+    split = str(sample.split.astype("datetime64[s]")) if compared else None
+    return Audit(options, labels, tables, split)
 
 
 def _segments(sample: Sample) -> dict[str, np.ndarray]:

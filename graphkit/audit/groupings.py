@@ -52,6 +52,10 @@ class Classes(NamedTuple):
         return Grouping(analysis, levels, lambda number: codes == number, **kind)
 
 
+def _span(low: float, high: float) -> str:
+    return f"{_shown(low)} to {_shown(high)}" if high > low else _shown(low)
+
+
 def _shown(number: float) -> str:
     return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
 
@@ -65,7 +69,7 @@ def quantiles(values: Array, count: int, counted: Array | None = None) -> Classe
     highs = np.unique(reference[-(-np.arange(1, count + 1) * len(reference) // count) - 1])
     lows = reference[np.append(0, reference.searchsorted(highs[:-1], "right"))]
     levels = [
-        Level(f"{number}: {_shown(low)}" + f" to {_shown(high)}" * int(high > low), low, high)
+        Level(f"{number}: {_span(low, high)}", low, high)
         for number, (low, high) in enumerate(zip(lows, highs, strict=True), 1)
     ]
     return Classes(highs.searchsorted(values), levels)  # NaN sorts last
@@ -76,7 +80,8 @@ def categories(labels: pa.Array) -> Classes:
     commonest = pc.array_sort_indices(counts.field("counts"), "descending")[:_MOST_CATEGORIES]
     names = counts.field("values").take(commonest).sort()
     levels = [Level(str(name)) for name in names.to_pylist()]
-    levels += [Level("(all others)")] * (len(counts) > len(names))
+    if len(counts) > len(names):
+        levels.append(Level("(all others)"))
     codes = pc.index_in(labels, names).fill_null(len(names)).to_numpy()
     return Classes(np.where(labels.is_valid(), codes, len(levels)), levels)
 

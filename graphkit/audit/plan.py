@@ -26,6 +26,9 @@ class Labels:
     authors: dict[str, Array] = field(default_factory=dict)
     participants: dict[str, Array] = field(default_factory=dict)
     circular: bool = False
+    label_columns: frozenset[str] = frozenset()  # of any method: their numbers are only names
+    levels: dict[str, float] = field(default_factory=dict)  # of the audited method, by column
+    level_title: str = ""
 
 
 def author_leaning(sample: Sample, labels: Labels) -> Array | None:
@@ -61,7 +64,7 @@ def every_grouping(
 
 
 def _communities(sample: Sample, labels: Labels) -> Iterator[Grouping | Skipped]:
-    columns = [name for name in labels.authors if name.startswith("community_")]
+    columns = list(labels.levels)
     if not columns:
         yield "community", "it needs a --study with communities"
     elif not labels.participants:
@@ -116,7 +119,7 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
     friends = feed.by_author(np.ones(len(feed.author))) > 0
     if not found and wanted in labels.authors:
         values = labels.authors[wanted]
-        if "community_" in wanted or "sbm_" in wanted:
+        if wanted in labels.label_columns:
             values = pa.array(values, from_pandas=True).cast(pa.int32())
         return groupings.by_value(values, friends).grouping(wanted, feed.author, by_segment=True)
     if not found:

@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import Field
 from typing import Any
 
+from graphkit.api import SHARED_HELP
 from graphkit.options.base import Options, flag
-from graphkit.options.stages import GRAPHS, ComputeOptions
+from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
+from graphkit.stages.table import methods, stages_of
 
 
 def _list_of(kind: type) -> Callable[[str], list[Any]]:
@@ -31,6 +33,7 @@ class Command:
             allow_abbrev=False,
         )
         self.parser.epilog = f"example: {self.parser.prog} {example}"
+        self._added: set[str] = set()
         if study:
             self.add("study", "the study's folder", metavar="STUDY")
 
@@ -43,39 +46,43 @@ class Command:
             "--graph", f"(default: {default or otherwise})", choices=GRAPHS, default=default
         )
 
-    def options(
-        self, kind: type[Options], title: str = "", skip: tuple[str, ...] = ()
-    ) -> "Command":
+    def options(self, kind: type[Options], title: str = "") -> "Command":
+        """An option that two stages of a command share, such as the seed, is added once."""
+        entries = [entry for entry in kind.offered() if entry.name not in self._added]
+        self._added.update(entry.name for entry in entries)
         group = self.parser.add_argument_group(title) if title else self.parser
-        for entry in (entry for entry in fields(kind) if entry.name not in skip):
-            rules, more = entry.metadata, dict[str, Any]()
-            if rules["kind"] is bool:
-                undoable = entry.default or title  # a stage may remember it from an earlier run
-                more["action"] = argparse.BooleanOptionalAction if undoable else "store_true"
-            else:
-                more["action"] = "append" if "parse" in rules else "store"
-                more["type"] = _list_of(rules["kind"]) if rules.get("many") else rules["kind"]
-                more["choices"] = rules.get("choices")
-                more["metavar"] = None if "choices" in rules else rules.get("metavar", "N")
-            help = rules["help"].replace("%", "%%")
+        for entry in entries:
+            help = entry.metadata["help"].replace("%", "%%")
             if entry.default is not None and entry.default is not False:
                 help += f" (default: {'on' if entry.default is True else entry.default})"
-            group.add_argument(
-                rules.get("flag", flag(entry.name)),
-                dest=entry.name,
-                default=None,
-                help=help,
-                **more,
-            )
+            name = entry.metadata.get("flag", flag(entry.name))
+            parsing = _parsing(entry, remembered=bool(title))
+            group.add_argument(name, dest=entry.name, default=None, help=help, **parsing)
         return self
 
-    def heavy(self) -> "Command":
+    def stages(self, command: str) -> "Command":
+        """The options of the command's stages, and those of every command that makes stages."""
+        self.add("--defaults", SHARED_HELP["defaults"], action="store_true")
         self.add("--config", "a study.toml with inputs and options", metavar="FILE")
+        if any(kind.method for kind in stages_of(command)):
+            self.options(MethodOptions)
+        for kind in stages_of(command):
+            self.options(kind.options, kind.name)
         return self.options(ComputeOptions, "resources")
 
-    def stage(self, kind: type[Options], title: str, graph: str = "follows") -> "Command":
-        self.graph(graph).add("--force", "run even if it is up to date", action="store_true")
-        return self.options(kind, title).heavy()
+
+def _parsing(entry: Field[Any], remembered: bool) -> dict[str, Any]:
+    rules = entry.metadata
+    if rules["kind"] is bool:
+        undoable = entry.default or (remembered and not rules.get("unrecorded"))
+        return {"action": argparse.BooleanOptionalAction if undoable else "store_true"}
+    choices = list(methods()) if rules.get("method") else rules.get("choices")
+    return {
+        "action": "append" if "parse" in rules else "store",
+        "type": _list_of(rules["kind"]) if rules.get("many") else rules["kind"],
+        "choices": choices,
+        "metavar": None if choices else rules.get("metavar", "N"),
+    }
 
 
 class _Help(argparse.HelpFormatter):

@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import graphkit
 from graphkit.errors import InputError, StudyError
-from graphkit.reports.plain import table_lines
+from graphkit.options.stages import GRAPHS
 from graphkit.reports.stages import stage_report, study_report
-from graphkit.store.records import GraphStore, lineage
+from graphkit.stages.chain import Chain
+from graphkit.stages.table import STAGES, is_label_column
+from graphkit.store.records import GraphStore
+from graphkit.store.unfinished import Unfinished
+from graphkit.wording import table_lines
 
 if TYPE_CHECKING:
     from graphkit.reports.report import Report
     from graphkit.study import Study
 
 Arguments = dict[str, Any]
-_AFTER = {"build": "prune", "prune": "embed", "embed": "cluster"}
 
 
 def execute(command: str, arguments: Arguments) -> None:
@@ -41,7 +44,7 @@ def _next(step: str) -> None:
 
 
 def _next_on(study: "Study", arguments: Arguments, command: str, *words: object) -> None:
-    graph = ["--graph", "retweets"] * (arguments.get("graph") == "retweets")
+    graph = ["--graph", "retweets"] if arguments.get("graph") == "retweets" else []
     _next(_line(command, study.path, *words, *graph))
 
 
@@ -51,25 +54,32 @@ def _print_table(table: Any) -> None:
 
 def _print_report(report: "Report") -> None:
     for headline in report.headlines:
-        print(headline) if isinstance(headline, str) else _print_table(headline)
+        if isinstance(headline, str):
+            print(headline)
+        else:
+            _print_table(headline)
     if report.page:
         print(f"Wrote the report, its tables and its figures to {report.page.parent}.")
         _next(f"open {report.page}")
 
 
 def _stage(study: "Study", command: str, arguments: Arguments) -> None:
-    getattr(study, command)(**arguments)
-    graph, stage = arguments["graph"], "sbm" if arguments.get("method") == "sbm" else command
-    print(stage_report(stage, study.info()[graph]))
-    print(f"It is in {study.path / graph / stage}.")
-    after = {
-        "sbm": ["compare", "sbm"],
-        "stability": ["export", "communities.csv", "--summary"],
-    }.get(stage, [_AFTER.get(stage, "explore")])
-    resolutions = study.info()[graph][stage].get("resolutions")
-    if resolutions and not any(row["communities"] for row in resolutions):
-        after = ["cluster", "--sizes", "SMALLER"]
-    _next_on(study, arguments, *after)
+    graph = arguments["graph"] = study.graph_for(command, arguments.get("graph"))
+    made = getattr(study, command)(**arguments)
+    info = made if isinstance(made, dict) else study.info()[graph][command]
+    print(stage_report(info))
+    print(f"It is in {study.path / graph / info['stage']}.")
+    kind = STAGES[info["stage"]]
+    if "sizes" in kind.options.names() and not any(r["communities"] for r in info["resolutions"]):
+        _next_on(study, arguments, command, "--sizes", "SMALLER")
+    else:
+        _next_on(study, arguments, *kind.next_step)
+
+
+def _fork(study: "Study", arguments: Arguments) -> None:
+    forked = study.fork(**arguments)
+    print(f"{forked.path} now has every stage of {study.path}.")
+    _next(f"{_line('run', forked.path)}, with the options to try")
 
 
 def _run(study: "Study", arguments: Arguments) -> None:
@@ -80,17 +90,17 @@ def _run(study: "Study", arguments: Arguments) -> None:
 
 
 def _leaning(study: "Study", arguments: Arguments) -> None:
+    graph = arguments["graph"] = study.graph_for("leaning", arguments.get("graph"))
     report = study.leaning(**arguments)
-    print(stage_report("leaning", study.info()[arguments["graph"]]))
+    print(stage_report(study.info()[graph]["leaning"]))
     _print_report(report)
 
 
 def _explore(study: "Study", arguments: Arguments) -> None:
     page = study.explore(**arguments)
-    private = " It names every account that it shows: keep it private." * bool(
-        arguments.get("name_all")
-    )
-    print(f"Wrote {page} ({page.stat().st_size / 1e6:.1f} MB).{private}")
+    print(f"Wrote {page} ({page.stat().st_size / 1e6:.1f} MB).")
+    if arguments.get("name_all"):
+        print("It names every account that it shows: keep it private.")
     _next(f"open {page}")
 
 
@@ -112,7 +122,11 @@ def _compare(study: "Study", arguments: Arguments) -> None:
     table = study.compare(**arguments)
     _print_table(table)
     best = table.sort_values("ami", ascending=False).iloc[0]
-    _next_on(study, arguments, "export", "communities.csv", "--summary", "--sizes", best["size"])
+    level = table.columns[1]
+    choice = ["--sizes" if level == "size" else "--levels", best[level]]
+    if "method" in arguments:
+        choice += ["--method", arguments["method"]]
+    _next_on(study, arguments, "export", "communities.csv", "--summary", *choice)
 
 
 def _show(study: "Study", arguments: Arguments) -> None:
@@ -122,9 +136,9 @@ def _show(study: "Study", arguments: Arguments) -> None:
         print(f"{name:<{max(map(len, own))}}  {table_lines([{name: value}])[1].strip()}")
     if len(table) > 1:
         print("\nNearest, by the cosine of their vectors:")
-        communities = [name for name in table if name.startswith("community_")]
-        shown = ["account", "similarity", "degree", *communities[:1], *{"leaning"} & set(table)]
-        _print_table(table[1:][shown])
+        communities = [name for name in table if is_label_column(name)]
+        shown = ["account", "similarity", "degree", *communities[:1], "leaning"]
+        _print_table(table[1:].filter(shown))
     _next_on(study, arguments, "explore")
 
 
@@ -134,20 +148,31 @@ def _info(study: "Study", arguments: Arguments) -> None:
         print(json.dumps(info, indent=2))
         return
     print(study_report(info))
-    unfinished = any(
-        stages.get(name, {"stale": name != "leaning"})["stale"]
-        for stages in info.values()
-        for name in [*lineage("cluster"), "leaning"]
-    )
-    edges = ["--follows", "EDGES"] * (not info)
-    _next(_line("run" if unfinished or edges else "explore", study.path, *edges))
+    remaining = False
+    for graph in GRAPHS:
+        store = GraphStore(study.path, graph)
+        if unfinished := list(Unfinished(store).requests):
+            print(f"Unfinished, in the {graph} graph: {', '.join(unfinished)}.")
+        remaining |= bool(unfinished) or _has_work_left(Chain(store))
+    if remaining:
+        _next(_line("run", study.path))
+    else:
+        _next(
+            _line("explore", study.path) if info else _line("run", study.path, "--follows", "EDGES")
+        )
+
+
+def _has_work_left(chain: Chain) -> bool:
+    usual = [name for name in chain.stored if not (STAGES[name].on_request or STAGES[name].serves)]
+    labelled = any(STAGES[name].method for name in usual)
+    return bool(usual) and not (labelled and all(name in chain for name in usual))
 
 
 def _verify(study: "Study", arguments: Arguments) -> None:
     damage = study.verify()
     for (graph, stage), findings in damage.items():
-        redo = GraphStore(study.path, graph).command(stage, "--force")
-        print(*findings, f"Copy these again, or add the stage's options to: {redo}", sep="\n")
+        redo = Chain(GraphStore(study.path, graph)).command(stage, "--force")
+        print(*findings, f"Copy these again, or run: {redo}", sep="\n")
     if damage:
         raise StudyError(f"Damaged files in {study.path}: {sum(map(len, damage.values()))}.")
     print(f"Every file of {study.path} is as it was written.")
@@ -219,6 +244,7 @@ def _crawl(arguments: Arguments) -> None:
 _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
     "run": _run,
     "leaning": _leaning,
+    "fork": _fork,
     "explore": _explore,
     "export": _export,
     "plot": _plot,

@@ -25,9 +25,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("graphkit: out of memory. Give it more, or a smaller input.", file=sys.stderr)
         return 1
-    except (GraphkitError, OSError) as error:
-        print(f"graphkit: {error}", file=sys.stderr)
+    except GraphkitError as error:
+        print(f"graphkit: {error.message}", file=sys.stderr)
         return 128 + signal.SIGTERM if isinstance(error, Interrupted) else 1
+    except OSError as error:
+        print(f"graphkit: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("graphkit: interrupted. The same command resumes.", file=sys.stderr)
         return 128 + signal.SIGINT

@@ -5,8 +5,10 @@ from functools import partial
 from typing import Any
 
 from graphkit import __version__
+from graphkit.api import SHARED_HELP
 from graphkit.cli.arguments import Command
 from graphkit.options import analyses, stages
+from graphkit.stages.table import commands
 
 _EDGES: dict[str, Any] = {"nargs": "+", "metavar": "EDGES"}
 _REPORT = "a folder for the tables, the figures and report.html"
@@ -39,29 +41,21 @@ def _stages(command: Any) -> None:
     for graph in stages.GRAPHS:
         run.add(f"--{graph}", f"files, folders or globs of {graph}", action="extend", **_EDGES)
     run.add("--out", "the labels (default: STUDY/labels.parquet)", metavar="FILE")
-    for name, kind in stages.STAGE_OPTIONS.items():
-        run.options(kind, name, skip=("seed", "method") if name == "cluster" else ())
-    run.heavy()
+    run.stages("run")
 
-    def stage(name: str, summary: str, example: str, graph: str = "follows") -> Any:
-        kind = stages.STAGE_OPTIONS.get(name, stages.StabilityOptions)
-        return command(name, summary, example).stage(kind, name, graph)
+    made = {}
+    for name, usage in commands().items():
+        made[name] = command(name, usage.help, usage.example)
+        if name == "build":
+            made[name].graph().add("edges", "files, folders or globs", **_EDGES)
+        else:
+            made[name].graph(None, f"{usage.graph}, or the only one")
+        made[name].add("--force", SHARED_HELP["force"], action="store_true").stages(name)
+    made["leaning"].add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
+    made["leaning"].options(analyses.ValidationOptions, "validation")
 
-    build = stage("build", "read edge files into a study", "my-study 'crawl/*.csv.gz'")
-    build.add("edges", "files, folders or globs", **_EDGES)
-    stage("prune", "remove light edges and accounts of low degree", "my-study --min-degree 10")
-    stage("embed", "give each kept account a node2vec vector", "my-study --p 0.5 --q 2")
-    cluster = stage("cluster", "find communities at several sizes", "my-study --sizes 100,200,600")
-    cluster.add("--only", "drop the sizes that were cut before", action="store_true")
-    leaning = stage(
-        "leaning",
-        "place every account among political anchors",
-        "my-study --anchor left=ann,bo --anchor right=cy,di",
-        "retweets",
-    )
-    leaning.add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
-    leaning.options(analyses.ValidationOptions, "validation")
-    stage("stability", "see how far other seeds give the same communities", "my-study --runs 5")
+    fork = command("fork", "copy a study in almost no time or disk", "my-study my-study-q2")
+    fork.add("new", "a new folder; changing either study never changes the other", metavar="NEW")
 
 
 def _readers(command: Any) -> None:
@@ -82,12 +76,12 @@ def _readers(command: Any) -> None:
     plot = command("plot", "draw a figure", "my-study map map.pdf --size 100")
     plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
-    plot.add("--size", "the map's resolution (default: the suggested one)", type=int, metavar="N")
+    plot.options(analyses.LevelOptions)
 
     compare = command(
         "compare", "score the communities against other labels", "my-study parties.csv"
     )
-    compare.add("table", "accounts and their labels; or sbm, for the block model", metavar="TABLE")
+    compare.add("table", "accounts and their labels; or another method's name", metavar="TABLE")
     compare.graph(None).options(analyses.CompareOptions)
 
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")

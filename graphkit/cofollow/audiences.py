@@ -82,7 +82,7 @@ class Audiences:
 
     def followers(self, seeds: Array) -> list[Array]:
         wanted, order = np.unique(seeds, return_inverse=True)
-        rows = take_rows(self.built.path / "in", wanted)
+        rows = take_rows(self.built / "in", wanted)
         return [rows.indices[rows.indptr[at] : rows.indptr[at + 1]].astype(int) for at in order]
 
     def sample(
@@ -94,10 +94,11 @@ class Audiences:
     ) -> list[Audience]:
         """Each group is some of the `followers` of the `seeds`."""
         everyone, seeds_followed = np.unique(np.concatenate(followers), return_counts=True)
-        starts = StoredArray(self.built.path / "out/indptr")
+        starts = StoredArray(self.built / "out/indptr")
         friends = starts.take(everyone + 1) - starts.take(everyone) - seeds_followed
         usable = (friends >= self.options.min_friends) & ~np.isin(everyone, seeds)
-        usable &= True if self.allowed is None else self.allowed[everyone]
+        if self.allowed is not None:
+            usable &= self.allowed[everyone]
         audiences = []
         for name, group in zip(names, groups, strict=True):
             places = everyone.searchsorted(group)
@@ -113,7 +114,7 @@ class Audiences:
     def friends(self, users: Array, seeds: Array) -> tuple[scipy.sparse.csr_array, Array]:
         """A row for each user and a column for each friend but the seeds; and those friends."""
         wanted, order = np.unique(users, return_inverse=True)
-        rows = take_rows(self.built.path / "out", wanted)
+        rows = take_rows(self.built / "out", wanted)
         accounts, columns = np.unique(rows.indices, return_inverse=True)
         follows = (~np.isin(accounts, seeds))[columns].astype(np.float32)
         matrix = scipy.sparse.csr_array((follows, columns, rows.indptr), (rows.rows, len(accounts)))

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from graphkit.options.base import Options, encoding_option, ids_option, option, seed_option
+from graphkit.errors import InputError
+from graphkit.options.base import (
+    Options,
+    encoding_option,
+    ids_option,
+    method_option,
+    option,
+    seed_option,
+)
 
 
 def _table(help: str) -> Any:
@@ -31,10 +39,33 @@ class ValidationOptions(Options):
 
 
 @dataclass(frozen=True)
+class LevelOptions(Options):
+    method: str | None = method_option()
+    size: int | None = option(None, int, "the minimum size (default: the suggested one)", least=2)
+    level: float | None = option(None, float, "in place of a size, another method's level")
+
+    @property
+    def chosen_level(self) -> float | None:
+        if self.size is not None and self.level is not None:
+            raise InputError("Give --size or --level, and not both.")
+        return self.size or self.level
+
+
+@dataclass(frozen=True)
+class ProfileOptions(LevelOptions):
+    accounts: Any = _table("handles and bios, by account")
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
 class ExportOptions(Options):
+    method: str | None = method_option("only this method's communities")
     vectors: bool = option(False, bool, "add each account's vector")
     sizes: list[int] | None = option(
         None, int, "only these resolutions", least=2, many=True, metavar="N,N,..."
+    )
+    levels: list[float] | None = option(
+        None, float, "in place of sizes, another method's levels", many=True, metavar="N,N,..."
     )
     communities: list[int] | None = option(
         None,
@@ -52,9 +83,14 @@ class ExportOptions(Options):
     )
     encoding: str = encoding_option()
 
+    @property
+    def chosen_levels(self) -> list[float]:
+        return sorted({*(self.sizes or []), *(self.levels or [])})
+
 
 @dataclass(frozen=True)
 class ExploreOptions(Options):
+    method: str | None = method_option()
     accounts: Any = _table("handles and bios, by account")
     name_all: bool = option(False, bool, "name every account that is shown; for private use only")
     min_followers: int | None = option(
@@ -69,6 +105,7 @@ class ExploreOptions(Options):
 
 @dataclass(frozen=True)
 class CompareOptions(Options):
+    method: str | None = method_option()
     column: str | None = _column("the column of labels (default: label or party, else all)")
     encoding: str = encoding_option()
 
@@ -76,6 +113,9 @@ class CompareOptions(Options):
 @dataclass(frozen=True)
 class AuditOptions(Options):
     by: str | None = _column("run only this grouping: a column of accounts, posts or friends")
+    labelling: str | None = method_option(
+        "the method of the study's communities (default: hdbscan)"
+    )
     from_: str | None = option(None, str, "first day or moment of posts, in ISO", metavar="DATE")
     to: str | None = option(None, str, "last day or moment of posts, in ISO", metavar="DATE")
     windows: str = option(

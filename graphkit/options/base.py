@@ -4,8 +4,9 @@ import difflib
 import math
 import numbers
 import re
+import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from datetime import date
 from os import PathLike
 from typing import Any, Self
@@ -16,10 +17,13 @@ _UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}
 
 
 def option(default: Any, kind: type, help: str, **rules: Any) -> Any:
-    """`rules` may give `least`, `above`, `most`, `choices`, `many` and the `metavar` for help.
+    """Declare an option.
+
+    `rules` may give `least`, `above`, `most`, `choices`, `many` and the `metavar` for help.
 
     A list is a sorted set, unless `ordered`. With `parse`, that function checks the value, and the
-    command line's `flag` may be repeated.
+    command line's `flag` may be repeated. An `internal` option is recorded but cannot be given, an
+    `unrecorded` one holds for one command, and an `input` has no default to go back to.
     """
     return field(default=default, metadata={"kind": kind, "help": help, **rules})
 
@@ -37,13 +41,78 @@ def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
             raise InputError(f"{name!r} is not {what}. {hint}")
 
 
+def as_flags(values: Mapping[str, Any]) -> str:
+    """Options as they would be typed."""
+    words = []
+    for name, value in values.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        else:
+            words += [flag(name), ",".join(map(str, value)) if isinstance(value, list) else value]
+    return shlex.join(map(str, words))
+
+
 @dataclass(frozen=True)
 class Options:
     @classmethod
+    def offered(cls) -> list[Field[Any]]:
+        """The options that a user can give."""
+        return [entry for entry in fields(cls) if not entry.metadata.get("internal")]
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [entry.name for entry in cls.offered()]
+
+    @classmethod
+    def inputs(cls) -> list[str]:
+        """The options that have no default to go back to."""
+        return [entry.name for entry in fields(cls) if entry.metadata.get("input")]
+
+    @classmethod
+    def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the values that are options of this class, and are not None."""
+        return {name: values[name] for name in cls.names() if values.get(name) is not None}
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Like `own`, with each value checked and in its usual form."""
+        options = cls.among(values)
+        return {name: getattr(options, name) for name in cls.own(values)}
+
+    @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """From values by name, where None stands for the default."""
-        check_names(given, (entry.name for entry in fields(cls)), "an option here")
-        return cls(**{name: value for name, value in given.items() if value is not None})
+        check_names(given, cls.names(), "an option here")
+        return cls.among(given)
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """Like `of`, from a function's parameters, of which only some are these options."""
+        return cls(**cls.own(values))
+
+    @classmethod
+    def from_record(cls, recorded: Mapping[str, Any]) -> Self:
+        """An option that was added since has its default, and one that was removed is ignored."""
+        return cls(**{e.name: recorded[e.name] for e in fields(cls) if e.name in recorded})
+
+    def as_record(self) -> dict[str, Any]:
+        kept = (entry.name for entry in fields(self) if not entry.metadata.get("unrecorded"))
+        return {name: getattr(self, name) for name in kept}
+
+    def updated(self, given: Mapping[str, Any]) -> Self:
+        return replace(self, **given)
+
+    def with_defaults(self) -> Self:
+        return type(self)(**{name: getattr(self, name) for name in self.inputs()})
+
+    def changed(self) -> dict[str, Any]:
+        """The options that are not at their default."""
+        values = ((entry, getattr(self, entry.name)) for entry in self.offered())
+        return {
+            entry.name: value
+            for entry, value in values
+            if value not in (entry.default, []) and entry.name not in self.inputs()
+        }
 
     @property
     def files(self) -> list[str]:
@@ -116,6 +185,11 @@ def seed_option() -> Any:
 
 def encoding_option() -> Any:
     return option("utf-8", str, "encoding of text files", metavar="NAME")
+
+
+def method_option(help: str = "whose communities to take (default: hdbscan)") -> Any:
+    """The stages' table has the choices."""
+    return option(None, str, help, method=True)
 
 
 def ids_option() -> Any:

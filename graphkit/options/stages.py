@@ -1,11 +1,19 @@
 """The options of a study's stages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from graphkit.errors import InputError
-from graphkit.options.base import Options, encoding_option, ids_option, option, seed_option
+from graphkit.options.base import (
+    Options,
+    encoding_option,
+    ids_option,
+    method_option,
+    option,
+    parse_bytes,
+    seed_option,
+)
 
 GRAPHS = ("follows", "retweets")
 
@@ -40,10 +48,10 @@ class PruneOptions(Options):
 
     def for_graph(self, graph: str) -> "PruneOptions":
         degree, weight = (1, 2) if graph == "retweets" else (5, 0)
-        return PruneOptions(
-            degree if self.min_degree is None else self.min_degree,
-            weight if self.min_weight is None else self.min_weight,
-            self.k_core,
+        return replace(
+            self,
+            min_degree=degree if self.min_degree is None else self.min_degree,
+            min_weight=weight if self.min_weight is None else self.min_weight,
         )
 
 
@@ -75,13 +83,39 @@ class ClusterOptions(Options):
         many=True,
         metavar="N,N,...",
     )
-    method: str = option(
-        "hdbscan",
-        str,
-        "sbm is graph-tool's nested block model, stored beside HDBSCAN's result",
-        choices=("hdbscan", "sbm"),
-    )
+    only: bool = option(False, bool, "drop the sizes that were cut before", unrecorded=True)
     seed: int = seed_option()
+    default_sizes: bool = option(False, bool, "whether the default sizes are cut", internal=True)
+    method: str = option("hdbscan", str, "what made the labels", internal=True)
+
+    def updated(self, given: Mapping[str, Any]) -> Self:
+        """New sizes join the earlier ones, unless they are to be the only ones."""
+        new = replace(replace(self, sizes=[]), **given)
+        earlier = ClusterOptions() if new.only else self
+        sizes = [*(earlier.sizes or []), *(new.sizes or [])]
+        return replace(
+            new, sizes=sizes, default_sizes=earlier.default_sizes or not sizes, only=False
+        )
+
+
+@dataclass(frozen=True)
+class MethodOptions(Options):
+    """Which labelling `cluster` and `run` make."""
+
+    method: str | None = method_option(
+        "how communities are found; each method's are stored beside the others' (default: hdbscan)"
+    )
+
+
+@dataclass(frozen=True)
+class TreeOptions(Options):
+    sample: int = option(0, int, "accounts that the tree is fitted on", internal=True)
+    seed: int = seed_option()
+
+
+@dataclass(frozen=True)
+class BlendOptions(Options):
+    steps: int = option(3, int, "steps of smoothing", internal=True)
 
 
 def _anchors(given: Any) -> list[list[Any]]:
@@ -115,6 +149,7 @@ class LeaningOptions(Options):
         str,
         "a named pole and its accounts; give two or more, from left to right",
         parse=_anchors,
+        input=True,
         flag="--anchor",
         metavar="NAME=ACCOUNT[,ACCOUNT...]",
     )
@@ -145,11 +180,7 @@ class ComputeOptions(Options):
         None, str, "address of a dask scheduler whose workers do the work", metavar="ADDRESS"
     )
 
-
-STAGE_OPTIONS: dict[str, type[Options]] = {
-    "build": BuildOptions,
-    "prune": PruneOptions,
-    "embed": EmbedOptions,
-    "cluster": ClusterOptions,
-    "leaning": LeaningOptions,
-}
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.memory is not None:
+            parse_bytes(self.memory, "--memory")

@@ -5,9 +5,11 @@ from typing import Any
 import pandas as pd
 
 from graphkit.audit.amplification import ALL, LEVEL
+from graphkit.audit.analyses import Audit
 from graphkit.audit.inequality import NEUTRAL_DRAWS
 from graphkit.audit.inputs import ENGAGEMENTS
 from graphkit.audit.paper import DRAWS_PER_SUBSET, SUBSETS
+from graphkit.audit.plan import Labels
 from graphkit.options.analyses import AuditOptions
 from graphkit.reports import audit_figures as figures
 from graphkit.reports.report import Report, settings_of
@@ -15,11 +17,11 @@ from graphkit.reports.report import Report, settings_of
 _HEADLINES = 12
 
 
-def audit_report(
-    tables: dict[str, pd.DataFrame], options: AuditOptions, facts: dict[str, Any]
-) -> Report:
-    """`facts` are the `split` between periods and the `study`'s provenance, where there are any."""
-    report = Report("Feed audit", {"options": settings_of(options), **facts}, tables)
+def audit_report(found: Audit, study: dict[str, Any] | None) -> Report:
+    """`study` is the provenance of the labels, if there are any."""
+    options, tables = found.options, found.tables
+    settings = {"options": settings_of(options), "split": found.split, "study": study}
+    report = Report("Feed audit", settings, tables)
     covered = tables["coverage"].set_index("measure")["value"]
     counted = (
         f"{covered['impressions counted']:,.0f} impressions of "
@@ -32,9 +34,12 @@ def audit_report(
         "significant after adjustment.",
         "There is no control feed, so this shows over-representation against supply, and not its "
         "cause. Even a chronological feed is not neutral when reading and posting hours differ.",
-        "The intervals and tests are the paper's, which are uncalibrated: they find effects in "
-        "neutral feeds." * (options.method == "paper"),
     )
+    if options.method == "paper":
+        report.say(
+            "The intervals and tests are the paper's, which are uncalibrated: they find effects in "
+            "neutral feeds."
+        )
     report.headlines = [counted, *_findings(tables["amplification"])]
     if options.by:
         analysis = tables["amplification"]["analysis"].iloc[0]
@@ -42,8 +47,8 @@ def audit_report(
         report.draw("by_group", figures.by_group(tables["amplification"], {analysis: analysis}))
         _details(report, [analysis])
     else:
-        _accounts(report)
-        _posts(report, facts)
+        _accounts(report, found.labels)
+        _posts(report, found.split)
         _beyond_amplification(report)
     if "placebo" in tables:
         report.section(
@@ -61,7 +66,7 @@ def audit_report(
         report.section("Skipped")
         report.show(tables["skipped"])
         report.headlines += [f"Skipped {a}: {why}." for a, why in tables["skipped"].to_numpy()]
-    report.section("Methods", _methods(options, facts))
+    report.section("Methods", _methods(options, study or {}))
     return report
 
 
@@ -90,7 +95,7 @@ def _details(report: Report, analyses: Any) -> None:
             report.show(rows.drop(columns=["low", "high"], errors="ignore"), label)
 
 
-def _accounts(report: Report) -> None:
+def _accounts(report: Report, labels: Labels) -> None:
     table = report.tables["amplification"]
     if titles := _present(report, {"followers": "Followers", "activity": "Posts a week"}):
         report.section("Size and activity", "Friends in deciles. Equal values share a decile.")
@@ -100,18 +105,21 @@ def _accounts(report: Report) -> None:
         report.section("Leaning", "Friends in windows 0.2 wide, which overlap by half.")
         report.draw("leaning", figures.by_leaning(table))
         _details(report, ["leaning"])
-    communities = table[table["analysis"].str.startswith("community_")]
+    communities = table[table["analysis"].isin(labels.levels)]
     if len(communities):
         report.section("Communities", "A pair is unassigned if either account has no community.")
-        report.draw("communities", figures.by_resolution(communities))
+        report.draw(
+            "communities", figures.by_resolution(communities, labels.levels, labels.level_title)
+        )
         _details(report, communities["analysis"])
 
 
-def _posts(report: Report, facts: dict[str, Any]) -> None:
+def _posts(report: Report, split: str | None) -> None:
     table = report.tables["amplification"]
     if titles := _present(report, {"toxicity": "Toxicity", "sentiment": "Sentiment"}):
-        split = facts["split"] and f"Period 2 holds the posts from {facts['split']} UTC."
-        report.section("Toxicity and sentiment", split)
+        report.section("Toxicity and sentiment")
+        if split:
+            report.say(f"Period 2 holds the posts from {split} UTC.")
         report.draw("toxicity_and_sentiment", figures.by_group(table, titles))
         _details(report, titles)
         report.show(report.tables["spread"], "Spread over participants")
@@ -151,7 +159,7 @@ def _summary(report: Report, table: pd.DataFrame) -> None:
     report.show(table[table["segment"] != ALL], "By segment")
 
 
-def _methods(options: AuditOptions, facts: dict[str, Any]) -> str:
+def _methods(options: AuditOptions, study: dict[str, Any]) -> str:
     estimator = (
         "Amplification is the mean of participants' ratios of observed to expected impressions, "
         f"less one. Intervals come from {SUBSETS * DRAWS_PER_SUBSET} bootstrap draws of friends "
@@ -181,11 +189,13 @@ def _methods(options: AuditOptions, facts: dict[str, Any]) -> str:
         if options.by
         else f"A post is toxic from a score of {options.toxic_from:g}. Intervals for inequality "
         "and for out-of-network posts come from resampling participants only.",
-        "Impressions that outnumber a friend's listed posts were left out." * options.drop_unlisted,
-        f"Ids were treated as {options.ids}." * bool(options.ids),
-        f"The seed was {options.seed}.",
     ]
-    for graph, stages in (facts["study"] or {}).items():
+    if options.drop_unlisted:
+        sentences.append("Impressions that outnumber a friend's listed posts were left out.")
+    if options.ids:
+        sentences.append(f"Ids were treated as {options.ids}.")
+    sentences.append(f"The seed was {options.seed}.")
+    for graph, stages in study.items():
         if "embed" in stages:
             pruned, embedded = (stages[name]["options"] for name in ("prune", "embed"))
             sentences.append(
@@ -199,4 +209,4 @@ def _methods(options: AuditOptions, facts: dict[str, Any]) -> str:
                 f"Leaning in it is among the anchors {', '.join(n for n, _ in chosen['anchors'])}, "
                 f"from a confidence of {chosen['min_confidence']:g}."
             )
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)

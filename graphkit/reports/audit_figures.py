@@ -56,7 +56,8 @@ def by_group(table: pd.DataFrame, titles: Mapping[str, str], numbered: bool = Fa
         slanted = {"rotation": 40, "ha": "right"} if sum(map(len, labels)) > 40 else {}
         panel.set_xticks(range(len(groups)), labels, **slanted)
         panel.set_xlim(-0.6, len(groups) - 0.4)
-        panel.set_title(short(title, 50) + " (largest groups)" * (len(groups) < len(overall)))
+        some = " (largest groups)" if len(groups) < len(overall) else ""
+        panel.set_title(short(title, 50) + some)
         _scale(panel, rows)
     if len(segments) > 1:
         figure.legend(*panel.get_legend_handles_labels(), loc="outside right upper")
@@ -80,15 +81,14 @@ def by_leaning(table: pd.DataFrame) -> Figure:
 
 
 @styled
-def by_resolution(rows: pd.DataFrame) -> Figure:
+def by_resolution(rows: pd.DataFrame, level_of: dict[str, float], title: str) -> Figure:
     figure, (panel,) = panels()
-    sizes = rows["analysis"].str.removeprefix("community_").astype(int)
-    order = sorted(set(sizes))
+    order = list(level_of)
     for number, (group, own) in enumerate(rows.groupby("group", sort=False)):
-        x = sizes[own.index].map(order.index) + 0.16 * (number - 1)
+        x = own["analysis"].map(order.index) + 0.16 * (number - 1)
         _points(panel, x, own, [*SERIES[:2], MUTED][number], group)
-    panel.set_xticks(range(len(order)), [f"{size:,}" for size in order])
-    panel.set(xlabel="minimum community size", ylabel="amplification")
+    panel.set_xticks(range(len(order)), [f"{level:,}" for level in level_of.values()])
+    panel.set(xlabel=title, ylabel="amplification")
     panel.set_title("The friend's community and the participant's")
     figure.legend(loc="outside right upper")
     _scale(panel, rows)

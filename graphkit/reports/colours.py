@@ -5,18 +5,18 @@ import numpy as np
 from graphkit.arrays import Array
 from graphkit.communities.agreement import commonest, overlaps
 from graphkit.reports.style import community_palette
-from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling, Level
 
 
-def inherited_colours(view: GraphView) -> dict[int, Array]:
-    """For each size, each community's place in the palette; entry 0 is for the unassigned.
+def inherited_colours(labelling: Labelling) -> dict[Level, Array]:
+    """For each level, each community's place in the palette; entry 0 is for the unassigned.
 
-    From the coarsest size down, a community's largest child takes its colour.
+    From the coarsest level down, a community's largest child takes its colour.
     """
-    colours: dict[int, Array] = {}
+    colours: dict[Level, Array] = {}
     palette, given, coarser = len(community_palette()), 0, None
-    for size in view.filled_sizes[::-1]:
-        labels = view.labels(size)
+    for level in labelling.filled_levels[::-1]:
+        labels = labelling.labels(level)
         own = np.full(labels.max() + 1, -1)
         if coarser:
             parent, share = commonest(overlaps(labels, coarser[0]))
@@ -26,5 +26,5 @@ def inherited_colours(view: GraphView) -> dict[int, Array]:
         fresh = 1 + np.flatnonzero(own[1:] < 0)
         own[fresh] = (given + np.arange(len(fresh))) % palette
         given += len(fresh)
-        colours[size], coarser = own, (labels, own)
+        colours[level], coarser = own, (labels, own)
     return colours

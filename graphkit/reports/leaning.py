@@ -1,32 +1,25 @@
 """The report of `leaning`: the landscape, its dependence on single anchors, and its validation."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
-from graphkit.errors import InputError
-from graphkit.leaning.validation import compare_parties, spearman
 from graphkit.options.analyses import ValidationOptions
 from graphkit.reports.report import Report, settings_of
 from graphkit.reports.style import FAINT, INK, Figure, leaning_map, panels, short, styled
-from graphkit.views.accounts import Matched, match_table
 from graphkit.views.graph import GraphView
+from graphkit.views.validation import PartyComparison, ScoreComparison, Validation
 
 _POINTS = 30_000
-_KNOWN = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
 
 
-Known = tuple[Matched, dict[str, Any]]  # a table, and the columns to compare with, by account
-
-
-def leaning_report(view: GraphView, known: Known | None, options: ValidationOptions) -> Report:
-    facts, record = view.facts("leaning"), view.current["leaning"].record
-    report = Report("Political leaning", {"options": record.options | settings_of(options)})
+def leaning_report(
+    view: GraphView, validation: Validation | None, options: ValidationOptions
+) -> Report:
+    facts, chosen = view.facts("leaning"), view.chain.options("leaning")
+    report = Report("Political leaning", {"options": chosen.as_record() | settings_of(options)})
     report.say(
         f"{facts['placed']:,} of {facts['nodes']:,} kept accounts of the {view.name} graph have a "
-        f"leaning. The others have a confidence below {record.options['min_confidence']:g}, or no "
+        f"leaning. The others have a confidence below {chosen.min_confidence:g}, or no "
         "vector. An account that is far from every anchor is not taken for a centrist."
     )
     report.section("The landscape")
@@ -44,77 +37,39 @@ def leaning_report(view: GraphView, known: Known | None, options: ValidationOpti
         ]
     )
     report.show(report.tables["anchors"])
-    if known:
+    if validation:
         report.inputs += options.files
-        _validate(report, view, known, options)
+        _show_validation(report, validation, view.leaning_is_circular)
     return report
 
 
-def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
-    if options.validate is None:
-        if options.column or options.order:
-            raise InputError("--column and --order are about a table. Give it as --validate.")
-        return None
-    known = match_table(
-        view, options.validate, options.encoding, {} if options.column else _KNOWN, strict=True
-    )
-    table = known.table
-    others = [name for name in table.columns if name not in ("account", "handle")]
-    usual = [n for n in _KNOWN if n in table and table.labels(n).null_count < len(table)]
-    names = [table.require(options.column)] if options.column else usual or others
-    if not names or (len(names) > 1 and not usual):
-        raise InputError(f"Say which column of {table.name} to compare with, by --column.")
-    # The first column holds parties if it is named so, or if they are given an order.
-    first = names[0]
-    if first == "party" or options.order:
-        values = {first: known.column("labels", first)}
-    else:
-        values = {first: known.column("values", first, first == "score")}
-    if names[1:] and isinstance(scores := known.column("values", "score", True), np.ndarray):
-        values["score"] = scores
-    return known, values
-
-
-def _validate(report: Report, view: GraphView, read: Known, options: ValidationOptions) -> None:
-    known, columns = read
-    leaning, circular = view.array("leaning", "leaning"), len(view.facts("leaning")["anchors"]) > 2
-    tested = known.rows >= 0
-    tested[view.array("leaning", "anchor_accounts")] = False
-    placed = tested & ~np.isnan(leaning)
+def _show_validation(report: Report, found: Validation, circular: bool) -> None:
     counts = (
-        f"{tested.sum():,} known accounts beside the anchors, of which {placed.sum():,} have a "
+        f"{found.tested:,} known accounts beside the anchors, of which {found.placed:,} have a "
         "leaning."
     )
-    report.section("Validation", f"Rows: {known.summary}. That gives {counts}")
-    report.headlines.append(f"Validation on {counts}")
-    measures, figures = [], {}
-    for name, values in columns.items():
-        if isinstance(values, np.ndarray):
-            both = placed & ~np.isnan(values)
-            measures.append(spearman(name, values[both], leaning[both]))
-            figures["validation_scores"] = _against_scores(name, values[both], leaning[both])
-            continue
-        accounts = pd.DataFrame(
-            {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
-        )
-        parties, found = compare_parties(accounts.dropna(subset="party"), options.order, circular)
-        report.tables["parties"] = parties
-        measures += found
-        figures["validation"] = _by_party(accounts, parties, circular)
-    table = pd.DataFrame(measures, columns=["measure", "left", "right", "accounts", "value"])
-    report.tables["validation"] = table
-    for name, figure in figures.items():
-        report.draw(name, figure)
-    report.show(table)
-    report.show(report.tables.get("parties", pd.DataFrame()), "Parties")
-    report.headlines.append(table.sort_values("accounts", ascending=False, kind="stable").head(8))
+    report.section("Validation", f"Rows: {found.rows}. That gives {counts}")
+    if found.by_party:
+        report.tables["parties"] = found.by_party.parties
+        report.draw("validation", _by_party(found.by_party, circular))
+    if found.by_score:
+        report.draw("validation_scores", _against_scores(found.by_score))
+    report.tables["validation"] = found.measures
+    report.show(found.measures)
+    if found.by_party:
+        report.show(found.by_party.parties, "Parties")
+    largest = found.measures.sort_values("accounts", ascending=False, kind="stable").head(8)
+    report.headlines += [f"Validation on {counts}", largest]
 
 
 @styled
 def landscape(view: GraphView) -> Figure:
     leaning, confidence = (view.array("leaning", name) for name in ("leaning", "confidence"))
     anchors, placed = view.facts("leaning")["anchors"], np.flatnonzero(~np.isnan(leaning))
-    circular, shown = len(anchors) > 2, np.random.default_rng(0).permutation(placed)[:_POINTS]
+    circular, shown = (
+        view.leaning_is_circular,
+        np.random.default_rng(0).permutation(placed)[:_POINTS],
+    )
     colours = leaning_map(circular)
     figure = Figure((8.6, 3.9), layout="constrained")
     left = figure.add_subplot(1, 2, 1, polar=circular)
@@ -140,14 +95,15 @@ def landscape(view: GraphView) -> Figure:
         left.set(title="Accounts", ylabel="confidence", xlim=(-1.05, 1.05), ylim=(0, 1.03))
     counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
     right.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
-    right.set(xlabel="leaning" + ", where -1 meets +1" * circular, ylabel="accounts")
+    right.set(xlabel="leaning, where -1 meets +1" if circular else "leaning", ylabel="accounts")
     right.set_xticks(np.linspace(-1, 1, 5))
     right.secondary_xaxis("top").set_xticks(places, names)
     return figure
 
 
 @styled
-def _by_party(accounts: pd.DataFrame, parties: pd.DataFrame, circular: bool) -> Figure:
+def _by_party(compared: PartyComparison, circular: bool) -> Figure:
+    accounts, parties = compared.accounts, compared.parties
     figure, (panel,) = panels(height=1 + 0.36 * len(parties))
     random = np.random.default_rng(0)
     for row, party in enumerate(parties.itertuples()):
@@ -163,8 +119,9 @@ def _by_party(accounts: pd.DataFrame, parties: pd.DataFrame, circular: bool) -> 
 
 
 @styled
-def _against_scores(name: str, scores: Array, leaning: Array) -> Figure:
+def _against_scores(compared: ScoreComparison) -> Figure:
+    scores, leaning = compared.scores[:_POINTS], compared.leaning[:_POINTS]
     figure, (panel,) = panels(height=4)
-    panel.scatter(scores[:_POINTS], leaning[:_POINTS], 8, linewidths=0, alpha=0.5, rasterized=True)
-    panel.set(xlabel=f"known {short(name)}", ylabel="leaning")
+    panel.scatter(scores, leaning, 8, linewidths=0, alpha=0.5, rasterized=True)
+    panel.set(xlabel=f"known {short(compared.name)}", ylabel="leaning")
     return figure

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from graphkit.api import public
 from graphkit.compute.progress import log, progress
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
@@ -35,13 +36,21 @@ class Scored:
     cut: int  # to the longest text that a model reads
 
 
-def score_posts(posts: str | Path, out: str | Path, **given: Any) -> Scored:
+@public(ScoreOptions)
+def score_posts(
+    posts: str | Path,
+    out: str | Path,
+    *,
+    toxicity_model: str | Path = ScoreOptions.toxicity_model,
+    sentiment_model: str | Path = ScoreOptions.sentiment_model,
+    toxic_label: str | None = None,
+    batch: int = 32,
+    device: str | None = None,
+    encoding: str = "utf-8",
+) -> Scored:
     """Write `posts` to `out`, with `toxicity`, `sentiment` and `sentiment_score` added."""
-    options, source, out = (
-        ScoreOptions.of(given),
-        existing_file(Path(posts)),
-        Path(out).expanduser(),
-    )
+    options = ScoreOptions.among(locals())
+    source, out = existing_file(Path(posts)), Path(out).expanduser()
     if not out.name.lower().endswith((".parquet", *TEXT_FORMATS)) or out.is_dir():
         raise InputError(f"{out} must be a .parquet, .csv or .tsv file.")
     refuse_to_replace([source], [out])

@@ -1,6 +1,5 @@
 """`cluster`: the tree cut at each minimum size."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,33 +7,36 @@ import numpy as np
 from graphkit.arrays import UNASSIGNED
 from graphkit.communities.labels import settle, summary
 from graphkit.communities.tree import Tree, cut_tree, point_weights
+from graphkit.options.stages import ClusterOptions
+from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
+from graphkit.stages.needs import sizes_to_cut
 from graphkit.stages.task import Task
 from graphkit.store.arrays import read_array, read_csr, write_array
 from graphkit.store.records import Stage
 
 
-def cluster(job: Job, chain: dict[str, Stage], sizes: list[int], earlier: Stage | None) -> None:
-    """Sizes that `earlier` cut from the same tree are copied, not cut again."""
+def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
+    """Sizes that were cut from the same tree before are copied, not cut again."""
+    sizes, earlier = sizes_to_cut(chain, options), chain.current.get("cluster")
     known = {row["size"]: row for row in earlier.record.facts["resolutions"]} if earlier else {}
     if earlier and (copied := [size for size in sizes if size in known]):
-        job.each("copying", _copy, copied, earlier.path)
-    weighted = chain["embed"].record.options["weighted"]
-    paths = [chain[name].path for name in ("prune", "tree")]
+        job.each("copying", _copy, copied, earlier)
+    weighted = chain.options("embed").weighted
     fresh = [size for size in sizes if size not in known]
     threads = job.task.threads // max(1, min(len(fresh), job.at_once))
-    cuts = job.each("cutting", _cut, fresh, *paths, weighted, threads)
+    cuts = job.each("cutting", _cut, fresh, chain["prune"], chain["tree"], weighted, threads)
     known |= {row["size"]: row for row in cuts}
     nodes = chain["prune"].record.facts["nodes"]
     job.facts = {"nodes": nodes, "resolutions": [known[size] for size in sizes]}
 
 
-def _copy(task: Task, size: int, earlier: Path) -> None:
+def _copy(task: Task, size: int, earlier: Stage) -> None:
     write_array(task.draft / f"community_{size}", read_array(earlier / f"community_{size}"))
 
 
 def _cut(
-    task: Task, size: int, pruned: Path, fitted: Path, weighted: bool, threads: int
+    task: Task, size: int, pruned: Stage, fitted: Stage, weighted: bool, threads: int
 ) -> dict[str, Any]:
     tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
     points = read_array(fitted / "point")

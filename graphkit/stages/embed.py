@@ -1,14 +1,15 @@
 """`embed`: node2vec vectors, as trained (`raw`) and as they are clustered (`vectors`)."""
 
-from pathlib import Path
-
 import numpy as np
 
 from graphkit.arrays import Array, Vectors, has_vector
 from graphkit.compute.progress import log
 from graphkit.embedding.node2vec import default_walks
+from graphkit.embedding.pecan import require_pecanpy
 from graphkit.embedding.smoothing import centred, neighbour_means, normalise
+from graphkit.errors import InputError
 from graphkit.options.stages import EmbedOptions
+from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
@@ -18,23 +19,33 @@ from graphkit.store.records import Stage
 from graphkit.store.scratch import save_array
 
 
-def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
+def check_walks(chain: Chain, options: EmbedOptions) -> None:
+    pruned = chain.facts("prune")
+    if options.weighted and not pruned["weighted"]:
+        raise InputError(
+            "--weighted needs weights. Build again, and name their column as --weight."
+        )
+    if options.walker == "pecanpy":
+        require_pecanpy(pruned["edges"] if options.directed else 2 * pruned["undirected_edges"])
+
+
+def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
+    pruned = chain["prune"]
     accounts = pruned.record.facts["nodes"]
     walks = options.walks or default_walks(accounts)
     log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
     job.folders("checkpoint", "pieces")
-    trained = job.once("training", train_vectors, pruned.path, options, walks)
+    trained = job.once("training", train_vectors, pruned, options, walks)
     job.discard("checkpoint")
 
     chunks = StoredArray.create(
         job.task.draft / "vectors", (accounts, options.dim), np.float32
     ).chunks
     if options.smooth:
-        graph = pruned.path
-        sums = job.each("smoothing", _smooth, enumerate(chunks), graph, options, trained["mean"])
+        sums = job.each("smoothing", _smooth, enumerate(chunks), pruned, options, trained["mean"])
         mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
         lengths = [rows.stop - rows.start for rows in chunks]
-        counts = job.each("smoothing hubs", _smooth_hubs, chunks, graph, options, lengths, mean)
+        counts = job.each("smoothing hubs", _smooth_hubs, chunks, pruned, options, lengths, mean)
     else:
         counts = job.each("normalising", _normalise, chunks)
     job.facts = {
@@ -47,13 +58,13 @@ def embed(job: Job, pruned: Stage, options: EmbedOptions) -> None:
 
 
 def _means(
-    graph: Path, rows: slice, options: EmbedOptions, vectors: Vectors, wanted: Array
+    graph: Stage, rows: slice, options: EmbedOptions, vectors: Vectors, wanted: Array
 ) -> Vectors:
     return neighbour_means(read_csr(graph / "both", rows, options.weighted), vectors, wanted)
 
 
 def _smooth(
-    task: Task, item: tuple[int, slice], graph: Path, options: EmbedOptions, mean: list[float]
+    task: Task, item: tuple[int, slice], graph: Stage, options: EmbedOptions, mean: list[float]
 ) -> tuple[list[float], int]:
     number, rows = item
     raw = task.shared("raw", lambda: centred(normalise(read_array(task.draft / "raw")), mean))
@@ -65,7 +76,7 @@ def _smooth(
 
 
 def _smooth_hubs(
-    task: Task, rows: slice, graph: Path, options: EmbedOptions, lengths: list[int], mean: Array
+    task: Task, rows: slice, graph: Stage, options: EmbedOptions, lengths: list[int], mean: Array
 ) -> int:
     """A hub takes the mean of its neighbours' smoothed vectors, not of their raw ones.
 

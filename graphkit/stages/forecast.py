@@ -12,7 +12,7 @@ from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
 from graphkit.compute.workers import Workers
-from graphkit.errors import ResourceError
+from graphkit.errors import TooLarge
 from graphkit.graph.ids import hashes
 from graphkit.options.base import format_bytes
 from graphkit.options.stages import BuildOptions, EmbedOptions, PruneOptions
@@ -37,10 +37,10 @@ def forecast(
 
     def check(accounts: float, edges: float, say: bool) -> None:
         pruned = {"nodes": max(1, int(accounts)), "undirected_edges": int(edges)}
-        need, stored = needs.for_embed(pruned, embedding), int(_GRAPH_BYTES_PER_EDGE * edges)
+        need, stored = needs.of_embedding(pruned, embedding), int(_GRAPH_BYTES_PER_EDGE * edges)
         if say:
             sample = sample_size(pruned["nodes"], 100)
-            others = needs.for_build(rows), needs.for_tree(pruned, embedding.dim, sample)
+            others = needs.for_build(rows), needs.of_tree(pruned, embedding.dim, sample)
             memory = format_bytes(max(each.memory for each in (need, *others)))
             log.info(
                 f"About {rows:,} rows. If they prune as a snowball crawl does, the run needs about "
@@ -51,15 +51,15 @@ def forecast(
     rows = sum(source.rows for source in sources)
     try:
         check(rows / _CRAWL_EDGES_PER_KEPT_ACCOUNT, rows, say=True)
-    except ResourceError:
+    except TooLarge:
         if pruning.k_core or pruning.min_weight:  # degrees alone do not tell what these keep
             return
         log.info("That may not fit, so a sample of the accounts is counted first.")
         accounts, edges = survey(sources, reading, pruning.min_degree or 0)
         try:
             check(_SURVEY_MARGIN * accounts, _SURVEY_MARGIN * edges, say=False)
-        except ResourceError as error:
-            raise ResourceError(
+        except TooLarge as error:
+            raise TooLarge(
                 f"Pruning would keep about {accounts:,.0f} accounts, "
                 f"and even for a tenth fewer, {error}"
             ) from None

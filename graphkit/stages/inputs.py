@@ -1,5 +1,7 @@
-"""What `build` was given: finding the files, and telling whether they have changed."""
+"""What `build` was given: finding the files again, and telling whether they have changed."""
 
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +11,10 @@ from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
 from graphkit.errors import InputError
-from graphkit.store.records import Stage, fingerprint
+from graphkit.stages.chain import Chain
+from graphkit.stages.needs import BLOCK_ROWS
+from graphkit.store.records import fingerprint
+from graphkit.tables.edges import plan_partitions
 from graphkit.tables.sources import content_hash, find_files, would_find
 
 
@@ -27,13 +32,21 @@ class EdgeFiles:
         return cls([str(Path(pattern).expanduser().absolute()) for pattern in patterns], paths)
 
     @classmethod
-    def recorded(cls, built: Stage) -> "EdgeFiles | None":
-        """Those of a build's files that are still here, or None if there are none."""
-        patterns, paths = built.record.notes["patterns"], set()
-        for pattern in patterns:
-            with suppress(InputError):
-                paths.update(find_files([pattern])[0])
-        return cls(patterns, sorted(paths)) if paths else None
+    def still_at(cls, patterns: list[str]) -> "EdgeFiles | None":
+        """Those of the files that are there, or None if there are none."""
+        paths = sorted({path for pattern in patterns for path in _matches(pattern)})
+        return cls(patterns, paths) if paths else None
+
+    @classmethod
+    def of_build(cls, chain: Chain) -> "EdgeFiles | None":
+        """The files of a graph's build, wherever they now are."""
+        record, root = chain["build"].record, chain.store.root
+        if "study" not in record.notes:  # 0.1 did not note it, so only the contents can tell
+            for patterns in _placed_around(record.notes["patterns"], root):
+                files = cls.still_at(patterns)
+                if files and files.contents(allotted_threads()) == record.input:
+                    return files
+        return cls.still_at(present_patterns(record.notes, root))
 
     @property
     def listing(self) -> str:
@@ -44,31 +57,85 @@ class EdgeFiles:
     def contents(self, threads: int) -> str:
         return fingerprint(sorted(in_threads(content_hash, self.paths, threads)))
 
-    @property
-    def notes(self) -> dict[str, Any]:
-        return {"patterns": self.patterns, "listing": self.listing}
+    def notes(self, root: Path) -> dict[str, Any]:
+        return {"patterns": self.patterns, "study": str(root.resolve()), "listing": self.listing}
 
 
-def check_before_export(built: Stage, out: Path) -> None:
+def as_edges(edges: Any) -> Any:
+    """Paths become `EdgeFiles`. A data frame or a matrix stays as it is."""
+    if hasattr(edges, "iloc") or hasattr(edges, "tocoo"):
+        return edges
+    many = isinstance(edges, Iterable) and not isinstance(edges, str)
+    patterns = list(edges) if many else [edges]
+    if not all(isinstance(each, str | os.PathLike) for each in patterns):
+        raise InputError("Edges must be paths, a pandas data frame or a SciPy sparse matrix.")
+    return EdgeFiles.find([os.fspath(each) for each in patterns])
+
+
+def present_patterns(notes: dict[str, Any], root: Path) -> list[str]:
+    """Each pattern where it would be had it moved with the study, or else where it was."""
+    if notes.get("study") in (None, str(root.resolve())):
+        return list(notes["patterns"])
+    patterns = []
+    for pattern in map(Path, notes["patterns"]):
+        relative = os.path.relpath(pattern.parent.resolve() / pattern.name, notes["study"])
+        moved = os.path.normpath(root.resolve() / relative)
+        patterns.append(moved if _matches(moved) else str(pattern))
+    return patterns
+
+
+def _matches(pattern: str) -> list[Path]:
+    with suppress(InputError):
+        return find_files([pattern])[0]
+    return []
+
+
+def _placed_around(patterns: list[str], root: Path) -> Iterator[list[str]]:
+    """The patterns, had a folder above them become one of those above the study."""
+    if not patterns:
+        return
+    shared = Path(os.path.commonpath([Path(each).parent for each in patterns]))
+    for new in (root.resolve(), *root.resolve().parents):
+        for old in (shared, *shared.parents):
+            if new == old:  # what lies above both has not moved
+                return
+            yield [str(new / Path(each).relative_to(old)) for each in patterns]
+
+
+def has_same_columns(edges: Any, chain: Chain) -> bool:
+    """Whether the last build's options choose, from these edges, columns of the same names."""
+    options = chain.recorded_options("build")
+    named = {options.source, options.target, options.weight} - {None}
+    if not named:
+        return True
+    if not isinstance(edges, EdgeFiles):
+        header = [str(name) for name in getattr(edges, "columns", [])]
+        return named <= {*header, *(str(place + 1) for place in range(len(header)))}
+    first = {edges.paths[0]: str(edges.paths[0])}
+    with suppress(InputError):
+        (source, *_), *_ = plan_partitions(first, options, chain.graph == "retweets", BLOCK_ROWS)
+        if source.columns == chain.facts("build")["columns"]:
+            return True
+    # Among several files, another may now come first.
+    return edges.contents(allotted_threads()) == chain["build"].record.input
+
+
+def check_before_export(chain: Chain, outputs: list[Path]) -> None:
     """Never write over an edge file, and say so if they are no longer what was built."""
-    files = EdgeFiles.recorded(built)
+    record, files = chain["build"].record, EdgeFiles.of_build(chain)
     if files is None:
         return
-    if out.resolve() in files.paths:
-        raise InputError(f"{out} is one of the study's edge files. Export to another name.")
-    if any(would_find(pattern, out.absolute()) for pattern in files.patterns):
-        raise InputError(
-            f"{out} would be taken for one of the study's edge files. Export elsewhere."
-        )
-    touched = files.listing != built.record.notes["listing"]
-    if touched and files.contents(allotted_threads()) != built.record.input:
+    original = EdgeFiles.still_at(record.notes["patterns"]) or files
+    for out in outputs:
+        if out.resolve() in {*files.paths, *original.paths}:
+            raise InputError(f"{out} is one of the study's edge files. Export to another name.")
+        if any(would_find(each, out.absolute()) for each in files.patterns + original.patterns):
+            raise InputError(
+                f"{out} would be taken for one of the study's edge files. Export elsewhere."
+            )
+    touched = files.listing != record.notes["listing"]
+    if touched and files.contents(allotted_threads()) != record.input:
         log.warning(
             "The edge files have changed since they were read. These are the labels of the "
             "earlier graph; `graphkit run` reads the files again."
         )
-
-
-def same_files(edges: Any, built: Stage) -> bool:
-    """Whether a run's edges, where None stands for the last ones, are named as the build's were."""
-    named = isinstance(edges, EdgeFiles) and edges.patterns == built.record.notes["patterns"]
-    return edges is None or named

@@ -1,6 +1,5 @@
 """One attempt at a stage. It runs the steps, remembers finished partitions, and commits."""
 
-import errno
 import platform
 import shutil
 import signal
@@ -22,9 +21,10 @@ import graphkit
 from graphkit.compute.machine import peak_memory
 from graphkit.compute.progress import log, progress
 from graphkit.compute.workers import Workers
-from graphkit.errors import InputError, Interrupted, ResourceError
+from graphkit.errors import RESUME, InputError, Interrupted
 from graphkit.stages.needs import Needs
-from graphkit.stages.task import RESUME, Task, release_memory
+from graphkit.stages.table import StageKind
+from graphkit.stages.task import Task, release_memory
 from graphkit.store.files import load_json, save_json
 from graphkit.store.records import GraphStore, Record, fingerprint
 from graphkit.store.verification import seal
@@ -49,6 +49,7 @@ class Job:
     def __init__(self, task: Task, workers: Workers, needs: Needs):
         self.task, self._workers = task, workers
         self.at_once = needs.tasks_at_once(workers)
+        self.memory = workers.memory
         self.stated_memory = needs.memory_for(self.at_once)
         self.facts: dict[str, Any] = {}
         self.notes: dict[str, Any] = {}
@@ -119,11 +120,11 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     """A stage to be made."""
 
     store: GraphStore
-    stage: str
+    kind: StageKind
     options: dict[str, Any]
     source: str  # fingerprint of what it reads
     plan: Any = None  # whatever else decides its partitions, which are remembered by number
@@ -131,15 +132,16 @@ class Order:
     @property
     def scratch(self) -> Path:
         """Only the same job under the same release resumes from this folder."""
-        key = fingerprint([self.options, self.source, self.plan, graphkit.__version__])
-        return self.store.work.absolute() / f"{self.stage}-{key[:12]}"
+        release = graphkit.__version__, self.kind.revision
+        key = fingerprint([self.options, self.source, self.plan, release])
+        return self.store.work.absolute() / f"{self.kind.name}-{key[:12]}"
 
 
 @contextmanager
-def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
+def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
     """If the block ends normally, what its job wrote becomes the stage."""
     started = time.monotonic()
-    store, stage, scratch = order.store, order.stage, order.scratch
+    store, stage, scratch = order.store, order.kind.name, order.scratch
     if scratch.exists() and not (scratch / "draft").exists():  # killed just after its commit
         _remove(scratch)
     if scratch.exists():
@@ -154,16 +156,13 @@ def attempt(order: Order, workers: Workers, needs: Needs) -> Iterator[Job]:
             job.peak = max(job.peak, peak())
         arrays = seal(job.task.draft)
         # Other files that hold the same graph leave the later stages current.
-        output = fingerprint([None if stage == "build" else order.source, arrays])
+        output = fingerprint([order.source if order.kind.reads else None, arrays])
         run = _describe_run(job, time.monotonic() - started)
-        record = Record(order.options, order.source, output, job.facts, job.notes, arrays, run)
+        notes = job.notes | {"revision": order.kind.revision}
+        record = Record(order.options, order.source, output, job.facts, notes, arrays, run)
         commit(store, stage, job.task.draft, record)
     except InputError:
         _remove(scratch)
-        raise
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise ResourceError(f"The disk of {store.root} is full. {RESUME}") from error
         raise
     finally:
         job.discard("signals")

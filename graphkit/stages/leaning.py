@@ -9,7 +9,8 @@ from graphkit.embedding.smoothing import centred, neighbour_means, normalise
 from graphkit.errors import InputError
 from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
 from graphkit.leaning.placement import anchor_centres, place, positions
-from graphkit.options.stages import LeaningOptions
+from graphkit.options.stages import BlendOptions, LeaningOptions
+from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
@@ -18,25 +19,25 @@ from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
 from graphkit.store.records import Stage
 from graphkit.store.scratch import save_array
 
-STEPS = 3
 _TESTED_ACCOUNTS = 20_000  # whose shifts are measured
 
 
-def blend(job: Job, pruned: Stage, embedded: Stage) -> None:
-    """The sum of steps two and three, so that neither side of a two-sided graph stands apart."""
+def blend(job: Job, chain: Chain, options: BlendOptions) -> None:
+    """The sum of the last two steps, so that neither side of a two-sided graph stands apart."""
     job.folders("pieces")
-    raw = StoredArray(embedded.path / "raw")
+    embedded = chain["embed"]
+    raw = StoredArray(embedded / "raw")
     chunks = StoredArray.create(job.task.draft / "vectors", raw.shape, np.float32).chunks
     mean = job.once("centring", _mean_direction, embedded)
     lengths = [rows.stop - rows.start for rows in chunks]
-    for step in range(1, STEPS + 1):
-        arguments = step, pruned, embedded, mean, lengths
+    for step in range(1, options.steps + 1):
+        arguments = step, step == options.steps, chain, mean, lengths
         job.each(f"smoothing {step}", _step, enumerate(chunks), *arguments)
     job.facts = {"nodes": len(raw)}
 
 
 def _mean_direction(task: Task, embedded: Stage) -> list[float]:
-    raw = StoredArray(embedded.path / "raw")
+    raw = StoredArray(embedded / "raw")
     total = sum(np.nansum(normalise(raw.read(rows)), axis=0, dtype=float) for rows in raw.chunks)
     return list(np.asarray(total) / embedded.record.facts["nodes"])
 
@@ -45,28 +46,30 @@ def _step(
     task: Task,
     item: tuple[int, slice],
     step: int,
-    pruned: Stage,
-    embedded: Stage,
+    is_last: bool,
+    chain: Chain,
     mean: list[float],
     lengths: list[int],
 ) -> None:
     def load() -> Vectors:
         if step == 1:
-            return centred(normalise(read_array(embedded.path / "raw")), mean)
+            return centred(normalise(read_array(chain["embed"] / "raw")), mean)
         return load_pieces(task, f"step {step - 1}", lengths, np.float32, len(mean))
 
     number, rows = item
     before = task.shared("vectors", load)
-    graph = read_csr(pruned.path / "both", rows, embedded.record.options["weighted"])
+    graph = read_csr(chain["prune"] / "both", rows, chain.options("embed").weighted)
     after = neighbour_means(graph, before, np.ones(graph.rows, bool))
-    if step < STEPS:
+    if not is_last:
         save_array(piece(task, f"step {step}", number), after)
     else:
         StoredArray(task.draft / "vectors").write(rows.start, normalise(after + before[rows]))
 
 
-def find_anchors(chain: dict[str, Stage], options: LeaningOptions) -> list[list[int]]:
+def find_anchors(chain: Chain, options: LeaningOptions) -> list[list[int]]:
     """Each anchor's accounts, by their places among the kept."""
+    if not options.anchors:
+        raise InputError("Name the anchors, from the left: give --anchor for each.")
     names = [account for _, accounts in options.anchors for account in accounts]
     places = require_accounts(chain["build"], names, "The anchor account", chain["prune"]).tolist()
     for name, own in zip(names, places, strict=True):
@@ -76,10 +79,8 @@ def find_anchors(chain: dict[str, Stage], options: LeaningOptions) -> list[list[
     return [[next(rest) for _ in accounts] for _, accounts in options.anchors]
 
 
-def place_accounts(
-    job: Job, blended: Stage, anchors: list[list[int]], options: LeaningOptions
-) -> None:
-    job.facts = job.once("placing", _place, blended, anchors, options)
+def place_accounts(job: Job, chain: Chain, options: LeaningOptions) -> None:
+    job.facts = job.once("placing", _place, chain["blend"], find_anchors(chain, options), options)
 
 
 def _anchor_vectors(stored: StoredArray, anchors: list[list[int]], options: LeaningOptions) -> Any:
@@ -99,7 +100,7 @@ def _anchor_vectors(stored: StoredArray, anchors: list[list[int]], options: Lean
 def _place(
     task: Task, blended: Stage, anchors: list[list[int]], options: LeaningOptions
 ) -> dict[str, Any]:
-    stored = StoredArray(blended.path / "vectors")
+    stored = StoredArray(blended / "vectors")
     vectors = _anchor_vectors(stored, anchors, options)
     centres, parts, tested = anchor_centres(vectors), [], []
     for rows in stored.chunks:

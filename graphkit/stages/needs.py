@@ -5,14 +5,18 @@ room to spare; scripts/benchmarks/scale.py prints each stage's peak beside its e
 """
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from graphkit.compute.workers import Workers
-from graphkit.errors import ResourceError
-from graphkit.options.base import format_bytes
-from graphkit.options.stages import EmbedOptions
+from graphkit.communities.sizes import default_sizes
+from graphkit.errors import TooLarge
+from graphkit.options.base import Options, format_bytes
+from graphkit.options.stages import ClusterOptions, EmbedOptions, TreeOptions
+
+if TYPE_CHECKING:
+    from graphkit.compute.workers import Workers
+    from graphkit.stages.chain import Chain
 
 MIB = 1 << 20
 BLOCK_ROWS = 4_000_000  # edges in a partition
@@ -37,23 +41,23 @@ class Needs:
     def memory_for(self, at_once: int) -> int:
         return _PROGRAM + max(self.alone, self.shared + at_once * self.partition)
 
-    def tasks_at_once(self, workers: Workers) -> int:
+    def tasks_at_once(self, workers: "Workers") -> int:
         room = workers.memory - _PROGRAM - self.shared
         return max(1, min(workers.threads, room // max(1, self.partition)))
 
 
-def check_fit(stage: str, needs: Needs, workers: Workers, folder: Path, spent: int = 0) -> None:
+def check_fit(stage: str, needs: Needs, workers: "Workers", folder: Path, spent: int = 0) -> None:
     """`spent` is disk that earlier stages will take, or, if negative, that this one already has."""
     if needs.memory > workers.memory:
         limit = "a worker has" if workers.remote else "the budget is"
-        raise ResourceError(
+        raise TooLarge(
             f"{stage} needs {format_bytes(needs.memory)} of memory, and {limit} "
             f"{format_bytes(workers.memory)}. Give it more (--memory), or make the job smaller "
             "(a higher --min-degree, a lower --dim)."
         )
     free = shutil.disk_usage(folder).free
     if needs.disk + spent > free:
-        raise ResourceError(
+        raise TooLarge(
             f"{stage} needs {format_bytes(needs.disk + spent)} of disk in {folder}, and "
             f"{format_bytes(free)} is free."
         )
@@ -67,7 +71,8 @@ def _entry(facts: Facts) -> int:
     return 8 if facts["weighted"] else 4
 
 
-def for_prune(built: Facts) -> Needs:
+def for_prune(chain: "Chain", options: Options) -> Needs:
+    built = chain.facts("build")
     nodes, edges = built["nodes"], built["edges"]
     return Needs(
         alone=8 * edges + 20 * nodes + 64 * MIB,
@@ -81,7 +86,11 @@ def _graph(pruned: Facts, weighted: bool) -> int:
     return int((16 if weighted else 8) * pruned["undirected_edges"] + 8 * pruned["nodes"])
 
 
-def for_embed(pruned: Facts, options: EmbedOptions) -> Needs:
+def for_embed(chain: "Chain", options: EmbedOptions) -> Needs:
+    return of_embedding(chain.facts("prune"), options)
+
+
+def of_embedding(pruned: Facts, options: EmbedOptions) -> Needs:
     table = 4 * pruned["nodes"] * (-(-options.dim // 8) * 8)
     graph = _graph(pruned, options.weighted)
     walker = graph if options.weighted else 0  # cumulative weights
@@ -95,7 +104,11 @@ def for_embed(pruned: Facts, options: EmbedOptions) -> Needs:
     )
 
 
-def for_tree(pruned: Facts, dim: int, sample: int) -> Needs:
+def for_tree(chain: "Chain", options: TreeOptions) -> Needs:
+    return of_tree(chain.facts("prune"), chain.options("embed").dim, options.sample)
+
+
+def of_tree(pruned: Facts, dim: int, sample: int) -> Needs:
     return Needs(
         alone=sample * (8 * dim + 600) + 40 * pruned["nodes"] + 128 * MIB,
         shared=sample * (4 * dim + 4),
@@ -104,21 +117,33 @@ def for_tree(pruned: Facts, dim: int, sample: int) -> Needs:
     )
 
 
-def for_cluster(pruned: Facts, weighted: bool, sizes: int) -> Needs:
-    nodes = pruned["nodes"]
-    return Needs(0, _graph(pruned, weighted), partition=200 * nodes, disk=4 * nodes * sizes)
+def sizes_to_cut(chain: "Chain", options: ClusterOptions) -> list[int]:
+    usual = default_sizes(chain.facts("prune")["nodes"]) if options.default_sizes else []
+    return sorted({*usual, *(options.sizes or [])})
 
 
-def for_blocks(edges: int) -> Needs:
-    return Needs(alone=700 * MIB + 2000 * edges, shared=0, partition=0, disk=40 * edges)
+def for_cluster(chain: "Chain", options: ClusterOptions) -> Needs:
+    pruned, sizes = chain.facts("prune"), len(sizes_to_cut(chain, options))
+    graph, nodes = _graph(pruned, chain.options("embed").weighted), pruned["nodes"]
+    return Needs(alone=0, shared=graph, partition=200 * nodes, disk=4 * nodes * sizes)
 
 
-def for_whole_runs(stages: list[Needs]) -> Needs:
+def for_stability(chain: "Chain", options: Options) -> Needs:
+    stages = [
+        for_embed(chain, chain.options("embed")),
+        for_tree(chain, chain.options("tree")),
+        for_cluster(chain, chain.options("cluster")),
+    ]
     most = max(each.memory for each in stages) - _PROGRAM
     return Needs(alone=most, shared=0, partition=0, disk=sum(each.disk for each in stages))
 
 
-def for_leaning(pruned: Facts, dim: int) -> Needs:
+def for_leaning(chain: "Chain", options: Options) -> Needs:
+    return replace(for_blend(chain, options), shared=0)
+
+
+def for_blend(chain: "Chain", options: Options) -> Needs:
+    pruned, dim = chain.facts("prune"), chain.options("embed").dim
     table, graph = 4 * pruned["nodes"] * dim, _graph(pruned, pruned["weighted"])
     return Needs(
         alone=60 * pruned["nodes"] + 3 * min(table, 64 * MIB),

@@ -1,246 +1,172 @@
-"""The stages of one graph: each is skipped if it is current, and refused if it cannot fit."""
+"""Making the stages of one graph: each is skipped if up to date, and refused if it cannot fit."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from graphkit.communities.blocks import MOST_EDGES
-from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.workers import Workers
-from graphkit.embedding.pecan import require_pecanpy
-from graphkit.errors import InputError
-from graphkit.options.base import format_bytes
-from graphkit.options.stages import (
-    BuildOptions,
-    ClusterOptions,
-    EmbedOptions,
-    LeaningOptions,
-    PruneOptions,
-    StabilityOptions,
-)
+from graphkit.errors import InputError, StudyError
+from graphkit.options.base import Options, format_bytes
+from graphkit.options.stages import BuildOptions
 from graphkit.stages import needs
-from graphkit.stages.build import build
-from graphkit.stages.cluster import cluster
-from graphkit.stages.embed import embed
+from graphkit.stages.chain import Chain
 from graphkit.stages.forecast import forecast
 from graphkit.stages.inputs import EdgeFiles
-from graphkit.stages.job import Job, Order, attempt
-from graphkit.stages.leaning import STEPS, blend, find_anchors, place_accounts
+from graphkit.stages.job import Job, WorkOrder, attempt
 from graphkit.stages.needs import Needs, check_fit
-from graphkit.stages.prune import prune
-from graphkit.stages.second_opinions import fit_blocks, measure_stability
-from graphkit.stages.tree import fit_tree
-from graphkit.store.records import GraphStore, Stage, command_for, write_record
+from graphkit.stages.table import STAGES, StageKind, lineage
+from graphkit.store.records import GraphStore, write_record
 from graphkit.tables.edges import plan_partitions, save_in_memory
-
-Later = tuple[PruneOptions, EmbedOptions]  # how a run goes on after `build`
+from graphkit.wording import counted
 
 
 class Pipeline:
-    def __init__(self, store: GraphStore, workers: Callable[[], Workers], force: bool = False):
-        """`workers` is called only when there is work, since it may submit batch jobs."""
-        self._store, self._workers, self._force = store, workers, force
+    """`planned` has the options of each stage that is wanted.
 
-    def run(
+    `workers` is called only when there is work, since it may submit batch jobs.
+    """
+
+    def __init__(
         self,
-        edges: Any,
-        reading: BuildOptions,
-        pruning: PruneOptions,
-        embedding: EmbedOptions,
-        clustering: ClusterOptions,
-        leaning: LeaningOptions,
-    ) -> None:
-        """Without `edges`, the files of the last build are read again if they have changed."""
+        store: GraphStore,
+        planned: Mapping[str, Options],
+        workers: Callable[[], Workers],
+        force: bool = False,
+    ):
+        self._store, self._planned, self._workers, self._force = store, planned, workers, force
+
+    def make(self, name: str, edges: Any = None) -> None:
+        """Bring a stage up to date. `edges`, for `build`, are `EdgeFiles`, a frame or a matrix."""
+        kind, chain = STAGES[name], self._chain()
+        if kind.reads is None:
+            self._build(chain, edges)
+        elif self._stands(name, chain):
+            self._say_up_to_date(name)
+        else:
+            self._refuse_early(kind, chain)
+            first_half = STAGES[kind.reads]
+            if first_half.serves == name and not self._can_build_on(first_half.name, chain):
+                if name in chain:
+                    log.info(f"The {first_half.name} is made again, so all of {name} may change.")
+                self._run(first_half)
+            self._run(kind)
+
+    def _chain(self) -> Chain:
+        return Chain(self._store, self._planned)
+
+    def _stands(self, name: str, chain: Chain) -> bool:
+        return chain.is_up_to_date(name) and not self._force
+
+    def _can_build_on(self, name: str, chain: Chain) -> bool:
+        return self._stands(name, chain) and not chain.by_earlier_method(name)
+
+    def _refuse_early(self, kind: StageKind, chain: Chain) -> None:
+        """So that a slip in an anchor's name, or a lack of memory, is not found after training."""
+        *_, before, _ = (name for name in lineage(kind.name) if not STAGES[name].serves)
+        chain.require(before)
+        wanted = [kind.name]
+        if kind.name != "prune":  # whose counts tell what the others need
+            wanted += [name for name in self._planned if kind.name in lineage(name)[:-1]]
+        extending = kind.extends and kind.name in chain and not self._force
+        if extending and chain.by_earlier_method(kind.name):
+            raise StudyError(
+                f"An earlier method made the {kind.name} stage of the {chain.graph} graph, so it "
+                f"cannot be added to. `{chain.command(kind.name, '--force')}` makes it anew."
+            )
+        for each in STAGES.values():
+            stage = each.serves or each.name
+            if stage in wanted and each.check:
+                each.check(chain, chain.options(each.name))
+            if stage in wanted[1:]:
+                need = each.needs(chain, chain.options(each.name))
+                check_fit(stage, need, self._workers(), self._store.root)
+
+    def _run(self, kind: StageKind) -> None:
+        chain = self._chain()
+        if self._force or not kind.extends or chain.by_earlier_method(kind.name):
+            chain.current.pop(kind.name, None)
+        earlier = chain.current.get(kind.name)
+        options = chain.options(kind.name)
+        order = WorkOrder(
+            self._store,
+            kind,
+            options.as_record(),
+            source=chain[str(kind.reads)].record.output,
+            plan=earlier.record.output if earlier else None,
+        )
+        with self._attempt(order, kind.needs(chain, options)) as job:
+            kind.function(job, chain, options)
+
+    def _build(self, chain: Chain, edges: Any) -> None:
+        options = chain.options("build")
         if edges is None:
-            built = self._store.require("build")
-            edges = EdgeFiles.recorded(built)
-            if edges and len(edges.paths) < built.record.facts["files"]:
-                raise InputError(
-                    f"Only {len(edges.paths):,} of the {built.record.facts['files']:,} edge files "
-                    f"are still there. To build from those, name them with --{self._store.graph}."
-                )
-            if edges is None and asdict(reading) != built.record.options:
-                raise InputError(f"To read the edges anew, name them with --{self._store.graph}.")
-        if edges is not None:
-            self.build(edges, reading, then=(pruning.for_graph(self._store.graph), embedding))
-        self.prune(pruning)
-        if leaning.anchors:  # so that a slip in a name is not found only after training
-            find_anchors(self._store.current(), leaning)
-        self.embed(embedding, then=clustering.sizes or [])
-        self.cluster(replace(clustering, method="hdbscan"), self._store.find("cluster"))
-        if clustering.method == "sbm":
-            self.blocks(clustering.seed)
-        if leaning.anchors:
-            self.leaning(leaning)
-
-    def build(self, edges: Any, options: BuildOptions, then: Later | None = None) -> None:
-        """`edges` are `EdgeFiles`, a data frame or a matrix."""
+            edges = _last_files(chain)
         if isinstance(edges, EdgeFiles):
-            return self._build(edges, {path: str(path) for path in edges.paths}, options, then)
-        with tempfile.TemporaryDirectory(dir=self._store.work) as folder:
-            path = Path(folder, "edges.parquet").absolute()
-            save_in_memory(edges, options, path)
-            options = replace(options, source=None, target=None, weight=None)
-            return self._build(EdgeFiles([], [path]), {path: "The data"}, options, then)
+            self._read(chain, edges, {path: str(path) for path in edges.paths}, options)
+        elif edges is not None:
+            with tempfile.TemporaryDirectory(dir=self._store.work) as folder:
+                path = Path(folder, "edges.parquet").absolute()
+                save_in_memory(edges, options, path)
+                as_saved = replace(options, source=None, target=None, weight=None)
+                self._read(chain, EdgeFiles([], [path]), {path: "The data"}, as_saved)
 
-    def _build(
-        self,
-        files: EdgeFiles,
-        names: dict[Path, str],
-        options: BuildOptions,
-        then: Later | None,
+    def _read(
+        self, chain: Chain, files: EdgeFiles, names: dict[Path, str], options: BuildOptions
     ) -> None:
-        counts, notes = self._store.graph == "retweets", files.notes
-        built = self._store.find("build")
+        kind, built = STAGES["build"], chain.stored.get("build")
+        add_repeats, notes = chain.graph == "retweets", files.notes(self._store.root)
         untouched = built and built.record.notes["listing"] == notes["listing"]
         source = built.record.input if built and untouched else files.contents(allotted_threads())
-        order = Order(self._store, "build", asdict(options), source, plan=notes["listing"])
-        if built and self._is_current(order):
-            if not untouched:
+        if built and built.record.input == source and self._stands("build", chain):
+            if not notes.items() <= built.record.notes.items():
                 write_record(built.path, replace(built.record, notes=built.record.notes | notes))
+            self._say_up_to_date("build")
             return
 
-        partitions = plan_partitions(names, options, counts, needs.BLOCK_ROWS)
+        recorded = chain.options("build").as_record()
+        order = WorkOrder(self._store, kind, recorded, source, plan=notes["listing"])
+        partitions = plan_partitions(names, options, add_repeats, needs.BLOCK_ROWS)
         sources = [each for partition in partitions for each in partition]
-        if then and not order.scratch.exists():
-            forecast(sources, options, *then, self._workers(), self._store.root)
-        with self._attempt(order, needs.for_build(sum(each.rows for each in sources))) as job:
-            build(job, partitions, options, add_repeats=counts)
+        if "embed" in self._planned and not order.scratch.exists():
+            later = chain.options("prune"), chain.options("embed")
+            forecast(sources, options, *later, self._workers(), self._store.root)
+        with self._attempt(order, kind.needs(sum(each.rows for each in sources))) as job:
+            kind.function(job, partitions, options, add_repeats)
             if files.listing != notes["listing"]:
                 raise InputError("The edge files changed while they were read. Run again.")
             job.facts |= {"files": len(files.paths), "columns": sources[0].columns}
             job.notes |= notes
 
-    def prune(self, options: PruneOptions) -> None:
-        built, options = self._store.require("build"), options.for_graph(self._store.graph)
-        order = Order(self._store, "prune", asdict(options), built.record.output)
-        if not self._is_current(order):
-            with self._attempt(order, needs.for_prune(built.record.facts)) as job:
-                prune(job, built, options)
-
-    def embed(self, options: EmbedOptions, then: list[int] | None = None) -> None:
-        """`then` are the sizes that a run goes on to cut, so that it is refused in time."""
-        pruned = self._store.require("prune")
-        facts = pruned.record.facts
-        order = Order(self._store, "embed", asdict(options), pruned.record.output)
-        if self._is_current(order):
-            return
-        if options.weighted and not facts["weighted"]:
-            raise InputError("--weighted needs weights. Name their column with `build --weight`.")
-        if options.walker == "pecanpy":
-            require_pecanpy(facts["edges"] if options.directed else 2 * facts["undirected_edges"])
-        if then is not None:
-            sizes = then or default_sizes(facts["nodes"])
-            for need in self._cluster_needs(facts, options, sizes):
-                check_fit("cluster", need, self._workers(), self._store.root)
-        with self._attempt(order, needs.for_embed(facts, options)) as job:
-            embed(job, pruned, options)
-
-    def cluster(self, options: ClusterOptions, earlier: Stage | None) -> None:
-        """The sizes that `earlier` was asked for are added to those asked for now."""
-        asked: dict[str, Any] = earlier.record.options if earlier else {}
-        with_defaults = not options.sizes or asked.get("default_sizes", False)
-        options = replace(options, sizes=[*(options.sizes or []), *asked.get("sizes", [])])
-        embedded, pruned = self._store.require("embed"), self._store.require("prune")
-        facts, source = pruned.record.facts, embedded.record.output
-        sizes = sorted({*(options.sizes or []), *(default_sizes(facts["nodes"]) * with_defaults)})
-        for_tree, for_cuts = self._cluster_needs(
-            facts, EmbedOptions.of(embedded.record.options), sizes
-        )
-
-        fit = {"sample": sample_size(facts["nodes"], sizes[0]), "seed": options.seed}
-        order = Order(self._store, "tree", fit, source)
-        if not self._is_current(order):
-            if "cluster" in self._store.current():
-                log.info("The tree is fitted again, so the labels of every size change.")
-            with self._attempt(order, for_tree) as job:
-                fit_tree(job, pruned, embedded, **fit)
-
-        chain = self._store.current()
-        reused = None if self._force else chain.get("cluster")
-        cuts = asdict(options) | {"default_sizes": with_defaults}
-        plan = reused and reused.record.output
-        order = Order(self._store, "cluster", cuts, chain["tree"].record.output, plan)
-        if not self._is_current(order):
-            with self._attempt(order, for_cuts) as job:
-                cluster(job, chain, sizes, reused)
-
-    def blocks(self, seed: int) -> None:
-        pruned = self._store.require("prune")
-        order = Order(self._store, "sbm", {"seed": seed}, pruned.record.output)
-        if (edges := pruned.record.facts["undirected_edges"]) > MOST_EDGES:
-            raise InputError(
-                f"The block model is fitted for up to {MOST_EDGES:,} edges, and this graph has "
-                f"{edges:,}. Prune it further, or export one community's subgraph and study that."
-            )
-        if not self._is_current(order):
-            with self._attempt(order, needs.for_blocks(edges)) as job:
-                fit_blocks(job, pruned, seed)
-
-    def stability(self, options: StabilityOptions) -> None:
-        clustered, chain = self._store.require("cluster"), self._store.current()
-        order = Order(self._store, "stability", asdict(options), clustered.record.output)
-        if not self._is_current(order):
-            facts, embedding = (
-                chain["prune"].record.facts,
-                EmbedOptions.of(chain["embed"].record.options),
-            )
-            sizes = [row["size"] for row in clustered.record.facts["resolutions"]]
-            stages = [
-                needs.for_embed(facts, embedding),
-                *self._cluster_needs(facts, embedding, sizes),
-            ]
-            with self._attempt(order, needs.for_whole_runs(stages)) as job:
-                job.at_once = 1  # a run takes all of a worker's threads
-                measure_stability(job, chain, options.runs, self._workers().memory, Pipeline)
-
-    def leaning(self, options: LeaningOptions) -> None:
-        embedded, chain = self._store.require("embed"), self._store.current()
-        if not options.anchors:
-            raise InputError("Name the anchors, from the left: --anchor NAME=ACCOUNT --anchor ...")
-        accounts = find_anchors(chain, options)
-        need = needs.for_leaning(chain["prune"].record.facts, embedded.record.facts["dim"])
-        order = Order(self._store, "blend", {"steps": STEPS}, embedded.record.output)
-        if not self._is_current(order):
-            with self._attempt(order, need) as job:
-                blend(job, chain["prune"], embedded)
-        blended = self._store.require("blend")
-        order = Order(self._store, "leaning", asdict(options), blended.record.output)
-        if not self._is_current(order):
-            with self._attempt(order, replace(need, shared=0)) as job:
-                place_accounts(job, blended, accounts, options)
-
-    @staticmethod
-    def _cluster_needs(
-        pruned: needs.Facts, embedded: EmbedOptions, sizes: list[int]
-    ) -> list[Needs]:
-        return [
-            needs.for_tree(pruned, embedded.dim, sample_size(pruned["nodes"], min(sizes))),
-            needs.for_cluster(pruned, embedded.weighted, len(sizes)),
-        ]
-
-    def _is_current(self, order: Order) -> bool:
-        found = None if self._force else self._store.find(order.stage)
-        made_from = found and (found.record.options, found.record.input)
-        current = made_from == (order.options, order.source)
-        if current and order.stage == command_for(order.stage):
-            log.info(f"{self._store.graph}: {order.stage} is up to date.")
-        return current
+    def _say_up_to_date(self, name: str) -> None:
+        log.info(f"{self._store.graph}: {name} is up to date.")
 
     @contextmanager
-    def _attempt(self, order: Order, need: Needs) -> Iterator[Job]:
-        workers, stage, unfinished = self._workers(), order.stage, order.scratch.rglob("*")
+    def _attempt(self, order: WorkOrder, need: Needs) -> Iterator[Job]:
+        workers, stage, unfinished = self._workers(), order.kind.name, order.scratch.rglob("*")
         written = sum(path.stat().st_size for path in unfinished if path.is_file())
         check_fit(stage, need, workers, self._store.root, -written)
+        threads = counted(workers.threads, "thread") + (" a worker" if workers.remote else "")
         log.info(
-            f"{self._store.graph}: {stage}, on {workers.threads} "
-            f"thread{'s' * (workers.threads > 1)}{' a worker' * workers.remote}; needs "
+            f"{self._store.graph}: {stage}, on {threads}; needs "
             f"{format_bytes(need.memory)} of memory and {format_bytes(need.disk)} of disk"
         )
         with attempt(order, workers, need) as job:
             yield job
+
+
+def _last_files(chain: Chain) -> EdgeFiles | None:
+    """The files of the last build, or None if they are gone and the build stands."""
+    files, expected = EdgeFiles.of_build(chain), chain.facts("build")["files"]
+    if files and len(files.paths) < expected:
+        raise InputError(
+            f"Only {len(files.paths):,} of the {expected:,} edge files are still there. To build "
+            f"from those, name them with --{chain.graph}."
+        )
+    if files is None and not chain.is_up_to_date("build"):
+        raise InputError(f"To read the edges anew, name them with --{chain.graph}.")
+    return files

@@ -11,6 +11,7 @@ from graphkit.errors import InputError
 from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, renumber, union
 from graphkit.graph.structure import connected_parts, find_hubs
 from graphkit.options.stages import PruneOptions
+from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.pieces import assemble_graph, load_pieces, piece, save_rows
 from graphkit.stages.task import Task
@@ -21,8 +22,9 @@ from graphkit.store.scratch import load_array, save_array
 Range = tuple[int, slice]  # a partition's number, and its accounts
 
 
-def prune(job: Job, built: Stage, options: PruneOptions) -> None:
+def prune(job: Job, chain: Chain, options: PruneOptions) -> None:
     job.folders("pieces")
+    built = chain["build"]
     before = built.record.facts
     ranges = list(enumerate(slice(*pair) for pair in pairwise(built.record.notes["ranges"])))
     heavy = sum(job.each("counting neighbours", _count_neighbours, ranges, built, options))
@@ -58,7 +60,7 @@ def prune(job: Job, built: Stage, options: PruneOptions) -> None:
 def _both_directions(built: Stage, rows: slice, options: PruneOptions) -> list[Csr]:
     weighted = built.record.facts["weighted"]
     return [
-        heavy_edges(read_csr(built.path / direction, rows, weighted), options.min_weight or 0)
+        heavy_edges(read_csr(built / direction, rows, weighted), options.min_weight or 0)
         for direction in ("out", "in")
     ]
 

@@ -12,12 +12,11 @@ import pyarrow as pa
 
 from graphkit.arrays import Advance
 from graphkit.compute.progress import progress
-from graphkit.errors import Interrupted
+from graphkit.errors import RESUME, Interrupted
 from graphkit.store.files import save_json
 
 Value = TypeVar("Value")
 
-RESUME = "Finished work is kept; the same command resumes."
 _shared: dict[tuple[str, str], Any] = {}
 _loading = threading.Lock()
 

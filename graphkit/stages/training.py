@@ -16,11 +16,12 @@ from graphkit.options.stages import EmbedOptions
 from graphkit.stages.task import Task
 from graphkit.store.arrays import StoredArray, read_csr
 from graphkit.store.files import atomically
+from graphkit.store.records import Stage
 
 CHECKPOINT_SECONDS = 600
 
 
-def train_vectors(task: Task, pruned: Path, options: EmbedOptions, walks: int) -> dict[str, Any]:
+def train_vectors(task: Task, pruned: Stage, options: EmbedOptions, walks: int) -> dict[str, Any]:
     """Write the `raw` array, and return the mean direction of its vectors."""
     graph = _walked_graph(pruned, options)
     model = new_model(graph.rows, options.dim, options.seed)
@@ -54,7 +55,7 @@ def train_vectors(task: Task, pruned: Path, options: EmbedOptions, walks: int) -
     return {"mean": (total_direction / model.trained.sum()).tolist(), "resumed_at": resumed_at}
 
 
-def _walked_graph(pruned: Path, options: EmbedOptions) -> Csr:
+def _walked_graph(pruned: Stage, options: EmbedOptions) -> Csr:
     graph = read_csr(pruned / ("out" if options.directed else "both"), weighted=options.weighted)
     if graph.weights is not None and not graph.weights.all():
         graph = heavy_edges(graph, float(np.finfo(np.float32).tiny))

@@ -1,6 +1,5 @@
 """`tree`, the slow half of `cluster`: UMAP and HDBSCAN on a sample, and a place for everyone."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,15 +7,18 @@ import numpy as np
 from graphkit.arrays import UNASSIGNED, Array, Csr, has_vector
 from graphkit.communities.neighbours import Index, build_index, search
 from graphkit.communities.persistence import rate_sizes, suggest_sizes
-from graphkit.communities.sizes import default_sizes
+from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.communities.tree import Tree, grow_tree, point_weights
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
 from graphkit.compute.threads import spans
+from graphkit.options.stages import TreeOptions
+from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
+from graphkit.stages.needs import sizes_to_cut
 from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
 from graphkit.store.arrays import StoredArray, read_array, write_array
-from graphkit.store.records import Stage
+from graphkit.store.records import Recorded, Stage
 from graphkit.store.scratch import load_array, save_array
 
 NEIGHBOURS, DIMENSIONS, MIN_SAMPLES = 15, 8, 10
@@ -26,10 +28,18 @@ _EPOCHS, _MAP_EPOCHS = 200, 100
 _MAP_SCATTER = 0.03  # so that accounts which share a sampled account do not hide each other
 
 
-def fit_tree(job: Job, pruned: Stage, embedded: Stage, sample: int, seed: int) -> None:
+def tree_options(chain: Chain, last: TreeOptions) -> TreeOptions:
+    """They follow from those of `cluster`."""
+    cuts = chain.options("cluster")
+    smallest = sizes_to_cut(chain, cuts)[0]
+    return TreeOptions(sample_size(chain.facts("prune")["nodes"], smallest), cuts.seed)
+
+
+def fit_tree(job: Job, chain: Chain, options: TreeOptions) -> None:
+    pruned, embedded, sample, seed = chain["prune"], chain["embed"], options.sample, options.seed
     job.folders("fit", "pieces")
-    vectors = embedded.path / "vectors"
-    sampled = job.once("finding neighbours", _find_neighbours, pruned.path, vectors, sample, seed)
+    vectors = embedded / "vectors"
+    sampled = job.once("finding neighbours", _find_neighbours, pruned, vectors, sample, seed)
     job.once("reducing", _reduce, seed)
     job.once("growing the tree", _grow)
     stored = StoredArray(vectors)
@@ -50,7 +60,7 @@ def _load(task: Task, *names: str) -> list[Array]:
     return [load_array(task.file("fit", name)) for name in names]
 
 
-def _find_neighbours(task: Task, pruned: Path, vectors: Path, sample: int, seed: int) -> int:
+def _find_neighbours(task: Task, pruned: Stage, vectors: Recorded, sample: int, seed: int) -> int:
     stored = StoredArray(vectors)
     present = np.concatenate([has_vector(stored.read(rows)) for rows in stored.chunks])
     # Hubs are few and alike, and would form communities of their own.
@@ -89,7 +99,7 @@ def _grow(task: Task) -> None:
         write_array(task.draft / name, array)
 
 
-def _assign(task: Task, item: tuple[int, slice], vectors: Path) -> None:
+def _assign(task: Task, item: tuple[int, slice], vectors: Recorded) -> None:
     """Each account gets a point of the tree: its own if it was sampled, or else the nearest."""
     number, rows = item
     sample = task.shared("sample", lambda: read_array(task.draft / "sample"))

@@ -24,13 +24,13 @@ def ids_of(built: Stage, numbers: Array) -> pa.Array:
     """As text, for `build` numbers in any order."""
     wanted, order = np.unique(numbers, return_inverse=True)
     text = built.record.facts["ids"] == "text"
-    return read_ids(built.path / "ids", text, wanted).combine_chunks().take(order)
+    return read_ids(built / "ids", text, wanted).combine_chunks().take(order)
 
 
 def _chunks(built: Stage) -> Iterator[tuple[int, pa.Array]]:
     text = built.record.facts["ids"] == "text"
     for span in spans(built.record.facts["nodes"], _IDS_AT_A_TIME):
-        ids = read_ids(built.path / "ids", text, np.arange(span.start, span.stop))
+        ids = read_ids(built / "ids", text, np.arange(span.start, span.stop))
         yield span.start, ids.combine_chunks()
 
 
@@ -56,7 +56,7 @@ def _find_integers(built: Stage, names: pa.Array) -> Array:
     present = np.flatnonzero(names.is_valid())
     order = np.argsort(names.drop_null().to_numpy())
     wanted = names.drop_null().to_numpy()[order]
-    numbers, stored = np.full(len(names), UNKNOWN), StoredArray(built.path / "ids/integers")
+    numbers, stored = np.full(len(names), UNKNOWN), StoredArray(built / "ids/integers")
     for chunk in stored.chunks:
         ids = stored.read(chunk)
         near = slice(wanted.searchsorted(ids[0]), wanted.searchsorted(ids[-1], "right"))
@@ -83,7 +83,7 @@ def _find_text(built: Stage, names: pa.Array, spelling: Any) -> Array:
 
 def kept_places(pruned: Stage, numbers: Array) -> Array:
     """From `build` numbers to places among the kept accounts."""
-    kept = read_array(pruned.path / "accounts").astype(np.int64)
+    kept = read_array(pruned / "accounts").astype(np.int64)
     places = np.minimum(kept.searchsorted(numbers), len(kept) - 1)
     return np.where(kept[places] == numbers, places, np.where(numbers < 0, numbers, PRUNED))
 
@@ -100,7 +100,9 @@ def require_accounts(
     faults = [(name, number) for name, number in zip(texts, numbers, strict=True) if number < 0]
     if faults:
         lines = [f"{what} {name!r} {_problem(built, name, code)}" for name, code in faults[:5]]
-        raise InputError("\n".join(lines + [f"And {len(faults) - 5} more."] * (len(faults) > 5)))
+        if len(faults) > 5:
+            lines.append(f"And {len(faults) - 5} more.")
+        raise InputError("\n".join(lines))
     return numbers
 
 
@@ -110,7 +112,7 @@ def _problem(built: Stage, name: str, code: int) -> str:
     near = " or ".join(map(repr, _near_names(built, name)))
     if code == AMBIGUOUS:
         return f"fits several accounts when case and @ are ignored. Did you mean {near}?"
-    return "is not in the graph." + f" Did you mean {near}?" * bool(near)
+    return f"is not in the graph. Did you mean {near}?" if near else "is not in the graph."
 
 
 def _near_names(built: Stage, name: str) -> list[str]:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import google_crc32c
 import numpy as np
 import pyarrow as pa
 import zarr
@@ -14,28 +15,50 @@ from graphkit.arrays import Array, Csr, offsets, ranges
 from graphkit.compute.threads import spans
 from graphkit.errors import StudyError
 from graphkit.store.files import flush
+from graphkit.store.records import Recorded
 
 CHUNK_BYTES = 16 << 20
+# The CRC-32C of any bytes that end with their own.
+_SOUND = 0x48674BC7
+
+Location = Recorded | Path  # `stage / name` in a finished stage, or a path in a draft
 
 
 class Damaged(StudyError):
-    def __init__(self, path: Path, problem: str):
-        super().__init__(path, problem)
-        self.finding = f"{path} {problem}"
+    def __init__(self, finding: str):
+        super().__init__(finding)
+        self.finding = finding
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         return f"{self.finding}. `graphkit verify STUDY` lists all damage, and how to mend it."
 
 
+def fault(location: Location, file: Path, problem: str) -> StudyError:
+    """The error for a file that is not as expected: the work of another run, or else damage."""
+    if isinstance(location, Recorded) and location.stage.was_replaced():
+        return StudyError(
+            f"Another run replaced {location.stage.path} while it was being read. Nothing is "
+            "damaged: try again when that run has ended."
+        )
+    return Damaged(f"{file} {problem}")
+
+
 class StoredArray:
-    def __init__(self, path: Path):
-        self.path = path
+    def __init__(self, location: Location):
+        self._location, self._checksums = location, None
+        self.path = location if isinstance(location, Path) else location.path
+        metadata = self.path / "zarr.json"
         try:
-            array = zarr.open_array(path, mode="r", zarr_format=3)
+            array = zarr.open_array(self.path, mode="r", zarr_format=3)
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
-            raise Damaged(path / "zarr.json", "is missing or unreadable") from error
-        self._array: Any = array
+            raise fault(location, metadata, "is missing or unreadable") from error
         self.shape, self.dtype, self.chunk_rows = array.shape, array.dtype, array.chunks[0]
+        if isinstance(location, Recorded):
+            listed = location.stage.record.arrays.get(location.name, {})
+            self._checksums = listed.get("checksums", [])
+            if list(self.shape) != listed.get("shape") or len(self.chunks) != len(self._checksums):
+                raise fault(location, metadata, "has another shape than was written")
 
     @classmethod
     def create(cls, path: Path, shape: tuple[int, ...], dtype: Any) -> "StoredArray":
@@ -63,12 +86,6 @@ class StoredArray:
     def file(self, chunk: int) -> Path:
         return self.path / (f"c.{chunk}" + ".0" * (len(self.shape) - 1))
 
-    def checksum(self, chunk: int) -> str:
-        """The CRC-32C that ends the chunk's file."""
-        with self.file(chunk).open("rb") as file:
-            file.seek(-4, os.SEEK_END)
-            return file.read().hex()
-
     def write(self, first_row: int, values: Array) -> None:
         """Write whole chunks, so that no two tasks ever share a file."""
         stop = first_row + len(values)
@@ -81,42 +98,58 @@ class StoredArray:
             array[first_row + rows.start : first_row + rows.stop] = values[rows]
             flush(self.file((first_row + rows.start) // self.chunk_rows))
 
+    def _chunk(self, chunk: int) -> Array:
+        """The same bytes are checked and used, so no writer can come between."""
+        file, shape = self.file(chunk), (self.chunk_rows, *self.shape[1:])
+        try:
+            data = file.read_bytes()
+        except FileNotFoundError as error:
+            raise fault(self._location, file, "is missing") from error
+        whole = len(data) == math.prod(shape) * self.dtype.itemsize + 4
+        if not whole or google_crc32c.value(data) != _SOUND:
+            raise fault(self._location, file, "is cut or corrupt")
+        if self._checksums is not None and data[-4:].hex() != self._checksums[chunk]:
+            raise fault(self._location, file, "is not the file that was written")
+        return np.frombuffer(data, self.dtype.newbyteorder("<"), math.prod(shape)).reshape(shape)
+
     def read(self, rows: slice = slice(None), out: Array | None = None) -> Array:
         start, stop, _ = rows.indices(len(self))
         if out is None:
             out = np.empty((stop - start, *self.shape[1:]), self.dtype)
         position = start
         while position < stop:
-            chunk = position // self.chunk_rows
-            end = min(stop, (chunk + 1) * self.chunk_rows)
-            if not self.file(chunk).exists():  # zarr would fill it with zeros
-                raise Damaged(self.file(chunk), "is missing")
-            try:
-                out[position - start : end - start] = self._array[position:end]
-            except ValueError as error:
-                raise Damaged(self.file(chunk), "is cut or corrupt") from error
-            position = end
+            chunk, first = divmod(position, self.chunk_rows)
+            count = min(stop - position, self.chunk_rows - first)
+            out[position - start :][:count] = self._chunk(chunk)[first : first + count]
+            position += count
         return out
 
     def take(self, rows: Array) -> Array:
         """The rows with these ascending numbers, holding one chunk at a time."""
         out = np.empty((len(rows), *self.shape[1:]), self.dtype)
-        for chunk in self.chunks:
+        for number, chunk in enumerate(self.chunks):
             low, high = np.searchsorted(rows, [chunk.start, chunk.stop])
             if low < high:
-                out[low:high] = self.read(chunk)[rows[low:high] - chunk.start]
+                out[low:high] = self._chunk(number)[rows[low:high] - chunk.start]
         return out
+
+
+def stored_checksum(chunk: Path) -> str:
+    """The CRC-32C that ends a chunk's file."""
+    with chunk.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 4))
+        return file.read().hex()
 
 
 def write_array(path: Path, values: Array) -> None:
     StoredArray.create(path, values.shape, values.dtype).write(0, values)
 
 
-def read_array(path: Path, rows: slice = slice(None)) -> Array:
+def read_array(path: Location, rows: slice = slice(None)) -> Array:
     return StoredArray(path).read(rows)
 
 
-def read_csr(path: Path, rows: slice | None = None, weighted: bool = False) -> Csr:
+def read_csr(path: Location, rows: slice | None = None, weighted: bool = False) -> Csr:
     """A graph, or a range of its rows."""
     bounds = slice(None) if rows is None else slice(rows.start, rows.stop + 1)
     indptr = read_array(path / "indptr", bounds)
@@ -125,14 +158,14 @@ def read_csr(path: Path, rows: slice | None = None, weighted: bool = False) -> C
     return Csr(indptr - indptr[0], read_array(path / "indices", edges), weights)
 
 
-def take_rows(path: Path, rows: Array) -> Csr:
+def take_rows(path: Location, rows: Array) -> Csr:
     """A graph's rows with these ascending numbers, holding one chunk of it at a time."""
     starts, stops = (StoredArray(path / "indptr").take(rows + step) for step in (0, 1))
     counts = stops - starts
     return Csr(offsets(counts), StoredArray(path / "indices").take(ranges(starts, counts)))
 
 
-def read_ids(path: Path, text: bool, rows: Array) -> pa.ChunkedArray:
+def read_ids(path: Location, text: bool, rows: Array) -> pa.ChunkedArray:
     """The ids of the accounts with these ascending numbers, as text."""
     if not text:
         numbers = StoredArray(path / "integers").take(rows)

@@ -1,41 +1,16 @@
-"""Which stages a study holds, and whether each is current. Needs only JSON, so it is quick."""
+"""Where a study keeps its stages, and the record of each. Needs only JSON, so it is quick."""
 
 import hashlib
 import json
-import shlex
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from graphkit.errors import StudyError
-from graphkit.options.stages import GRAPHS
 from graphkit.store.files import load_json, save_json
 
 FORMAT = 1
-# Each stage, after the one that it reads.
-PARENTS = {
-    "build": None,
-    "prune": "build",
-    "embed": "prune",
-    "tree": "embed",
-    "cluster": "tree",
-    "stability": "cluster",
-    "sbm": "prune",
-    "blend": "embed",
-    "leaning": "blend",
-}
-STAGES = tuple(PARENTS)
 WORK = ".work"
-_ANCHORS = ["--anchor", "NAME=ACCOUNT", "--anchor", "..."]
-
-
-def command_for(stage: str) -> str:
-    return {"tree": "cluster", "sbm": "cluster", "blend": "leaning"}.get(stage, stage)
-
-
-def lineage(stage: str | None) -> list[str]:
-    """The stages from `build` to this one."""
-    return [*lineage(PARENTS[stage]), stage] if stage else []
 
 
 def fingerprint(value: Any) -> str:
@@ -52,11 +27,46 @@ class Record:
     arrays: dict[str, Any]  # the shape of each, and the checksum of each chunk
     run: dict[str, Any]  # time, memory, threads and versions
 
+    @property
+    def revision(self) -> int:
+        """Of the method that made the stage."""
+        return int(self.notes.get("revision", 1))
+
 
 @dataclass(frozen=True)
 class Stage:
     path: Path  # absolute, since workers may run in another folder
     record: Record
+
+    def __truediv__(self, name: str) -> "Recorded":
+        return Recorded(self, name)
+
+    def was_replaced(self) -> bool:
+        """Whether another run has taken its place since the record was read."""
+        try:
+            now = _read_record(self.path)
+        except (OSError, ValueError, KeyError, TypeError):
+            return not self.path.exists()
+        return (now.output, now.run) != (self.record.output, self.record.run)
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """An array or a group of a finished stage. What is read from it is held to the record."""
+
+    stage: Stage
+    name: str
+
+    def __truediv__(self, name: str) -> "Recorded":
+        return Recorded(self.stage, f"{self.name}/{name}")
+
+    @property
+    def path(self) -> Path:
+        return self.stage.path / self.name
+
+
+def _read_record(path: Path) -> Record:
+    return Record(**load_json(path / "zarr.json")["attributes"])
 
 
 def write_group(path: Path, attributes: dict[str, Any]) -> None:
@@ -115,69 +125,25 @@ class GraphStore:
 
     def find(self, stage: str) -> Stage | None:
         """The stage as stored, current or not."""
-        if not is_study(self.root):
+        home = self.home(stage)
+        # A writer may finish between the first two looks.
+        for path in (home, self.replaced(stage), home):
+            try:
+                return Stage(path.absolute(), _read_record(path))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except (ValueError, KeyError, TypeError):
+                break
+        if not path.exists():
             return None
-        for path in (self.home(stage), self.replaced(stage)):
-            if path.exists():
-                try:
-                    return Stage(path.absolute(), Record(**_attributes(path)))
-                except (TypeError, StudyError) as error:
-                    raise StudyError(
-                        f"The record {path / 'zarr.json'} is missing or damaged. Restore it, or "
-                        f"remove {path} and run `graphkit {command_for(stage)}` again."
-                    ) from error
-        return None
-
-    def command(self, stage: str, *words: str) -> str:
-        """The command line that makes a stage."""
-        needed = {"build": ["EDGES"], "sbm": ["--method", "sbm"], "blend": _ANCHORS}
-        more = _ANCHORS if stage == "leaning" else needed.get(stage, [])
-        usual = "retweets" if command_for(stage) == "leaning" else "follows"
-        graph = ["--graph", self.graph] * (self.graph != usual)
-        return shlex.join(["graphkit", command_for(stage), str(self.root), *more, *graph, *words])
-
-    def current(self) -> dict[str, Stage]:
-        """The stages that were made from what is now before them, all the way back to `build`."""
-        chain: dict[str, Stage] = {}
-        for name, parent in PARENTS.items():
-            stage = self.find(name) if parent is None or parent in chain else None
-            if stage and (parent is None or stage.record.input == chain[parent].record.output):
-                chain[name] = stage
-        return chain
-
-    def describe(self) -> dict[str, dict[str, Any]]:
-        current = self.current()
-        return {
-            name: {
-                **stage.record.facts,
-                "stale": name not in current,
-                "options": stage.record.options,
-                **stage.record.run,
-            }
-            for name in STAGES
-            if (stage := self.find(name))
-        }
+        raise StudyError(
+            f"The record {path / 'zarr.json'} is missing or damaged. Restore it, or remove {path} "
+            "and make that stage again."
+        )
 
     def require(self, stage: str) -> Stage:
+        """A stage that cannot be stale, since it reads no other."""
         require_study(self.root)
-        chain = self.current()
-        if stage in chain:
-            return chain[stage]
-        lacking = next(name for name in lineage(stage) if name not in chain)
-        if lacking == "blend":
-            lacking = "leaning"
-        other = next(graph for graph in GRAPHS if graph != self.graph)
-        if lacking == "build" and GraphStore(self.root, other).find("build"):
-            raise StudyError(
-                f"{self.root} has no {self.graph} graph. Add --graph {other} to use the one that "
-                f"it has, or run `{self.command('build')}`."
-            )
-        stale = self.find(lacking) is not None
-        by_run = lacking in lineage("cluster")[1:] or (stale and lacking == "leaning")
-        raise StudyError(
-            f"The {command_for(lacking) if lacking == 'tree' else lacking} stage of the "
-            f"{self.graph} graph "
-            + ("is stale: what it was made from has changed" if stale else "is missing")
-            + f". Run `{self.command(lacking)}`"
-            + (f", or `graphkit run {self.root}` for all that is left." if by_run else ".")
-        )
+        if found := self.find(stage):
+            return found
+        raise StudyError(f"{self.root} has no {self.graph} graph.")

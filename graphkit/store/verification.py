@@ -1,12 +1,13 @@
 """Listing a stage's chunks when it is written, and checking them later."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
-from graphkit.store.arrays import Damaged, StoredArray
+from graphkit.errors import StudyError
+from graphkit.store.arrays import Damaged, StoredArray, fault, stored_checksum
 from graphkit.store.files import UNFINISHED, load_json
-from graphkit.store.records import STAGES, GraphStore, lineage, write_group
+from graphkit.store.records import Stage, write_group
 
 
 def seal(draft: Path) -> dict[str, Any]:
@@ -24,32 +25,37 @@ def seal(draft: Path) -> dict[str, Any]:
 
 
 def _listing(array: StoredArray) -> dict[str, Any]:
-    checksums = [array.checksum(chunk) for chunk in range(len(array.chunks))]
+    checksums = [stored_checksum(array.file(chunk)) for chunk in range(len(array.chunks))]
     return {"shape": list(array.shape), "checksums": checksums}
 
 
-def find_damage(store: GraphStore, stage_name: str) -> Iterator[str]:
+def is_group(path: Path) -> bool:
+    try:
+        return bool(load_json(path / "zarr.json")["node_type"] == "group")
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def find_damage(stage: Stage) -> Iterator[str]:
     """Read every chunk, and name each file that is not as the stage wrote it."""
-    stage = store.find(stage_name)
-    if stage is None:
-        if any(store.find(later) for later in STAGES if stage_name in lineage(later)):
-            yield f"{store.home(stage_name)} is missing"
-        return
-    for name, listed in stage.record.arrays.items():
+    groups = {group for name in stage.record.arrays for group in PurePath(name).parents[:-1]}
+    for group in (stage / each.as_posix() for each in sorted(groups)):
+        if not is_group(group.path):
+            yield _finding(fault(group, group.path / "zarr.json", "is missing or unreadable"))
+    for name in stage.record.arrays:
         try:
-            array = StoredArray(stage.path / name)
+            array = StoredArray(stage / name)
         except Damaged as damage:
             yield damage.finding
             continue
-        if list(array.shape) != listed["shape"]:
-            yield f"{array.path / 'zarr.json'} has another shape than was written"
-            continue
-        for chunk, (rows, checksum) in enumerate(
-            zip(array.chunks, listed["checksums"], strict=False)
-        ):
+        for rows in array.chunks:
             try:
                 array.read(rows)
-                if array.checksum(chunk) != checksum:
-                    yield f"{array.file(chunk)} is not the file that was written"
             except Damaged as damage:
                 yield damage.finding
+
+
+def _finding(error: StudyError) -> str:
+    if not isinstance(error, Damaged):
+        raise error
+    return error.finding

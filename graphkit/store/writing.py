@@ -1,5 +1,6 @@
 """Starting a study, locking a graph, and putting a finished stage in its place."""
 
+import errno
 import os
 import shutil
 import socket
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from graphkit.errors import StudyError
+from graphkit.errors import RESUME, ResourceError, StudyError
 from graphkit.options.stages import GRAPHS
 from graphkit.store.files import flush
 from graphkit.store.records import FORMAT, GraphStore, Record, is_study, write_group, write_record
@@ -48,6 +49,16 @@ def sole_writer(store: GraphStore) -> Iterator[None]:
     finally:
         holder.unlink(missing_ok=True)
         lock.release()
+
+
+@contextmanager
+def reporting_full_disk(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise ResourceError(f"The disk of {root} is full. {RESUME}") from error
+        raise
 
 
 def commit(store: GraphStore, stage: str, draft: Path, record: Record) -> None:

@@ -1,9 +1,8 @@
-"""Tables of resolutions and of communities, over all of a graph's accounts."""
+"""A labelling's communities described, over all of a graph's accounts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,33 +12,16 @@ import pyarrow as pa
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.agreement import commonest, overlaps
 from graphkit.communities.profiles import Ties, count_ties, top_of_each, typicality
-from graphkit.communities.tree import cut_tree, point_weights
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
-from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
 
 _ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
 LEANING_BINS = 20
-
-
-def resolution_table(view: GraphView) -> pd.DataFrame:
-    table = pd.DataFrame(view.facts("cluster")["resolutions"])
-    table["suggested"] = table["size"].isin(view.facts("tree")["suggested"])
-    if "stability" in view.current:
-        runs = pd.DataFrame(view.facts("stability")["resolutions"])
-        table = table.merge(runs[["size", "ami", "stable"]], on="size")
-    return table.astype({"largest": "Int64"})
-
-
-def flows(view: GraphView, sizes: list[int]) -> Iterator[tuple[Array, Array, Array]]:
-    """Between each size and the next: a community of either, 0 for none, and their accounts."""
-    for coarse, fine in pairwise(sizes):
-        table = overlaps(view.labels(coarse), view.labels(fine))
-        yield np.maximum(table.row - 1, 0), np.maximum(table.col - 1, 0), table.data.astype(int)
 
 
 @dataclass(frozen=True)
@@ -54,28 +36,31 @@ class Profile:
 
 
 class Profiler:
-    """`nameable` marks the accounts that may be named."""
+    """`accounts` is a table of handles and bios, and `nameable` marks those that may be named."""
 
-    def __init__(self, labels: LabelTable, known: Matched | None, nameable: Array | None = None):
-        self.view, self._known = labels.views[0], known
+    def __init__(
+        self,
+        labels: LabelTable,
+        labelling: Labelling,
+        accounts: Any,
+        encoding: str,
+        nameable: Array | None = None,
+    ):
+        self.view, self._labelling = labels.views[0], labelling
         self._nameable = np.ones(len(self.view), bool) if nameable is None else nameable
-        self.leaning, self.anchors = None, []
+        self._known: Matched | None = None
+        if accounts is not None:
+            self._known = match_table(labels, accounts, encoding, PROFILE, lambda name: False)
+            if len(self._known.table.columns) == 1:
+                raise InputError(f"{self._known.table.name} has no column named handle or bio.")
+        self.leaning, self.anchors, self.circular = None, [], False
         if source := labels.leaning:
             places = labels.places(source)[: len(self.view)]
             self.leaning = at_rows(source.array("leaning", "leaning"), places)
-            self.anchors = source.facts("leaning")["anchors"]
-
-    @classmethod
-    def of(
-        cls, labels: LabelTable, accounts: Any, encoding: str, nameable: Array | None = None
-    ) -> "Profiler":
-        """`accounts` is a table of handles and bios, or None."""
-        if accounts is None:
-            return cls(labels, None, nameable)
-        known = match_table(labels, accounts, encoding, PROFILE, lambda name: False)
-        if len(known.table.columns) == 1:
-            raise InputError(f"{known.table.name} has no column named handle or bio.")
-        return cls(labels, known, nameable)
+            self.anchors, self.circular = (
+                source.facts("leaning")["anchors"],
+                source.leaning_is_circular,
+            )
 
     @cached_property
     def _handles(self) -> pa.Array | None:
@@ -96,8 +81,8 @@ class Profiler:
         ids = self.view.ids(places)
         return ids if self._handles is None else self._handles.take(places).fill_null(ids)
 
-    def profile(self, size: int) -> Profile:
-        view, labels = self.view, self.view.labels(size)
+    def profile(self, level: Level) -> Profile:
+        view, labels = self.view, self._labelling.labels(level)
         count = max(0, labels.max())
         ties = count_ties(view.graph, labels, allotted_threads())
         sizes = np.bincount(np.maximum(labels, 0))[1:]
@@ -106,17 +91,12 @@ class Profiler:
                 "community": np.arange(1, count + 1),
                 "accounts": sizes,
                 "conductance": ties.conductance()[1:],
-                "persistence": self._persistence(size, labels),
+                **self._labelling.measures(level, labels),
             }
         )
-        if "stability" in view.current and count:
-            table["stability"] = view.array("stability", f"jaccard_{size}").mean(axis=1)
-        coarser = [each for each in view.filled_sizes if each > size]
-        if coarser:
-            parent, share = (
-                each[1:] for each in commonest(overlaps(labels, view.labels(coarser[0])))
-            )
-            table["parent"] = pd.Series(parent, dtype="Int32").where(share >= 0.5)
+        if (coarser := self._labelling.next_coarser(level)) is not None:
+            parent, share = commonest(overlaps(labels, self._labelling.labels(coarser)))
+            table["parent"] = pd.Series(parent[1:], dtype="Int32").where(share[1:] >= 0.5)
         leanings = None if self.leaning is None else self._leanings(labels, self.leaning, table)
 
         accounts, words, neighbours = ([list[Any]() for _ in range(count)] for _ in range(3))
@@ -124,18 +104,11 @@ class Profiler:
         self._fill(profile, labels, ties)
         return profile
 
-    def _persistence(self, size: int, labels: Labels) -> Array:
-        points = self.view.array("tree", "point")
-        placed = (points != UNASSIGNED) & (labels != UNASSIGNED)
-        _, of_points = cut_tree(self.view.tree, point_weights(self.view.tree, points), size)
-        totals = np.bincount(labels[placed], of_points[points[placed]], max(1, labels.max() + 1))
-        return totals[1:] / np.bincount(np.maximum(labels, 0))[1:]
-
     def _leanings(self, labels: Labels, leaning: Array, table: pd.DataFrame) -> Array:
         known = ~np.isnan(leaning) & (labels != UNASSIGNED)
         groups, values, count = labels[known] - 1, leaning[known].astype(float), len(table)
         placed = np.bincount(groups, minlength=count)
-        if len(self.anchors) > 2:
+        if self.circular:
             sines, cosines = (
                 np.bincount(groups, f(np.pi * values), count) for f in (np.sin, np.cos)
             )
@@ -159,14 +132,14 @@ class Profiler:
                 profile.words[own - 1].append(word)
 
     def summary(
-        self, size: int, rename: Callable[[pa.Array], pa.Array] | None = None
+        self, level: Level, rename: Callable[[pa.Array], pa.Array] | None = None
     ) -> pd.DataFrame:
         """A row for each community. `rename` is a function that hides the accounts' names."""
-        profile = self.profile(size)
+        profile = self.profile(level)
         names = self.names(np.array([p for each in profile.accounts for p in each], int))
         shown = iter((rename(names) if rename else names).to_pylist())
         table = profile.table.copy()
-        table.insert(0, "size", size)
+        table.insert(0, self._labelling.method.level, level)
         table["closest"] = [" ".join(str(n) for n, _ in each) for each in profile.neighbours]
         table["characteristic"] = [
             ", ".join(next(shown) for _ in each) for each in profile.accounts

@@ -11,6 +11,7 @@ from graphkit.arrays import UNASSIGNED, Array
 from graphkit.communities.agreement import overlaps, scores
 from graphkit.errors import InputError
 from graphkit.options.analyses import CompareOptions
+from graphkit.stages.table import is_label_column, methods
 from graphkit.store.accounts import require_accounts
 from graphkit.store.arrays import StoredArray
 from graphkit.views.accounts import match_table
@@ -21,22 +22,22 @@ _USUAL = {"label": "party community cluster class group side"}
 
 
 def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFrame:
-    """`other` is a table, or the word sbm. Accounts that it does not label are left out."""
-    if isinstance(other, str) and other == "sbm":
-        view.store.require("sbm")
-        stages = view.label_columns()
-        known = {name: view.array("sbm", name) for name in stages if stages[name] == "sbm"}
+    """`other` is a table, or a method's name. Accounts that it does not label are left out."""
+    labelling = view.labelling(options.method)
+    if isinstance(other, str) and other in methods():
+        second = view.labelling(other)
+        known = {second.method.column(level): second.labels(level) for level in second.levels}
     else:
         known = _table_labels(view, other, options)
     rows = []
     for name, theirs in known.items():
         labelled = theirs != UNASSIGNED
-        for size in view.sizes if labelled.any() else ():
-            ours = view.labels(size)[labelled]
+        for level in labelling.levels if labelled.any() else ():
+            ours = labelling.labels(level)[labelled]
             rows.append(
                 {
                     "against": name,
-                    "size": size,
+                    labelling.method.level: level,
                     "accounts": len(ours),
                     "unassigned": float(np.mean(ours == UNASSIGNED)),
                     **scores(overlaps(ours, theirs[labelled])),
@@ -53,7 +54,7 @@ def _table_labels(view: GraphView, source: Any, options: CompareOptions) -> dict
     )
     table = known.table
     names = [name for name in table.columns if name not in ("account", "handle")]
-    exported = [name for name in names if name.startswith(("community_", "sbm_"))]
+    exported = [name for name in names if is_label_column(name)]
     names = ["label"] if "label" in table else exported or names
     if not names:
         raise InputError(f"{table.name} has no column of labels beside its accounts.")
@@ -75,8 +76,8 @@ def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
     view = next(view for view in labels.views if labels.places(view)[row] >= 0)
     places = labels.places(view)
     cosines = np.full(len(view), np.nan, np.float32)
-    if "embed" in view.current:
-        stored = StoredArray(view.current["embed"].path / "vectors")
+    if "embed" in view.chain:
+        stored = StoredArray(view.chain["embed"] / "vectors")
         (own,) = stored.take(places[[row]])
         for chunk in stored.chunks:
             cosines[chunk] = stored.read(chunk) @ own

@@ -1,8 +1,9 @@
 """`export`: what is chosen, in the format that the file's name asks for."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, wri
 from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.communities import Profiler
 from graphkit.views.interchange import adjacency, write_graph
+from graphkit.views.labelling import Labelling, Level, listed
 from graphkit.views.labels import LabelTable
 from graphkit.views.pseudonyms import Pseudonyms
 from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
@@ -44,7 +46,7 @@ def format_for(out: Path) -> str:
     return suffix
 
 
-def holds(out: Path, labels: LabelTable) -> bool:
+def is_export_of(out: Path, labels: LabelTable) -> bool:
     """Whether `out` is a plain Parquet export of exactly these stages."""
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):
         return bool(json.loads(pq.read_schema(out).metadata[b"graphkit"]) == labels.provenance)
@@ -54,10 +56,12 @@ def holds(out: Path, labels: LabelTable) -> bool:
 def companions(out: Path) -> list[Path]:
     """The files beside an export that has no room for its provenance, or its ids."""
     suffix = format_for(out)
-    names = [".provenance.json"] * (suffix in TEXT_FORMATS + _VECTORS)
-    return [
-        out.with_name(out.name + name) for name in names + [".accounts.txt"] * (suffix == ".npy")
-    ]
+    endings = []
+    if suffix in TEXT_FORMATS + _VECTORS:
+        endings.append(".provenance.json")
+    if suffix == ".npy":
+        endings.append(".accounts.txt")
+    return [out.with_name(out.name + ending) for ending in endings]
 
 
 def without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
@@ -72,14 +76,12 @@ def without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
 class Export:
     def __init__(self, labels: LabelTable, options: ExportOptions):
         self._labels, self._options, self._view = labels, options, labels.views[0]
-        for size in options.sizes or []:
-            self._view.size(size)
         if options.pseudonymise and options.accounts is not None:
             raise InputError("The columns of --accounts would undo --pseudonymise. Give only one.")
         self._hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
         self._provenance = without_accounts(labels.provenance) if self._hide else labels.provenance
         choices = {  # without the names of files
-            name: value if name in ("sizes", "communities") else True
+            name: value if name in ("method", "sizes", "levels", "communities") else True
             for name, value in vars(options).items()
             if value is not None and value is not False and name != "encoding"
         }
@@ -105,8 +107,8 @@ class Export:
             elif suffix in _VECTORS:
                 self._write_vectors(draft, out)
             elif of_communities:
-                sizes = [self._one_size()] if options.communities else options.sizes
-                table = self._summary(sizes or self._view.filled_sizes)
+                levels = [self._one_level()] if options.communities else options.chosen_levels
+                table = self._summary(levels or self._labelling.filled_levels)
                 self._write_table([table], len(table), draft, out)
             else:
                 table, rows = self._accounts()
@@ -128,26 +130,54 @@ class Export:
         else:
             write_workbook(batches, draft, json.dumps(self._provenance, indent=2))
 
-    def _one_size(self) -> int:
-        sizes = self._options.sizes
-        if len(sizes or (self._view.sizes if self._options.communities else [])) > 1:
+    @cached_property
+    def _labelling(self) -> Labelling:
+        return self._view.labelling(self._options.method)
+
+    def _one_level(self) -> Level:
+        labelling, levels = self._labelling, self._options.chosen_levels
+        choose = "--sizes" if labelling.method.level == "size" else "--levels"
+        if len(levels or (labelling.levels if self._options.communities else [])) > 1:
             raise InputError(
-                "Communities are numbered anew at each resolution. Choose one with --sizes, from "
-                f"{', '.join(map(str, self._view.filled_sizes))}."
+                f"Communities are numbered anew at each resolution. Choose one with {choose}, from "
+                f"{listed(labelling.filled_levels)}."
             )
-        size = self._view.size(sizes[0] if sizes else None)
-        if not sizes:
-            log.info(f"Using the resolution {size}. --sizes chooses another.")
-        count = max(0, self._view.labels(size).max())
+        level = labelling.level(levels[0] if levels else None)
+        if not levels:
+            log.info(f"Using the resolution {level}. {choose} chooses another.")
+        count = max(0, labelling.labels(level).max())
         if (last := max(self._options.communities or [0])) > count:
-            raise InputError(f"There is no community {last}: the size {size} has {count}.")
-        return size
+            raise InputError(f"There is no community {last}: the resolution {level} has {count}.")
+        return level
+
+    def _unwanted_columns(self) -> Iterator[str]:
+        """Those of other methods and levels than were asked for, in either graph."""
+        options, levels = self._options, self._options.chosen_levels
+        if not options.method and not levels:
+            return
+        every = [(view, each) for view in self._labels.views for each in view.labellings]
+        method = options.method or self._labelling.method.name
+        asked = [each for _, each in every if each.method.name == method] or [self._labelling]
+        for level in levels:
+            if not any(level in each.levels for each in asked):
+                asked[0].level(level)  # which says how to add it
+        for view, labelling in every:
+            dropped = labelling.levels if options.method else []
+            if labelling in asked:
+                dropped = [each for each in labelling.levels if levels and each not in levels]
+                if lacking := [each for each in levels if each not in labelling.levels]:
+                    log.warning(
+                        f"The {view.name} graph has no resolution {listed(lacking)}, and so no "
+                        f"column for it. It has {listed(labelling.levels)}."
+                    )
+            for level in dropped:
+                yield from (self._labels.column_name(view, n) for n in labelling.columns(level))
 
     def _accounts(self) -> tuple[pa.Table, Array]:
         labels, options = self._labels, self._options
-        chosen = np.ones(len(labels), bool)
+        chosen, unwanted = np.ones(len(labels), bool), list(self._unwanted_columns())
         if options.communities:
-            inside = np.isin(self._view.labels(self._one_size()), options.communities)
+            inside = np.isin(self._labelling.labels(self._one_level()), options.communities)
             chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
         if options.only is not None:
             chosen &= match_list(labels, options.only, options.encoding)
@@ -163,12 +193,7 @@ class Export:
             table = table.set_column(0, "account", hidden.take(order))
             # A place on the map would match a named account in the explorer.
             table = table.drop_columns(sorted(_MAP & set(table.column_names)))
-        if options.sizes:
-            wanted = tuple(f"community_{size}" for size in options.sizes)
-            resolutions = [
-                n for n in table.column_names if n.rpartition("_")[0].endswith("community")
-            ]
-            table = table.drop_columns([n for n in resolutions if not n.endswith(wanted)])
+        table = table.drop_columns(unwanted)
         if options.accounts is not None:
             known = match_table(labels, options.accounts, options.encoding, PROFILE)
             for name in (name for name in known.table.columns if name != "account"):
@@ -176,28 +201,28 @@ class Export:
                 table = table.append_column(own, known.column("saved", name).take(rows))
         return table, rows
 
-    def _summary(self, sizes: list[int]) -> pa.Table:
-        options = self._options
-        profiler, wanted = (
-            Profiler.of(self._labels, options.accounts, options.encoding),
-            options.communities,
-        )
-        frames = [profiler.summary(size, self._hide) for size in sizes]
+    def _summary(self, levels: list[Level]) -> pa.Table:
+        options, wanted = self._options, self._options.communities
+        levels = [self._labelling.level(each) for each in levels]
+        profiler = Profiler(self._labels, self._labelling, options.accounts, options.encoding)
+        frames = [profiler.summary(level, self._hide) for level in levels]
         tables = [
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
         ]
         if not tables:
-            raise InputError("There are no communities of that size.")
+            raise InputError("There are no communities at that resolution.")
         table = pa.concat_tables(tables, promote_options="permissive")
         return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
 
     def _between_communities(self) -> tuple[pa.Table, Any]:
-        size = self._one_size()
-        nodes, labels = self._summary([size]).drop_columns("size"), self._view.labels(size)
-        for name, values in zip("xy", self._view.array("tree", "map").T, strict=True):
-            sums = np.bincount(labels.clip(0), np.nan_to_num(values))[1:]
-            nodes = nodes.append_column(name, pa.array(sums / nodes["accounts"].to_numpy()))
-        directed = read_csr(self._view.pruned.path / "out")
+        level = self._one_level()
+        nodes = self._summary([level]).drop_columns(self._labelling.method.level)
+        labels = self._labelling.labels(level)
+        if self._view.has_map:
+            for name, values in zip("xy", self._view.map.T, strict=True):
+                sums = np.bincount(labels.clip(0), np.nan_to_num(values))[1:]
+                nodes = nodes.append_column(name, pa.array(sums / nodes["accounts"].to_numpy()))
+        directed = read_csr(self._view.pruned / "out")
         ties = count_ties(directed, labels, allotted_threads()).between
         matrix = ties[1:, 1:][np.array(nodes["community"]) - 1][:, np.array(nodes["community"]) - 1]
         if left_out := ties.sum() - matrix.sum():

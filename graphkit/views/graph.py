@@ -6,30 +6,30 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array, Csr, Labels
-from graphkit.communities.tree import Tree
-from graphkit.errors import InputError, StudyError
+from graphkit.arrays import Array, Csr
+from graphkit.errors import StudyError
+from graphkit.stages.chain import Chain
+from graphkit.stages.table import DEFAULT_LABELLING, labellings, stage_of_method
 from graphkit.store.accounts import find_accounts, ids_of, kept_places
 from graphkit.store.arrays import StoredArray, read_array, read_csr
-from graphkit.store.records import GraphStore
+from graphkit.views.labelling import Labelling
 
 
 class GraphView:
     """Accounts are numbered by their place among those kept."""
 
-    def __init__(self, store: GraphStore):
-        self.store, self.name = store, store.graph
-        self.built, self.pruned = store.require("build"), store.require("prune")
-        self.current = store.current()
+    def __init__(self, chain: Chain):
+        self.chain, self.name = chain, chain.graph
+        self.built, self.pruned = chain["build"], chain["prune"]
 
     def __len__(self) -> int:
-        return int(self.pruned.record.facts["nodes"])
+        return int(self.facts("prune")["nodes"])
 
     def facts(self, stage: str) -> dict[str, Any]:
-        return (self.current.get(stage) or self.store.require(stage)).record.facts
+        return self.chain.facts(stage)
 
     def array(self, stage: str, name: str) -> Array:
-        return read_array((self.current.get(stage) or self.store.require(stage)).path / name)
+        return read_array(self.chain[stage] / name)
 
     @cached_property
     def _numbers(self) -> Array:
@@ -44,55 +44,44 @@ class GraphView:
 
     @cached_property
     def graph(self) -> Csr:
-        return read_csr(self.pruned.path / "both")
+        return read_csr(self.pruned / "both")
 
     @cached_property
     def followers(self) -> Array:
         """Or retweeters; before pruning."""
-        starts, numbers = StoredArray(self.built.path / "in/indptr"), self._numbers.astype(np.int64)
+        starts, numbers = StoredArray(self.built / "in/indptr"), self._numbers.astype(np.int64)
         return starts.take(numbers + 1) - starts.take(numbers)
 
+    @property
+    def has_map(self) -> bool:
+        return "tree" in self.chain
+
     @cached_property
-    def tree(self) -> Tree:
-        return Tree(*(self.array("tree", name) for name in Tree._fields))
-
-    @property
-    def sizes(self) -> list[int]:
-        return [row["size"] for row in self.facts("cluster")["resolutions"]]
-
-    @property
-    def filled_sizes(self) -> list[int]:
-        """Those with communities."""
-        sizes = [row["size"] for row in self.facts("cluster")["resolutions"] if row["communities"]]
-        if not sizes:
+    def map(self) -> Array:
+        """The x and y of each account. The default method draws it, for every labelling."""
+        if "tree" not in self.chain.stored:
+            run = self.chain.command(
+                DEFAULT_LABELLING, "--method", labellings()[DEFAULT_LABELLING].name
+            )
             raise StudyError(
-                f"The {self.name} graph has no communities. Try `graphkit cluster --sizes` with "
-                "smaller sizes."
+                f"The {self.name} graph has no map, which is drawn from its vectors. Run "
+                f"`{self.chain.command('embed')}`, and then `{run}`."
             )
-        return sizes
+        return self.array("tree", "map")
 
-    def size(self, chosen: int | None) -> int:
-        """By default, the size that has been cut nearest to the best suggestion."""
-        if chosen is None:
-            best = (self.facts("tree")["suggested"] or self.filled_sizes)[0]
-            return min(self.filled_sizes, key=lambda size: abs(np.log(size / best)))
-        if chosen not in self.sizes:
-            raise InputError(
-                f"There is no resolution {chosen!r}, only {', '.join(map(str, self.sizes))}. Add "
-                f"it with `{self.store.command('cluster', '--sizes', str(chosen))}`."
-            )
-        return int(chosen)
+    @property
+    def leaning_is_circular(self) -> bool:
+        """Three anchors or more lie on a circle, where -1 meets +1."""
+        return len(self.facts("leaning")["anchors"]) > 2
 
-    def labels(self, size: int) -> Labels:
-        return self.array("cluster", f"community_{self.size(size)}")
+    @cached_property
+    def labellings(self) -> list[Labelling]:
+        """Those that are current, the default first."""
+        return [Labelling(self.chain, stage) for stage in labellings() if stage in self.chain]
 
-    def label_columns(self) -> dict[str, str]:
-        """The stage of each array of labels."""
-        return {
-            name: stage
-            for stage in ("cluster", "sbm")
-            if stage in self.current
-            for name in sorted(
-                self.current[stage].record.arrays, key=lambda name: int(name.split("_")[1])
-            )
-        }
+    def labelling(self, method: str | None = None) -> Labelling:
+        """By default the first that the graph has, even if it is stale and must be refused."""
+        if method is not None:
+            return Labelling(self.chain, stage_of_method(method))
+        stored = (stage for stage in labellings() if stage in self.chain.stored)
+        return Labelling(self.chain, next(stored, DEFAULT_LABELLING))

@@ -24,7 +24,7 @@ _GEXF_OWN = ("id", "label", "pid", "start", "end", "parents", "spells", "slices"
 
 def adjacency(stage: Stage) -> scipy.sparse.csr_array:
     """Row i, column j holds the weight of the edge from i to j."""
-    graph = read_csr(stage.path / "out", weighted=stage.record.facts["weighted"])
+    graph = read_csr(stage / "out", weighted=stage.record.facts["weighted"])
     weights = np.ones(len(graph.indices), np.float32) if graph.weights is None else graph.weights
     index = np.int32 if len(weights) < 2**31 else np.int64
     parts = weights, graph.indices.astype(index), graph.indptr.astype(index)

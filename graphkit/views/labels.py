@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from graphkit.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
 from graphkit.compute.progress import log
 from graphkit.compute.threads import spans
+from graphkit.stages.chain import Chain
+from graphkit.stages.table import STAGES
 from graphkit.store.accounts import UNKNOWN
-from graphkit.store.arrays import StoredArray
-from graphkit.store.records import GraphStore
+from graphkit.store.arrays import StoredArray, read_array
 from graphkit.tables.table import NO_ROW, at_rows
 from graphkit.views.graph import GraphView
 
@@ -23,21 +24,22 @@ _BATCH_ROWS = 1 << 17
 class LabelTable:
     """The first graph's kept accounts, and then those that only the second has."""
 
-    def __init__(self, stores: list[GraphStore]):
-        for store in stores:  # a stage that was never run only lacks its columns
-            for stage in ("embed", "tree", "cluster", "leaning"):
-                if store.find(stage):
-                    store.require(stage)
-        self.views = [GraphView(store) for store in stores]
-        for view in self.views:
-            if view.store.find("sbm") and "sbm" not in view.current:
-                log.info(f"The block model of the {view.name} graph is stale, and is left out.")
+    def __init__(self, chains: list[Chain]):
+        for chain in chains:  # a stage that was never run only lacks its columns
+            for stage in (name for name in chain.stored if name not in chain):
+                if STAGES[stage].on_request:
+                    log.info(
+                        f"The {stage} stage of the {chain.graph} graph is stale, and is left out."
+                    )
+                elif not STAGES[stage].serves:
+                    chain.require(stage)
+        self.views = [GraphView(chain) for chain in chains]
         self._joined: tuple[pa.Array, list[Array]] | None = None
 
     @property
     def leaning(self) -> GraphView | None:
         """The graph whose leaning has the plain names."""
-        return next((view for view in self.views[::-1] if "leaning" in view.current), None)
+        return next((view for view in self.views[::-1] if "leaning" in view.chain), None)
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -49,7 +51,7 @@ class LabelTable:
                     "output": stage.record.output,
                     "versions": stage.record.run["versions"],
                 }
-                for name, stage in view.current.items()
+                for name, stage in view.chain.current.items()
             }
             for view in self.views
         }
@@ -88,7 +90,8 @@ class LabelTable:
             rows = np.where(found >= 0, row_of[np.maximum(found, 0)], rows)
         return rows
 
-    def _name(self, view: GraphView, column: str) -> str:
+    def column_name(self, view: GraphView, column: str) -> str:
+        """A second graph's columns begin with its name."""
         plain = self.leaning if column.startswith("leaning") else self.views[0]
         return column if view is plain else f"{view.name}_{column}"
 
@@ -99,13 +102,15 @@ class LabelTable:
             places = self.places(view)
             places = places if rows is None else np.where(rows < 0, NO_ROW, places[rows.clip(0)])
             wanted = pa.array(places, mask=places < 0)
-            columns |= {self._name(view, name): each.take(wanted) for name, each in _columns(view)}
+            columns |= {
+                self.column_name(view, name): each.take(wanted) for name, each in _columns(view)
+            }
         return pa.table(columns)
 
     def vectors(self, view: GraphView, rows: Array) -> Iterator[Vectors]:
         """A batch at a time, with NaN where there is none."""
         places = self.places(view)[rows]
-        stored = StoredArray(view.store.require("embed").path / "vectors")
+        stored = StoredArray(view.chain["embed"] / "vectors")
         whole = None if (np.diff(places[places >= 0]) > 0).all() else stored.read()
         for span in spans(len(rows), _BATCH_ROWS):
             wanted = places[span][places[span] >= 0]
@@ -118,7 +123,8 @@ class LabelTable:
 
     def batches(self, table: pa.Table, rows: Array, vectors: bool) -> Iterator[pa.Table]:
         """`table`, whose rows are these, in pieces; with the vectors if they are asked for."""
-        streams = {self._name(v, "vector"): self.vectors(v, rows) for v in self.views * vectors}
+        embedded = self.views if vectors else []
+        streams = {self.column_name(view, "vector"): self.vectors(view, rows) for view in embedded}
         for span in spans(len(table), _BATCH_ROWS):
             batch = table[span]
             batch = batch.set_column(0, "account", batch["account"].cast(pa.string()))
@@ -138,17 +144,19 @@ def _columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
         return pa.array(np.ascontiguousarray(values), from_pandas=True)
 
     yield "degree", pa.array(view.array("prune", "degree").astype(np.int64))
-    for name, stage in view.label_columns().items():
-        labels = view.array(stage, name)
-        yield name, pa.array(labels, mask=labels == UNASSIGNED)
-    if "leaning" in view.current:
+    for labelling in view.labellings:
+        for level in labelling.levels:
+            labels, (name, *beside) = labelling.labels(level), labelling.columns(level)
+            yield name, pa.array(labels, mask=labels == UNASSIGNED)
+            yield from ((each, numbers(read_array(labelling.stage / each))) for each in beside)
+    if "leaning" in view.chain:
         yield "leaning", numbers(view.array("leaning", "leaning"))
         yield "leaning_confidence", numbers(view.array("leaning", "confidence"))
         similarities = view.array("leaning", "similarity").T
         for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
             yield f"leaning_similarity_{anchor['name']}", numbers(values)
-    if "cluster" in view.current:
-        yield from zip("xy", map(numbers, view.array("tree", "map").T), strict=True)
+    if view.has_map:
+        yield from zip("xy", map(numbers, view.map.T), strict=True)
 
 
 def _as_lists(vectors: Vectors) -> pa.Array:

@@ -40,7 +40,7 @@ def test_only_prominent_accounts_are_named(demo_study, accounts, tmp_path):
 def test_a_sample_covers_every_community_and_tables_count_everyone(
     demo_study, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("graphkit.reports.explorer.POINTS", 10)
+    monkeypatch.setattr("graphkit.views.disclosure.POINTS", 10)
     labels = demo_study.labels()
     for each in page_data(demo_study.explore(tmp_path / "a.html", min_followers=10**6))[
         "resolutions"

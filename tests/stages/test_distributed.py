@@ -61,7 +61,7 @@ def test_a_workers_error_and_memory_reach_the_user(client, finished, tmp_path):
     with pytest.raises(InputError, match="line 3"):
         finished.build(tmp_path / "bad.csv", scheduler=client.scheduler.address)
     with pytest.raises(ResourceError, match="a worker has 300 MiB"):
-        finished.embed(scheduler=client.scheduler.address, memory="300MiB")
+        finished.embed(q=2, scheduler=client.scheduler.address, memory="300MiB")
 
 
 def test_a_lost_worker(client, finished):

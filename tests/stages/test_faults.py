@@ -87,7 +87,7 @@ def test_partitions_are_not_reused_when_files_change_places(
     edges[:600].to_csv(tmp_path / "crawl/a.csv", index=False)
     edges[600:].to_csv(tmp_path / "crawl/b.csv", index=False)
     with monkeypatch.context() as patch, pytest.raises(AttributeError):
-        patch.setattr(numbering, "_splitters", lambda blocks: blocks.crash)
+        patch.setattr(numbering, "_splitters", lambda blocks, *rest: blocks.crash)
         study.build(tmp_path / "crawl")
     next(study.path.glob(".work/follows/*/done/reading-1")).unlink()
     (tmp_path / "crawl/a.csv").rename(tmp_path / "crawl/c.csv")

@@ -10,8 +10,9 @@ import zarr
 from graphkit import Study
 from graphkit.errors import StudyError
 from graphkit.stages.job import Job
+from graphkit.stages.table import STAGES
 from graphkit.store.arrays import StoredArray, read_array, write_array
-from graphkit.store.records import STAGES, GraphStore
+from graphkit.store.records import GraphStore
 from graphkit.store.writing import sole_writer
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -41,6 +42,18 @@ def test_verify_finds_a_sound_chunk_in_the_wrong_place(finished):
     pruned = finished.path / "follows/prune"
     shutil.copy(pruned / "accounts/c.0", pruned / "degree/c.0")
     assert list(finished.verify()) == [("follows", "prune")]
+
+
+@pytest.mark.parametrize(
+    ("group", "stage"), [("", "build"), ("build/ids", "build"), ("prune/both", "prune")]
+)
+def test_verify_finds_a_lost_group(finished, edges_file, group, stage):
+    lost = finished.path / "follows" / group / "zarr.json"
+    lost.unlink()
+    assert finished.verify() == {("follows", stage): [f"{lost} is missing or unreadable"]}
+    finished.build(edges_file, force=True)
+    finished.prune(force=True)
+    assert finished.verify() == {}
 
 
 def test_verify_finds_a_missing_stage(finished):

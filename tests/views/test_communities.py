@@ -63,14 +63,14 @@ def test_the_block_model_is_a_second_opinion(finished, monkeypatch):
     assert finished.cluster(method="sbm")["levels"][0]["communities"] == 4
     assert {"sbm_0", "community_10"} <= set(finished.labels())
     assert finished.compare("sbm")["ami"][0] > 0.95
-    monkeypatch.setattr("graphkit.stages.pipeline.MOST_EDGES", 100)
+    monkeypatch.setattr("graphkit.communities.blocks.MOST_EDGES", 100)
     with pytest.raises(InputError, match="up to 100 edges"):
         finished.cluster(method="sbm", seed=1)
 
 
 def test_a_community_keeps_its_colour_as_it_splits(demo_study):
-    view = demo_study.label_table().views[0]
-    colours, (fine, coarse) = inherited_colours(view), view.filled_sizes[-2:]
+    labelling = demo_study.label_table().views[0].labelling()
+    colours, (fine, coarse) = inherited_colours(labelling), labelling.filled_levels[-2:]
     heirs = (
         demo_study.communities(fine).dropna(subset="parent").groupby("parent")["community"].min()
     )

@@ -5,7 +5,8 @@ function show(change) {
   Object.assign(state, change);
   const { size, communities, suggested } = current();
   byId("slider").value = state.level;
-  byId("size").textContent = `${count(communities)} of size ${count(size)}+${suggested ? " (suggested)" : ""}`;
+  const level = data.level === "size" ? `of size ${count(size)}+` : `at ${data.level} ${count(size)}`;
+  byId("size").textContent = `${count(communities)} ${level}${suggested ? " (suggested)" : ""}`;
   byId("matches").hidden = byId("tip").hidden = true;
   for (const button of byId("colouring").children) button.setAttribute("aria-pressed", button.dataset.by === state.by);
   drawDetail();
@@ -31,7 +32,9 @@ function moveTo(level) {
 byId("slider").oninput = (event) => moveTo(+event.target.value);
 for (const button of byId("colouring").children) button.onclick = () => show({ by: button.dataset.by });
 byId("search").oninput = search;
-byId("search").onkeydown = (event) => event.key === "Enter" && byId("matches").querySelector("a")?.click();
+byId("search").addEventListener("keydown", (event) => {
+  if (event.key === "Enter") byId("matches").querySelector("a")?.click();
+});
 byId("download").onclick = download;
 byId("list").onscroll = ({ target }) => target.scrollHeight - target.scrollTop < 2 * target.clientHeight && addRows();
 if (leanings) byId("legend").append(leaningScale());

@@ -22,7 +22,7 @@ function drawFlow() {
     }
   const [source, target] = [0, 1].map((end) => [...bands.keys()].map((key) => +key.split(" ")[end]));
   byId("flow-note").textContent = levels.length > 1
-    ? `size ${levels.map((level) => count(data.resolutions[level].size)).join(" → ")}${
+    ? `${data.level} ${levels.map((level) => count(data.resolutions[level].size)).join(" → ")}${
       !state.community && rows.length > FLOW_COMMUNITIES ? `; the ${FLOW_COMMUNITIES} largest` : ""}` : "needs two resolutions";
   if (!bands.size) return Plotly.react("flow", [], { ...FRAME, xaxis: { visible: false }, yaxis: { visible: false } }, PLOT);
   return Plotly.react("flow", [{
@@ -41,11 +41,11 @@ function drawCurves() {
   const sizes = data.resolutions.map(({ size }) => size), ticks = [sizes[0], sizes.at(-1)];
   const traces = CURVES.map((name, i) => {
     const axis = i ? i + 1 : "";
-    layout[`xaxis${axis}`] = { type: "log", tickvals: ticks, ticktext: ticks.map(count), tickangle: 0, showgrid: false };
+    layout[`xaxis${axis}`] = { type: sizes.includes(0) ? "linear" : "log", tickvals: ticks, ticktext: ticks.map(count), tickangle: 0, showgrid: false };
     layout[`yaxis${axis}`] = { rangemode: "tozero", gridcolor: "#eef0f3", zerolinecolor: GREY, tickformat: i === 1 ? ".1~%" : "" };
     layout.annotations.push({ text: name, xref: `x${axis} domain`, yref: "paper", x: 0.5, y: 1, yanchor: "bottom", showarrow: false });
     return { x: sizes, y: data.resolutions.map((each) => each[name]), xaxis: `x${axis}`, yaxis: `y${axis}`,
-      mode: "lines+markers", line: { color: "#2563c9", width: 1.5 }, hovertemplate: "size %{x:,}: %{y}<extra></extra>",
+      mode: "lines+markers", line: { color: "#2563c9", width: 1.5 }, hovertemplate: `${data.level} %{x:,}: %{y}<extra></extra>`,
       marker: { size: sizes.map((_, level) => (level === state.level ? 10 : 5)),
         color: sizes.map((_, level) => (level === state.level ? "#d9622b" : "#2563c9")) } };
   });

@@ -60,8 +60,8 @@ function describeCommunity(row) {
       : [element("span", { className: "muted" }, "None is prominent enough to be named.")]),
     ...part("Distinctive words", row.words.map((word) => element("span", { className: "chip" }, word))),
     ...part(`Leaning, of ${count(row.with_leaning ?? 0)} accounts`, row.leanings ? [histogram(row.leanings)] : []),
-    ...part(`Parent, at size ${sizeAt(1)}`, row.parent ? [communityChip(level + 1, row.parent)] : []),
-    ...part(`Children, at size ${sizeAt(-1)}`, children.map((each) => communityChip(level - 1, each.community))),
+    ...part(`Parent, at ${data.level} ${sizeAt(1)}`, row.parent ? [communityChip(level + 1, row.parent)] : []),
+    ...part(`Children, at ${data.level} ${sizeAt(-1)}`, children.map((each) => communityChip(level - 1, each.community))),
     ...part("Closest, by share of its edges", row.closest.map(([other, share]) => communityChip(level, other, share))),
   ];
 }
@@ -97,7 +97,7 @@ function download() {
   const text = (value) => `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
   const lines = rows.map((row) => [size, ...keys.map((key) => row[key] ?? ""),
     ...[[nameOf(row)], row.typical.map((point) => named.get(point).name), row.words].map((list) => text(list.join(", ")))]);
-  const csv = [["size", ...keys, "name", "characteristic", "words"], ...lines].join("\n");
+  const csv = [[data.level, ...keys, "name", "characteristic", "words"], ...lines].join("\n");
   const href = URL.createObjectURL(new Blob([`\ufeff${csv}\n`], { type: "text/csv" }));
   element("a", { href, download: `communities-${size}.csv` }).click();
 }

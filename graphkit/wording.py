@@ -1,10 +1,14 @@
-"""Tables for a terminal."""
+"""Counts and tables as plain text."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 _SHARES = ("unassigned", "stable", "false_positive_rate", "feeds_with_an_adjusted_finding")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _cell(name: str, value: Any) -> str:

@@ -1,6 +1,7 @@
-"""What these reports share: who may be sampled, what accounts are called, the opening."""
+"""Who may be sampled, and what accounts are called."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,20 @@ from graphkit.arrays import Array
 from graphkit.cofollow.audiences import Audiences
 from graphkit.errors import InputError
 from graphkit.options.analyses import CofollowOptions
-from graphkit.reports.report import Report, settings_of
 from graphkit.store.accounts import require_accounts
 from graphkit.store.records import Stage
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import match_list, match_table
 
 
-class Inquiry:
+@dataclass(frozen=True)
+class Sampling:
+    options: CofollowOptions
+    graph: str  # its fingerprint
+    audiences: pd.DataFrame  # a row for each sample
+
+
+class Population:
     def __init__(self, built: Stage, options: CofollowOptions):
         self.source, self.options = Audiences(built, options), options
         self._known = None
@@ -61,26 +68,5 @@ class Inquiry:
         clash = described.groupby("name")["seed"].transform("nunique") > 1
         return seeds, described["name"].mask(clash, described["account"]).tolist()
 
-    def report(self, title: str, audiences: pd.DataFrame) -> Report:
-        options, graph = self.options, self.source.built.record.output
-        report = Report(
-            title, {"options": settings_of(options), "graph": graph}, inputs=options.files
-        )
-        report.tables["audiences"] = audiences
-        report.say(
-            f"Up to {options.sample:,} followers were sampled for each row below, with the seed "
-            f"{options.seed}, among those with {options.min_friends:,} or more other friends"
-            + " in the given table" * (options.users is not None)
-            + f" where {options.where}" * bool(options.where)
-            + ". A user is a unit vector over their friends, weighted by ln(users / followers), "
-            "without the compared accounts and those that fewer than two users follow. The method "
-            "is Garimella and Weber's. In a snowball crawl most friend lists are partial."
-        )
-        report.show(audiences, "The samples" if len(audiences) > 8 else None)
-        low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
-        report.headlines.append(
-            f"{audiences['sampled'].sum():,} sampled followers, with a median of {low:g}"
-            + f" to {high:g}" * int(high > low)
-            + " other friends."
-        )
-        return report
+    def sampling(self, audiences: pd.DataFrame) -> Sampling:
+        return Sampling(self.options, self.source.built.record.output, audiences)

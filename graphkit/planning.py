@@ -1,0 +1,128 @@
+"""Which stages of a graph a command wants, and the one rule for their options."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphkit.compute.progress import log
+from graphkit.config import Config
+from graphkit.errors import InputError
+from graphkit.options.base import Options, as_flags, flag
+from graphkit.stages.chain import Chain
+from graphkit.stages.inputs import EdgeFiles, has_same_columns, present_patterns
+from graphkit.stages.table import (
+    DEFAULT_LABELLING,
+    STAGES,
+    labellings,
+    lineage,
+    stage_of_method,
+    stages_of,
+)
+from graphkit.store.records import GraphStore
+from graphkit.store.unfinished import Requests, Unfinished
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a command was given for one graph. An option that was not given is absent."""
+
+    command: str
+    graph: str
+    given: dict[str, Any] = field(default_factory=dict)
+    edges: Any = None
+    defaults: bool = False
+
+
+class Plan:
+    """`options` has an entry for each wanted stage, in the order in which they are made."""
+
+    def __init__(self, request: Request, store: GraphStore, config: Config):
+        self.store, self.unfinished = store, Unfinished(store)
+        self._request, self._config, self._chain = request, config, Chain(store)
+        self.edges = self._edges_of_unfinished_build() if request.edges is None else request.edges
+        wanted = self._wanted_by_run() if request.command == "run" else {self._own_stage()}
+        self.options = {name: self._settle(name) for name in STAGES if name in wanted}
+        for name in self.options:
+            self._say_what_is_kept(name)
+
+    def _settle(self, stage: str) -> Options:
+        """Each option is as given, else as configured, else as last run, else its default."""
+        return self._as_last_run(stage).updated(self._asked(stage))
+
+    def _asked(self, stage: str) -> dict[str, Any]:
+        kind = STAGES[stage]
+        return kind.options.own(self._configured(kind.command) | self._request.given)
+
+    def _configured(self, command: str) -> dict[str, Any]:
+        return self._config.options.get((self.store.graph, command), {})
+
+    def _as_last_run(self, stage: str) -> Options:
+        """An interrupted run counts as the last one."""
+        kind, unfinished = STAGES[stage].options, self.unfinished.requests.get(stage)
+        last: Options = self._chain.recorded_options(stage)
+        if unfinished:
+            last = kind.from_record(unfinished["options"])
+        if stage == "build":  # its options say how to read certain files
+            if self._request.edges is None:
+                return last
+            if not unfinished and not has_same_columns(self.edges, self._chain):
+                return kind()
+        return last.with_defaults() if self._request.defaults else last
+
+    def _say_what_is_kept(self, stage: str) -> None:
+        """Where a stage is to be made with options that the command does not show."""
+        options, asked = self.options[stage], self._asked(stage)
+        if asked or stage in self.unfinished.requests or self._request.edges is not None:
+            kept = {name: each for name, each in options.changed().items() if name not in asked}
+            usual = self._chain.derived(stage, type(options)())
+            if kept := {name: each for name, each in kept.items() if each != getattr(usual, name)}:
+                log.info(f"{self.store.graph}: {stage} keeps {as_flags(kept)} from its last run.")
+
+    @property
+    def requests(self) -> Requests:
+        """What to remember until each stage is made."""
+        requests = {name: {"options": each.as_record()} for name, each in self.options.items()}
+        if isinstance(self.edges, EdgeFiles):
+            requests["build"]["notes"] = self.edges.notes(self.store.root)
+        return requests
+
+    def _edges_of_unfinished_build(self) -> EdgeFiles | None:
+        notes = self.unfinished.requests.get("build", {}).get("notes")
+        if notes is None or self._request.command != "run":
+            return None
+        return EdgeFiles.find(present_patterns(notes, self.store.root))
+
+    @property
+    def _begun(self) -> set[str]:
+        return {*self._chain.stored, *self.unfinished.requests} & set(STAGES)
+
+    def _labelling(self) -> str:
+        """The stage of the method that was asked for, or else of the one that the study uses."""
+        if method := (self._configured("cluster") | self._request.given).get("method"):
+            return stage_of_method(method)
+        for stage in labellings():
+            towards_default = set(lineage(DEFAULT_LABELLING)) - set(lineage(stage))
+            in_use = stage in self._begun and not STAGES[stage].on_request
+            if in_use and not towards_default & self._begun:
+                return stage
+        return DEFAULT_LABELLING
+
+    def _own_stage(self) -> str:
+        if self._request.command != STAGES[DEFAULT_LABELLING].command:
+            return self._request.command
+        stage = self._labelling()
+        for name in self._request.given.keys() - {"method", *STAGES[stage].options.names()}:
+            raise InputError(f"--method {labellings()[stage].name} takes no {flag(name)}.")
+        return stage
+
+    def _wanted_by_run(self) -> set[str]:
+        labelling = self._labelling()
+        wanted = {labelling, *self.unfinished.requests} & set(STAGES)
+        if STAGES[labelling].on_request:  # a second opinion stands beside the default
+            wanted.add(DEFAULT_LABELLING)
+        for kind in stages_of("run"):
+            has_its_input = kind.options.inputs() and set(kind.options.inputs()) <= set(
+                self._asked(kind.name)
+            )
+            if has_its_input or (kind.name in self._begun and not kind.on_request):
+                wanted.add(kind.name)
+        return {name for last in wanted for name in lineage(last) if not STAGES[name].serves}

@@ -1,0 +1,328 @@
+"""The half of a `Study` that only reads it: tables, figures, exports and co-following.
+
+Each method takes the study's records once, so it sees one run or is refused. Methods import what
+they need when called, so that opening a study and `info` stay instant.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphkit.api import public
+from graphkit.options.analyses import (
+    CofollowOptions,
+    CompareOptions,
+    ExploreOptions,
+    ExportOptions,
+    LevelOptions,
+    ProfileOptions,
+    SimilarOptions,
+)
+from graphkit.options.base import check_names
+from graphkit.options.stages import GRAPHS
+from graphkit.stages.chain import Chain
+from graphkit.store.records import GraphStore, require_study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from scipy.sparse import csr_array
+
+    from graphkit.reports.report import Report
+    from graphkit.reports.style import Figure
+    from graphkit.views.cofollow.population import Population
+    from graphkit.views.graph import GraphView
+    from graphkit.views.labels import LabelTable
+
+Info = dict[str, Any]
+Out = str | Path | None
+Table = Any  # a file's name, or a data frame
+Account = str | int
+
+
+class StudyReader:
+    path: Path
+
+    @public()
+    def info(self) -> dict[str, dict[str, Info]]:
+        """For each graph and stage: its counts, options, time, memory, and whether it is stale."""
+        return {
+            chain.graph: {stage: chain.describe(stage) for stage in chain.stored}
+            for chain in self._chains()
+        }
+
+    @public()
+    def verify(self) -> dict[tuple[str, str], list[str]]:
+        """Read every chunk. Returns what is damaged, if anything, by graph and stage."""
+        from graphkit.stages.verify import damage_by_stage
+
+        return {
+            (chain.graph, stage): findings
+            for chain in self._chains()
+            for stage, findings in damage_by_stage(chain).items()
+        }
+
+    @public(ExportOptions)
+    def labels(self, graph: str | None = None, vectors: bool = False) -> "DataFrame":
+        """One row for each kept account, with the columns of `export`."""
+        return self.label_table(graph).frame(vectors)
+
+    @public(LevelOptions)
+    def resolutions(self, graph: str | None = None, *, method: str | None = None) -> "DataFrame":
+        """One row for each minimum size, or for each level of another method."""
+        return self._view(graph).labelling(method).table()
+
+    @public(ProfileOptions)
+    def communities(
+        self,
+        size: int | None = None,
+        graph: str | None = None,
+        accounts: Table = None,
+        *,
+        method: str | None = None,
+        level: float | None = None,
+        encoding: str = "utf-8",
+    ) -> "DataFrame":
+        """One row for each community of one resolution, by default the suggested one."""
+        from graphkit.views.communities import Profiler
+
+        options, labels = ProfileOptions.among(locals()), self.label_table(graph)
+        labelling = labels.views[0].labelling(options.method)
+        profiler = Profiler(labels, labelling, options.accounts, options.encoding)
+        return profiler.summary(labelling.level(options.chosen_level))
+
+    @public(CompareOptions)
+    def compare(
+        self,
+        table: Table,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        column: str | None = None,
+        encoding: str = "utf-8",
+    ) -> "DataFrame":
+        """Score each resolution against `table`: accounts and their labels, or a method's name."""
+        from graphkit.views.comparison import compare
+
+        return compare(self._view(graph), table, CompareOptions.among(locals()))
+
+    @public()
+    def show(self, account: Account, graph: str | None = None, nearest: int = 10) -> "DataFrame":
+        """The labels of `account`, in the first row, and those of the `nearest` accounts."""
+        from graphkit.views.comparison import neighbourhood
+
+        return neighbourhood(self.label_table(graph), account, nearest)
+
+    @public(LevelOptions)
+    def plot(
+        self,
+        kind: str = "map",
+        out: Out = None,
+        size: int | None = None,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        level: float | None = None,
+    ) -> "Figure":
+        """Draw a `kind` of figure: map, resolutions, flow or leaning. `out` is a file for it."""
+        from graphkit.reports.communities import plot
+
+        source = self.label_table(graph).leaning if kind == "leaning" else None
+        return plot(source or self._view(graph), kind, LevelOptions.among(locals()), out)
+
+    @public(ExploreOptions)
+    def explore(
+        self,
+        out: Out = None,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        accounts: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        encoding: str = "utf-8",
+    ) -> Path:
+        """Write the explorer, one page that opens offline, to `out` or else in the study."""
+        from graphkit.reports.explorer import write_explorer
+
+        path = Path(out).expanduser() if out else self.path / "explorer.html"
+        write_explorer(self.label_table(graph), path, ExploreOptions.among(locals()))
+        return path
+
+    @public(ExportOptions)
+    def export(
+        self,
+        out: str | Path,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        vectors: bool = False,
+        sizes: int | Sequence[int] | None = None,
+        levels: float | Sequence[float] | None = None,
+        communities: int | Sequence[int] | None = None,
+        only: Table = None,
+        accounts: Table = None,
+        summary: bool = False,
+        pseudonymise: str | Path | None = None,
+        encoding: str = "utf-8",
+    ) -> Path:
+        """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
+        from graphkit.views.export import format_for
+
+        out, options = Path(out).expanduser(), ExportOptions.among(locals())
+        format_for(out)
+        return self._export(self.label_table(graph), out, options)
+
+    @public()
+    def to_scipy(self, graph: str = "follows") -> "csr_array":
+        """The pruned, directed graph. Rows and columns are in the order of `labels(graph)`."""
+        from graphkit.views.interchange import adjacency
+
+        return adjacency(self._view(graph).pruned)
+
+    @public()
+    def to_graph_tool(self, graph: str = "follows") -> Any:
+        """The pruned, directed graph, with the ids in the vertex property `account`."""
+        from graphkit.views.interchange import pruned_graph
+
+        return pruned_graph(self._view(graph))
+
+    @public(CofollowOptions)
+    def cofollow_rivals(
+        self,
+        a: Account,
+        b: Account,
+        out: Out = None,
+        *,
+        graph: str = "follows",
+        sample: int = 2000,
+        min_friends: int = 1,
+        users: Table = None,
+        where: str | None = None,
+        accounts: Table = None,
+        seed: int = 0,
+        encoding: str = "utf-8",
+    ) -> "Report":
+        """How well their other friends tell the followers of `a` from those of `b`.
+
+        `out` is a folder for the report.
+        """
+        from graphkit.reports.cofollow.rivals import rivals_report
+        from graphkit.views.cofollow.rivals import compare_rivals
+
+        population = self._population(graph, CofollowOptions.among(locals()))
+        return rivals_report(compare_rivals(population, a, b)).write(out)
+
+    @public(CofollowOptions)
+    def cofollow_pairs(
+        self,
+        pairs: Table,
+        out: Out = None,
+        *,
+        graph: str = "follows",
+        sample: int = 2000,
+        min_friends: int = 1,
+        users: Table = None,
+        where: str | None = None,
+        accounts: Table = None,
+        seed: int = 0,
+        encoding: str = "utf-8",
+    ) -> "Report":
+        """One summary for `pairs`, a table of rivals with the columns a and b.
+
+        `out` is a folder for the report.
+        """
+        from graphkit.reports.cofollow.rivals import pairs_report
+        from graphkit.views.cofollow.rivals import compare_pairs
+
+        population = self._population(graph, CofollowOptions.among(locals()))
+        return pairs_report(compare_pairs(population, pairs)).write(out)
+
+    @public(CofollowOptions)
+    def cofollow_map(
+        self,
+        seeds: Sequence[Account],
+        out: Out = None,
+        *,
+        graph: str = "follows",
+        sample: int = 2000,
+        min_friends: int = 1,
+        users: Table = None,
+        where: str | None = None,
+        accounts: Table = None,
+        seed: int = 0,
+        encoding: str = "utf-8",
+    ) -> "Report":
+        """A map of `seeds`, on which accounts with like audiences are close.
+
+        `out` is a folder for the report.
+        """
+        from graphkit.reports.cofollow.likeness import map_report
+        from graphkit.views.cofollow.likeness import map_audiences
+
+        population = self._population(graph, CofollowOptions.among(locals()))
+        mapped = [seeds] if isinstance(seeds, str) else list(seeds)
+        return map_report(map_audiences(population, mapped)).write(out)
+
+    @public(SimilarOptions)
+    def cofollow_similar(
+        self,
+        account: Account,
+        out: Out = None,
+        *,
+        graph: str = "follows",
+        sample: int = 2000,
+        min_friends: int = 1,
+        users: Table = None,
+        where: str | None = None,
+        accounts: Table = None,
+        seed: int = 0,
+        encoding: str = "utf-8",
+        min_followers: int = 100,
+    ) -> "Report":
+        """All well-followed accounts, by how like that of `account` their audience is.
+
+        `out` is a folder for the report.
+        """
+        from graphkit.reports.cofollow.likeness import similar_report
+        from graphkit.views.cofollow.likeness import rank_audiences
+
+        fewest = SimilarOptions.among(locals()).min_followers
+        population = self._population(graph, CofollowOptions.among(locals()))
+        return similar_report(rank_audiences(population, account, fewest)).write(out)
+
+    def label_table(self, graph: str | None = None) -> "LabelTable":
+        """For graphkit's own commands. `labels` is the one to use."""
+        from graphkit.views.labels import LabelTable
+
+        return LabelTable(self._chosen_chains(graph))
+
+    def _export(self, labels: "LabelTable", out: Path, options: ExportOptions) -> Path:
+        from graphkit.stages.inputs import check_before_export
+        from graphkit.views.export import Export, companions
+
+        for chain in self._chains():  # either graph's files, whichever is exported
+            check_before_export(chain, [out, *companions(out)])
+        Export(labels, options).write(out)
+        return out
+
+    def _chain(self, graph: str) -> Chain:
+        check_names([graph], GRAPHS, "a graph")
+        return Chain(GraphStore(self.path, graph))
+
+    def _chains(self) -> list[Chain]:
+        """Of the graphs that the study has."""
+        require_study(self.path)
+        return [chain for chain in map(self._chain, GRAPHS) if chain.stored]
+
+    def _chosen_chains(self, graph: str | None) -> list[Chain]:
+        return [self._chain(graph)] if graph else self._chains() or [self._chain(GRAPHS[0])]
+
+    def _view(self, graph: str | None) -> "GraphView":
+        from graphkit.views.graph import GraphView
+
+        return GraphView(self._chosen_chains(graph)[0])
+
+    def _population(self, graph: str, options: CofollowOptions) -> "Population":
+        from graphkit.views.cofollow.population import Population
+
+        return Population(self._chain(graph)["build"], options)

@@ -1,0 +1,118 @@
+"""A graph's stages at one moment, and which of them are current. Needs only JSON."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from graphkit.errors import StudyError
+from graphkit.options.base import Options
+from graphkit.options.stages import GRAPHS
+from graphkit.stages.table import DEFAULT_LABELLING, STAGES, commands, lineage
+from graphkit.store.records import GraphStore, Stage, is_study, require_study
+
+
+class Chain:
+    """The records are read once, and every array is checked against them.
+
+    So whoever keeps to one chain sees one run, or is refused. `planned` has the options of the
+    stages that the command under way is to make.
+    """
+
+    def __init__(self, store: GraphStore, planned: Mapping[str, Options] | None = None):
+        self.store, self.graph, self._planned = store, store.graph, planned or {}
+        self.stored: dict[str, Stage] = {}
+        self.current: dict[str, Stage] = {}  # made from what is now before them, back to `build`
+        if not is_study(store.root):
+            return
+        for name, kind in STAGES.items():
+            if stage := store.find(name):
+                self.stored[name] = stage
+                before = self.current.get(kind.reads or "")
+                if kind.reads is None or (before and before.record.output == stage.record.input):
+                    self.current[name] = stage
+
+    def __contains__(self, stage: str) -> bool:
+        return stage in self.current
+
+    def __getitem__(self, stage: str) -> Stage:
+        return self.require(stage)
+
+    def require(self, stage: str) -> Stage:
+        """The stage if it is current, and otherwise an error that says how to make it."""
+        if stage not in self.current:
+            require_study(self.store.root)
+            raise StudyError(self._why_not(stage))
+        return self.current[stage]
+
+    def facts(self, stage: str) -> dict[str, Any]:
+        return self[stage].record.facts
+
+    def recorded_options(self, stage: str) -> Any:
+        """Through the dataclass, so that an option which the record lacks has its default."""
+        stored = self.stored.get(stage)
+        return STAGES[stage].options.from_record(stored.record.options if stored else {})
+
+    def options(self, stage: str) -> Any:
+        """Those that a stage will have when the command under way ends."""
+        return self.derived(stage, self._planned.get(stage) or self.recorded_options(stage))
+
+    def derived(self, stage: str, chosen: Options) -> Any:
+        """The options, with those filled in that follow from the study."""
+        derive = STAGES[stage].derive
+        return derive(self, chosen) if derive else chosen
+
+    def is_up_to_date(self, stage: str) -> bool:
+        return stage in self and self.recorded_options(stage) == self.options(stage)
+
+    def by_earlier_method(self, stage: str) -> bool:
+        return stage in self.stored and self.stored[stage].record.revision < STAGES[stage].revision
+
+    def suggested(self, stage: str) -> list[Any]:
+        """A labelling's levels, the best first, from its own facts or its first half's."""
+        halves = [name for name in self.stored if STAGES[name].serves == stage]
+        for name in (stage, *halves):
+            if "suggested" in self.stored[name].record.facts:
+                return list(self.stored[name].record.facts["suggested"])
+        return []
+
+    def describe(self, stage: str) -> dict[str, Any]:
+        """The stage's entry in `info`."""
+        record = self.stored[stage].record
+        entry = {"stage": stage, **record.facts}
+        if STAGES[stage].method:
+            entry["suggested"] = self.suggested(stage)
+        return entry | {
+            "stale": stage not in self,
+            "earlier_method": self.by_earlier_method(stage),
+            "options": record.options,
+            **record.run,
+        }
+
+    def command(self, stage: str, *words: str) -> str:
+        """The command line that makes a stage."""
+        kind = STAGES[STAGES[stage].serves or stage]
+        line = ["graphkit", kind.command, str(self.store.root), *kind.needed]
+        if kind.method and kind.name != DEFAULT_LABELLING:
+            line += ["--method", kind.method.name]
+        if self.graph != commands()[kind.command].graph:
+            line += ["--graph", self.graph]
+        return shlex.join([*line, *words])
+
+    def _why_not(self, stage: str) -> str:
+        root, first = self.store.root, next(name for name in lineage(stage) if name not in self)
+        lacking = STAGES[first].serves or first
+        other = next(graph for graph in GRAPHS if graph != self.graph)
+        if lacking == "build" and GraphStore(root, other).find("build"):
+            return (
+                f"{root} has no {self.graph} graph. Add --graph {other} to use the one that it "
+                f"has, or run `{self.command('build')}`."
+            )
+        if lacking in self.stored:
+            state = "is stale: what it was made from has changed"
+            run_makes_it = not STAGES[lacking].on_request
+        else:
+            state, run_makes_it = "is missing", lacking in lineage(DEFAULT_LABELLING)[1:]
+        advice = f"Run `{self.command(lacking)}`"
+        if run_makes_it:
+            advice += f", or `{shlex.join(['graphkit', 'run', str(root)])}` for all that is left"
+        return f"The {lacking} stage of the {self.graph} graph {state}. {advice}."

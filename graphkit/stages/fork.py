@@ -1,0 +1,70 @@
+"""`fork`: a second study that shares the first one's chunks.
+
+No chunk is ever written again once its stage is finished: a stage is replaced whole.
+"""
+
+import os
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from graphkit.errors import InputError
+from graphkit.stages.chain import Chain
+from graphkit.stages.inputs import EdgeFiles
+from graphkit.store.arrays import StoredArray, fault, stored_checksum
+from graphkit.store.records import GraphStore, Record, Stage, write_group, write_record
+from graphkit.store.writing import create_study, reporting_full_disk
+
+
+def fork(chains: list[Chain], new: Path) -> None:
+    """The new study appears whole or not at all."""
+    if new.exists() and (new.is_file() or any(new.iterdir())):
+        raise InputError(f"{new} is already there. Give the fork a new folder.")
+    new = new.resolve()
+    new.parent.mkdir(parents=True, exist_ok=True)
+    with reporting_full_disk(new), tempfile.TemporaryDirectory("", ".fork-", new.parent) as folder:
+        draft = Path(folder, "study")
+        create_study(draft)
+        for chain in chains:
+            write_group(draft / chain.graph, {})
+            for name, stage in chain.stored.items():
+                home = GraphStore(draft, chain.graph).home(name)
+                _share(stage, home)
+                write_record(
+                    home, _record_of_build(chain, new) if name == "build" else stage.record
+                )
+        draft.replace(new)
+
+
+def _share(stage: Stage, home: Path) -> None:
+    """Chunks are linked. The small files, which someone might edit, are the fork's own."""
+    for name, listed in stage.record.arrays.items():
+        for group in Path(name).parents[:-1]:
+            write_group(home / group, {})
+        array, place = StoredArray(stage / name), home / name
+        place.mkdir(parents=True)
+        file = array.path / "zarr.json"
+        try:
+            shutil.copyfile(file, place / file.name)
+            for chunk, checksum in enumerate(listed["checksums"]):
+                file = array.file(chunk)
+                _link_or_copy(file, place / file.name)
+                if stored_checksum(place / file.name) != checksum:
+                    raise fault(stage / name, file, "is not the file that was written")
+        except FileNotFoundError as error:
+            raise fault(stage / name, file, "is missing") from error
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # another file system, or one without links
+        shutil.copyfile(source, target)
+
+
+def _record_of_build(chain: Chain, new: Path) -> Record:
+    """The fork reads the same edge files, wherever it stands."""
+    record, files = chain["build"].record, EdgeFiles.of_build(chain)
+    patterns = files.patterns if files else record.notes["patterns"]
+    return replace(record, notes=record.notes | {"patterns": patterns, "study": str(new)})

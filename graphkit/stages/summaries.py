@@ -1,0 +1,118 @@
+"""What each stage did, in lines of text, from its entry in `info`."""
+
+from typing import Any
+
+from graphkit.options.stages import EmbedOptions, LeaningOptions, PruneOptions
+from graphkit.wording import counted, table_lines
+
+Info = dict[str, Any]
+
+_WEAK_MODULARITY = 0.05
+
+
+def _counts(info: Info, labels: dict[str, str]) -> str:
+    return ", ".join(f"{info[name]:,} {label}" for name, label in labels.items() if info.get(name))
+
+
+def build(info: Info) -> list[str]:
+    left_out = _counts(
+        info,
+        {
+            "repeats": "repeated rows",
+            "self_loops": "self-loops",
+            "blank_rows": "rows with a blank end",
+            "other_lines": "titles, comments or blank lines",
+            "other_posts": "tweets that are repeats or not retweets",
+            "unlinked": "vertices without an edge",
+        },
+    )
+    lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges, from {info['rows']:,} rows"]
+    source, target, *weight = map(repr, info["columns"])
+    lines.append(f"from {source} to {target}" + "".join(f", weighted by {each}" for each in weight))
+    if left_out:
+        lines.append(f"merged or left out: {left_out}")
+    return lines
+
+
+def prune(info: Info) -> list[str]:
+    options = PruneOptions.from_record(info["options"])
+    removed = _counts(
+        info,
+        {
+            "edges_too_light": f"edges of weight below {options.min_weight:g}",
+            "nodes_removed": f"accounts outside the {options.min_degree}-core"
+            if options.k_core
+            else f"accounts of degree below {options.min_degree}",
+            "edges_of_removed_nodes": "edges of theirs",
+        },
+    )
+    lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges kept"]
+    if removed:
+        lines.append(f"removed: {removed}")
+    if info["nodes_without_edges"]:
+        lines.append(f"{info['nodes_without_edges']:,} are left with no edge, and get no label")
+    if info["parts"] > 1:
+        lines.append(f"in {info['parts']:,} separate parts")
+    return lines
+
+
+def embed(info: Info) -> list[str]:
+    options = EmbedOptions.from_record(info["options"])
+    vectors = "smoothed vectors" if options.smooth else "vectors"
+    return [
+        f"{info['nodes']:,} {vectors} of {info['dim']} dimensions, "
+        f"from {info['walks']} {options.walker} walks of {options.length} each"
+    ]
+
+
+def tree(info: Info) -> list[str]:
+    return [f"UMAP and HDBSCAN fitted on {info['sampled']:,} of {info['nodes']:,} accounts"]
+
+
+def cluster(info: Info) -> list[str]:
+    rows = info["resolutions"]
+    lines = [counted(len(rows), "resolution"), *table_lines(rows)]
+    empty = [f"{row['size']:,}" for row in rows if not row["communities"]]
+    if len(empty) == len(rows):
+        lines.append("No communities: the graph does not divide into groups this large. It may be")
+        lines.append("one dense group, have no structure, or need smaller --sizes.")
+    elif all((row["modularity"] or 0) < _WEAK_MODULARITY for row in rows):
+        lines.append("Modularity is near zero: these groups hold hardly more edges than chance")
+        lines.append("would give them, so the graph may have no communities.")
+    elif empty:
+        lines.append(f"The graph does not divide into groups of {' or '.join(empty)} accounts.")
+    return lines
+
+
+def stability(info: Info) -> list[str]:
+    return [
+        f"agreement with {counted(info['runs'], 'other seed')}",
+        *table_lines(info["resolutions"]),
+        "fewest, most: their communities. stable: the share of communities that they find again",
+    ]
+
+
+def blend(info: Info) -> list[str]:
+    return ["vectors smoothed for leaning"]
+
+
+def leaning(info: Info) -> list[str]:
+    anchors, threshold = info["anchors"], LeaningOptions.from_record(info["options"]).min_confidence
+    places = ", ".join(f"{each['name']} {each['position']:+.2f}" for each in anchors)
+    lines = [
+        f"{info['placed']:,} of {info['nodes']:,} accounts placed",
+        f"on {'a circle' if len(anchors) > 2 else 'an axis'}: {places}",
+        f"no leaning: {info['unsure']:,} with a confidence below {threshold:g}",
+    ]
+    if info["without_vectors"]:
+        lines[-1] += f", {info['without_vectors']:,} without a vector"
+    tested = [a for each in anchors for a in each["accounts"] if a["median_shift"] is not None]
+    if not tested:
+        return [*lines, "each anchor is one account, so none can be left out to test it"]
+    worst = max(tested, key=lambda each: each["shift_95"])
+    return [
+        *lines,
+        f"leaving one anchor account out moves the median account by up to "
+        f"{max(each['median_shift'] for each in tested):.3f}; at worst, without "
+        f"{worst['account']!r}, 5% move by over {worst['shift_95']:.3f}",
+    ]

@@ -1,0 +1,20 @@
+"""`verify`: every file of a graph against its records."""
+
+from graphkit.stages.chain import Chain
+from graphkit.stages.table import STAGES, lineage
+from graphkit.store.verification import find_damage, is_group
+
+
+def damage_by_stage(chain: Chain) -> dict[str, list[str]]:
+    """A line for each file that is not as it was written, under the stage that writes it."""
+    store, findings = chain.store, dict[str, list[str]]()
+    needed = {name for stage in chain.stored for name in lineage(stage)}
+    for name in STAGES:
+        if name in chain.stored:
+            findings[name] = list(find_damage(chain.stored[name]))
+        elif name in needed:
+            findings[name] = [f"{store.home(name)} is missing"]
+    group = store.root / store.graph
+    if chain.stored and not is_group(group):
+        findings["build"].append(f"{group / 'zarr.json'} is missing or unreadable")
+    return {name: lines for name, lines in findings.items() if lines}

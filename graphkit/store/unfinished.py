@@ -1,0 +1,48 @@
+"""What a command was asked to make and has not made yet, so that a later one can go on with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from graphkit.errors import InputError, StudyError, TooLarge
+from graphkit.store.files import load_json, save_json
+from graphkit.store.records import GraphStore
+
+Requests = dict[str, dict[str, Any]]  # by stage: its `options` and, for `build`, its `notes`
+
+
+class Unfinished:
+    """Only the holder of the graph's lock may change it."""
+
+    def __init__(self, store: GraphStore):
+        self._path = store.work / "unfinished.json"
+        self.requests: Requests = {}
+        try:
+            self.requests = load_json(self._path)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except ValueError as error:
+            raise StudyError(
+                f"{self._path} is damaged. Remove it, and give the unfinished run's options again."
+            ) from error
+
+    @contextmanager
+    def working_on(self, requests: Requests) -> Iterator[None]:
+        """A command that is refused, and not interrupted, leaves no options behind."""
+        before = self.requests
+        self._save(before | requests)
+        try:
+            yield
+        except (InputError, StudyError, TooLarge):
+            self._save({name: each for name, each in before.items() if name in self.requests})
+            raise
+
+    def finish(self, stage: str) -> None:
+        self._save({name: each for name, each in self.requests.items() if name != stage})
+
+    def _save(self, requests: Requests) -> None:
+        self.requests = requests
+        if requests:
+            save_json(self._path, requests)
+        else:
+            self._path.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The co-following analyses of a study, as typed results."""

@@ -1,0 +1,82 @@
+"""How alike audiences are: a map of some, and a ranking of all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphkit.cofollow.audiences import TooThin
+from graphkit.cofollow.features import classical_mds
+from graphkit.cofollow.several import audience_table
+from graphkit.cofollow.similar import Ranking
+from graphkit.errors import InputError
+from graphkit.store.arrays import read_csr
+from graphkit.views.cofollow.population import Population, Sampling
+
+_MOST_MAPPED, _NEAREST_LISTED = 500, 3
+
+
+@dataclass(frozen=True)
+class AudienceMap:
+    sampling: Sampling
+    places: pd.DataFrame
+    fit: dict[str, float]  # of two dimensions to the distances
+    nearest: pd.DataFrame
+    similarity: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class SimilarAudiences:
+    sampling: Sampling
+    name: str
+    fewest_followers: int
+    ranked: pd.DataFrame
+
+
+def map_audiences(population: Population, accounts: Sequence[Any]) -> AudienceMap:
+    if not 2 <= len(accounts) <= _MOST_MAPPED:
+        raise InputError(f"A map has 2 to {_MOST_MAPPED} accounts, not {len(accounts):,}.")
+    seeds, names = population.seeds(accounts)
+    if len(set(names)) < len(names):
+        raise InputError(f"{max(names, key=names.count)} is listed twice.")
+    audiences, cosines = audience_table(population.source, seeds, names)
+    places, fit = classical_mds(1 - cosines)
+    table = population.described(seeds).assign(x=places[:, 0], y=places[:, 1])
+    table["followers"] = audiences["followers"]
+    order = np.argsort(2 * np.eye(len(names)) - cosines, kind="stable")[:, :-1]
+    nearest = pd.DataFrame(
+        [
+            (names[own], rank, names[other], cosines[own, other])
+            for own in range(len(names))
+            for rank, other in enumerate(order[own, :_NEAREST_LISTED], 1)
+        ],
+        columns=["account", "rank", "nearest", "similarity"],
+    )
+    similarity = pd.DataFrame(
+        {
+            "a": np.repeat(names, len(names)),
+            "b": np.tile(names, len(names)),
+            "similarity": cosines.ravel(),
+        }
+    )
+    return AudienceMap(population.sampling(audiences), table, fit, nearest, similarity)
+
+
+def rank_audiences(population: Population, account: Any, fewest: int) -> SimilarAudiences:
+    source, options = population.source, population.options
+    seeds, names = population.seeds([account])
+    followers = source.followers(seeds)
+    audience = source.sample(names, followers, seeds, followers)[0].checked()
+    out, into = (read_csr(source.built / side) for side in ("out", "in"))
+    usable = out.degrees > options.min_friends
+    if source.allowed is not None:
+        usable &= source.allowed
+    ranking = Ranking(out, into, seeds[0], audience.users, usable, options.seed)
+    ranked = ranking.table(fewest, options.sample)
+    if ranked.empty:
+        raise TooThin(f"No other account has {fewest:,} usable followers. Lower --min-followers.")
+    ranked = population.described(ranked.pop("account").to_numpy()).join(ranked)
+    sampling = population.sampling(pd.DataFrame([audience.row()]))
+    return SimilarAudiences(sampling, names[0], fewest, ranked)

@@ -1,0 +1,95 @@
+"""A study's leaning against known parties and scores."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array
+from graphkit.errors import InputError
+from graphkit.leaning.validation import compare_parties, spearman
+from graphkit.options.analyses import ValidationOptions
+from graphkit.views.accounts import Matched, match_table
+from graphkit.views.graph import GraphView
+
+_USUAL = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
+
+
+@dataclass(frozen=True)
+class Known:
+    matched: Matched
+    columns: dict[str, Any]  # to compare with, by account: scores in NumPy, parties in Arrow
+
+
+@dataclass(frozen=True)
+class PartyComparison:
+    accounts: pd.DataFrame  # party and leaning
+    parties: pd.DataFrame  # from left to right
+
+
+@dataclass(frozen=True)
+class ScoreComparison:
+    name: str
+    scores: Array
+    leaning: Array
+
+
+@dataclass
+class Validation:
+    rows: str  # what became of the table's rows
+    tested: int  # known accounts beside the anchors
+    placed: int  # those of them with a leaning
+    measures: pd.DataFrame = field(default_factory=pd.DataFrame)
+    by_party: PartyComparison | None = None
+    by_score: ScoreComparison | None = None
+
+
+def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
+    if options.validate is None:
+        if options.column or options.order:
+            raise InputError("--column and --order are about a table. Give it as --validate.")
+        return None
+    known = match_table(
+        view, options.validate, options.encoding, {} if options.column else _USUAL, strict=True
+    )
+    table = known.table
+    others = [name for name in table.columns if name not in ("account", "handle")]
+    usual = [n for n in _USUAL if n in table and table.labels(n).null_count < len(table)]
+    names = [table.require(options.column)] if options.column else usual or others
+    if not names or (len(names) > 1 and not usual):
+        raise InputError(f"Say which column of {table.name} to compare with, by --column.")
+    # The first column holds parties if it is named so, or if they are given an order.
+    first = names[0]
+    if first == "party" or options.order:
+        values = {first: known.column("labels", first)}
+    else:
+        values = {first: known.column("values", first, first == "score")}
+    if names[1:] and isinstance(scores := known.column("values", "score", True), np.ndarray):
+        values["score"] = scores
+    return Known(known, values)
+
+
+def validate(view: GraphView, known: Known, options: ValidationOptions) -> Validation:
+    leaning = view.array("leaning", "leaning")
+    tested = known.matched.rows >= 0
+    tested[view.array("leaning", "anchor_accounts")] = False
+    placed = tested & ~np.isnan(leaning)
+    found, measures = Validation(known.matched.summary, int(tested.sum()), int(placed.sum())), []
+    for name, values in known.columns.items():
+        if isinstance(values, np.ndarray):
+            both = placed & ~np.isnan(values)
+            found.by_score = ScoreComparison(name, values[both], leaning[both])
+            measures.append(spearman(name, values[both], leaning[both]))
+        else:
+            accounts = pd.DataFrame(
+                {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
+            )
+            parties, between = compare_parties(
+                accounts.dropna(subset="party"), options.order, view.leaning_is_circular
+            )
+            found.by_party = PartyComparison(accounts, parties)
+            measures += between
+    columns = ["measure", "left", "right", "accounts", "value"]
+    found.measures = pd.DataFrame(measures, columns=columns)
+    return found
