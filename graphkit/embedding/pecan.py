@@ -32,6 +32,24 @@ def require_pecanpy(entries: int) -> None:
         )
 
 
+def _biased_step(walker: Any) -> Any:
+    """A draw from PecanPy's probabilities.
+
+    Its own draw adds them up in float32. At a hub they then fall short of 1, and a draw beyond
+    their sum lands among the next account's edges.
+    """
+    weights, indices, indptr, p, q = walker.data, walker.indices, walker.indptr, walker.p, walker.q
+    probabilities = walker.get_normalized_probs
+
+    def step(current: int, previous: int | None = None) -> Any:
+        chances = probabilities(weights, indices, indptr, p, q, current, previous, None)
+        running = np.cumsum(chances.astype(np.float64))
+        choice = np.searchsorted(running[:-1], np.random.random() * running[-1], side="right")
+        return indices[indptr[current] + choice]
+
+    return numba.njit(nogil=True)(step)
+
+
 class PecanpyWalker:
     """Its walks depend on the number of threads."""
 
@@ -49,7 +67,8 @@ class PecanpyWalker:
         self._walker, self._length, self._seed = walker, length, seed
         self._threads = min(threads, numba.config.NUMBA_NUM_THREADS)
         # Made once, since each new pair is compiled anew.
-        self._steps = walker.get_has_nbrs(), walker.get_move_forward()
+        step = walker.get_move_forward() if plain else _biased_step(walker)
+        self._steps = walker.get_has_nbrs(), step
 
     def __call__(self, starts: Array, first_walk: int) -> tuple[Array, Array]:
         from numba_progress import ProgressBar

@@ -84,6 +84,16 @@ def test_a_dead_end_ends_the_walk(walker):
     ]
 
 
+@pytest.mark.skipif(not HAS_PECANPY, reason="no PecanPy")
+def test_pecanpy_leaves_a_hub_only_along_its_edges():
+    # In float32, adding a light edge to the heavy one changes nothing, so 0.5% is never reached.
+    leaves = np.arange(2, 200_002)
+    graph = csr([(0, 1, 1), *((0, leaf, 2.5e-8) for leaf in leaves)])
+    steps = PecanpyWalker(graph, 1, 1, 2, 0, 1)(np.zeros(3000, np.uint32), 0)[0][:, 1]
+    assert steps.all()  # the edge after the hub's last is account 1's, which leads to 0
+    assert 3 <= np.isin(steps, leaves).sum() <= 35
+
+
 def test_native_walks_do_not_depend_on_threads_or_batches():
     graph, starts = csr(EDGES), np.arange(500, dtype=np.uint32) % 6
     alone, paired = (NativeWalker(graph, 0.5, 2, 20, 7, threads) for threads in (1, 2))
