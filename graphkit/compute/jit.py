@@ -1,9 +1,13 @@
 """The one way kernels are compiled."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from graphkit.compute.kernel_cache import compile_cached, source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,15 +21,16 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and release the GIL so that plain threads run it in parallel."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # numba found no writable folder for its cache
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    stamp = source_stamp(Path(function.__code__.co_filename))  # now: the files may change later
+    dispatcher.compile = partial(compile_cached, dispatcher, stamp)
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it. It cannot allocate.
 
     Without `_nrt=False`, numba may count references to its arrays, atomically, on every call.
+    That option is not public, which is one reason for the upper bound on numba's version.
     """
     return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

@@ -1,15 +1,20 @@
 """What this process was given, and what it has used."""
 
 import os
+import re
 import resource
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 
 import psutil
 
 _CPU_VARIABLES = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NCPUS", "PBS_NUM_PPN", "NSLOTS")
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def _environment_number(name: str) -> int:
@@ -30,7 +35,41 @@ def allotted_memory() -> int:
 
     per_cpu = _environment_number("SLURM_MEM_PER_CPU") * _environment_number("SLURM_CPUS_ON_NODE")
     mebibytes = (_environment_number("SLURM_MEM_PER_NODE"), per_cpu)
-    return int(min([memory_limit(), *(size << 20 for size in mebibytes if size)]))
+    limits = [memory_limit(), *_cgroup_limits(), *(size << 20 for size in mebibytes)]
+    if pbs_job := os.environ.get("PBS_JOBID"):
+        limits.append(_pbs_memory(pbs_job))
+    return int(min(filter(None, limits)))
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Of this process's group and each one above it. dask reads only the topmost."""
+    for line in _text_of(_OWN_CGROUPS).splitlines():
+        _, controllers, path = line.split(":", 2)
+        if not controllers:  # version 2
+            top, names = _CGROUPS, ["memory.max", "memory.high"]
+        elif "memory" in controllers.split(","):
+            top, names = _CGROUPS / controllers, ["memory.limit_in_bytes"]
+        else:
+            continue
+        group = Path(path.lstrip("/"))
+        values = [_text_of(top / each / n) for each in (group, *group.parents) for n in names]
+        yield from (int(value) for value in values if value.isdecimal())
+
+
+def _text_of(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text().strip()
+    return ""
+
+
+@cache
+def _pbs_memory(job: str) -> int:
+    """What the job asked for, which PBS enforces without telling it; or 0 if unknown."""
+    with suppress(OSError, subprocess.SubprocessError):
+        status = subprocess.run(["qstat", "-f", job], capture_output=True, timeout=30).stdout
+        if asked := re.search(rb"resource_list\.mem = (\d+)([kmgt]?)b", status.lower()):
+            return int(asked[1]) << 10 * [b"", b"k", b"m", b"g", b"t"].index(asked[2])
+    return 0
 
 
 def _high_water() -> int:

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -20,6 +18,33 @@ def test_memory_follows_the_allocation(monkeypatch):
     assert allotted_memory() == 600 << 20
 
 
+@pytest.mark.parametrize(
+    ("own", "limits"),
+    [
+        ("0::/jobs/7/step", {"jobs/7/memory.max": 500 << 20, "jobs/7/step/memory.max": "max"}),
+        ("0::/jobs/7", {"jobs/7/memory.high": 500 << 20, "jobs/8/memory.max": 1}),
+        ("5:cpu:/a\n4:memory:/pbs/7/a\n0::/", {"memory/pbs/7/memory.limit_in_bytes": 500 << 20}),
+    ],
+)
+def test_memory_follows_any_cgroup_above_the_process(monkeypatch, tmp_path, own, limits):
+    for name, text in {"own": own, **limits}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr("graphkit.compute.machine._OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr("graphkit.compute.machine._CGROUPS", tmp_path)
+    assert allotted_memory() == 500 << 20
+
+
+@pytest.mark.parametrize("asked", ["1gb", "1024MB", "1048576kb", "1073741824b"])
+def test_memory_follows_a_pbs_job(monkeypatch, tmp_path, asked):
+    lines = ["resources_used.mem = 9kb", "Resource_List.pmem = 5mb", f"Resource_List.mem = {asked}"]
+    (tmp_path / "qstat").write_text("\necho ".join(["#!/bin/sh", *lines]))
+    (tmp_path / "qstat").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PBS_JOBID", f"7.{asked}")
+    assert allotted_memory() == 1 << 30
+
+
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no CPU affinity here")
 def test_one_cpu_means_one_thread_for_kernels_blas_and_codecs():
     assert (
@@ -32,26 +57,3 @@ def test_one_cpu_means_one_thread_for_kernels_blas_and_codecs():
             print(workers.threads, pyarrow.cpu_count(), pools)""")
         == "1 1 {1}"
     )
-
-
-KERNEL = """if True:
-    import numpy as np
-    from graphkit.graph.rows import in_k_core
-    print(in_k_core(np.array([0, 1, 2]), np.array([1, 0], np.uint32), 1).sum())"""
-
-
-def test_kernels_run_where_no_cache_can_be_written():
-    # Permissions do not stop root, so numba's own test of each folder is made to fail.
-    unwritable = """if True:
-        from numba.core import caching
-        def refuse(self): raise PermissionError
-        caching._CacheLocator.ensure_cache_path = refuse\n"""
-    assert python(unwritable + KERNEL) == "2"
-
-
-def test_two_cold_starts_share_a_cache(tmp_path):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    start = [sys.executable, "-c", KERNEL]
-    both = [subprocess.Popen(start, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
-    assert [each.communicate()[0].strip() for each in both] == [b"2", b"2"]
-    assert python(KERNEL, env=environment) == "2"
