@@ -7,11 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol
 
+from graphkit.compute.machine import allotted_memory
 from graphkit.compute.progress import log
 from graphkit.errors import ResourceError
 
 Work = Callable[[], Any]
 Watch = Callable[[int], None]  # told how many tasks are done; may raise to give up the rest
+
+_MOST_SECONDS_PAUSED = 20
 
 
 class Workers(Protocol):
@@ -52,14 +55,33 @@ class LocalThreads:
         work()
 
 
+def _usable_memory(dask_worker: Any) -> int:
+    """On a worker: the bytes that it can hold before dask pauses or kills it."""
+    import dask
+
+    manager = dask_worker.memory_manager
+    shares = [1, manager.memory_pause_fraction]
+    if dask_worker.nanny:
+        shares.append(dask.config.get("distributed.worker.memory.terminate"))
+    limit = int((manager.memory_limit or 0) * min(filter(None, shares)))
+    return min(filter(None, [limit, allotted_memory()]))
+
+
+def _held_up(workers: list[Any]) -> bool:
+    """Whether dask has paused a worker, and no task runs whose end could free its memory."""
+    busy = any(each["metrics"].get("task_counts", {}).get("executing") for each in workers)
+    return not busy and any(each["status"] == "paused" for each in workers)
+
+
 class DistributedWorkers:
     remote = True
 
     def __init__(self, client: Any, threads: int | None, memory: int | None, replenish: Work):
         self._client, self._replenish = client, replenish
         workers = self._wait_for_workers(lambda: None)
+        usable = client.run(_usable_memory, on_error="ignore")  # a worker may be lost meanwhile
         self.threads = min(filter(None, [threads, *(each["nthreads"] for each in workers)]))
-        limits = [memory, *(each["memory_limit"] for each in workers)]
+        limits = [memory, *usable.values(), *(each["memory_limit"] for each in workers)]
         self.memory = min(filter(None, limits), default=1 << 62)
 
     def _wait_for_workers(self, meanwhile: Work) -> list[Any]:
@@ -79,15 +101,23 @@ class DistributedWorkers:
         from distributed import KilledWorker
 
         futures: list[Any] = []
-        done, news = 0, threading.Event()
+        done, news, last_moving = 0, threading.Event(), time.monotonic()
         try:
             while done < len(tasks):
-                room = at_once * len(self._wait_for_workers(partial(watch, done)))
+                workers = self._wait_for_workers(partial(watch, done))
+                room = at_once * len(workers)
                 for task in tasks[len(futures) : done + room]:
                     futures.append(self._client.submit(task, pure=False))
                     futures[-1].add_done_callback(lambda future: news.set())
                 if not news.wait(timeout=1):
                     self._replenish()
+                if news.is_set() or not _held_up(workers):
+                    last_moving = time.monotonic()
+                elif time.monotonic() - last_moving > _MOST_SECONDS_PAUSED:
+                    raise ResourceError(
+                        "dask has paused a worker for lack of memory. Finished work is kept: "
+                        "give the workers more, or lower --memory, and run again."
+                    )
                 news.clear()
                 for future in futures:
                     if future.status in ("error", "cancelled"):

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from graphkit import Study
 from tests.support import command, outputs, wait_until
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
@@ -99,7 +100,8 @@ def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edge
     assert ("a worker" in log.read_text()) == name.startswith("many")
 
 
-def test_a_cancelled_worker_job_is_replaced(slurm, finished, tmp_path):
+def test_a_cancelled_worker_job_is_replaced_whatever_the_path(slurm, finished, tmp_path):
+    finished = Study(finished.path.rename(tmp_path / "Jo's 5%j study #2"))
     config = tmp_path / "study.toml"
     config.write_text('[cluster]\nkind = "slurm"\nqueue = "short"\ncores = 1\nmemory = "2GiB"\n')
     embed = command("embed", finished.path, "--walks", 1000, "--dim", 16, "--config", config)
@@ -109,3 +111,11 @@ def test_a_cancelled_worker_job_is_replaced(slurm, finished, tmp_path):
     wait_until(lambda: not slurm("squeue", "-h"))
     assert finished.info()["follows"]["embed"]["walks"] == 1000
     assert len(list(finished.path.glob(".work/logs/*.err"))) == 2
+
+
+def test_worker_jobs_that_cannot_start_end_the_run(slurm, finished, tmp_path):
+    config = tmp_path / "study.toml"
+    section = 'kind = "slurm"\nqueue = "short"\njobs = 3\ncores = 1\nmemory = "2G"'
+    config.write_text(f'[cluster]\n{section}\npython = "/no/such/python"')
+    said = slurm(*command("embed", finished.path, "--dim", 8, "--config", config))
+    assert "keep ending before they connect" in said and "/no/such/python: No such file" in said

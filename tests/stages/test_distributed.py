@@ -6,6 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from graphkit import Study
+from graphkit.compute.workers import DistributedWorkers
 from graphkit.errors import InputError, ResourceError
 from tests.support import QUICK, command, outputs, planted, wait_until
 
@@ -62,6 +63,29 @@ def test_a_workers_error_and_memory_reach_the_user(client, finished, tmp_path):
         finished.build(tmp_path / "bad.csv", scheduler=client.scheduler.address)
     with pytest.raises(ResourceError, match="a worker has 300 MiB"):
         finished.embed(q=2, scheduler=client.scheduler.address, memory="300MiB")
+
+
+def test_the_budget_ends_where_dask_would_pause_a_worker(client):
+    assert DistributedWorkers(client, None, None, lambda: None).memory == int(0.8 * 2**31)
+
+
+def test_a_paused_worker_ends_the_step_and_does_not_hang_it(client, monkeypatch):
+    def pause_at(share, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = share
+
+    def statuses():
+        return {each["status"] for each in client.scheduler_info()["workers"].values()}
+
+    monkeypatch.setattr("graphkit.compute.workers._MOST_SECONDS_PAUSED", 1)
+    workers = DistributedWorkers(client, None, None, lambda: None)
+    client.run(pause_at, 0.001)
+    try:
+        wait_until(lambda: statuses() == {"paused"})
+        with pytest.raises(ResourceError, match="paused a worker"):
+            workers.run([os.getpid], 1, lambda done: None)
+    finally:
+        client.run(pause_at, 0.8)
+        wait_until(lambda: statuses() == {"running"})
 
 
 def test_a_lost_worker(client, finished):
