@@ -11,7 +11,8 @@ from typing import Any
 
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
-from graphkit.tables.sheet_gaps import Places, without_gaps
+from graphkit.tables.sheet_gaps import without_gaps
+from graphkit.tables.sheet_xml import Places
 
 _say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows
 _EXCEL_DIGITS = 15

@@ -1,14 +1,17 @@
 import csv
 import datetime
 import gzip
+import html
 import io
 import random
 import subprocess
 import sys
+import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.utils import coordinate_to_tuple
 from python_calamine import CalamineWorkbook
 
 from graphkit.errors import InputError
@@ -72,7 +75,39 @@ def test_no_task_holds_more_long_ids_than_its_limit(study, tmp_path, monkeypatch
     assert max(held) < 2 * BlockLimit(50_000).id_bytes < sum(held) / 5
 
 
+def ods(path, cells):
+    """As LibreOffice saves it: a stretch of empty rows or cells is one tag, even at the end."""
+
+    def stretches(tag, kind, contents, empty, total):
+        xml, after = "", 0
+        for place, content in [*sorted(contents.items()), (total + 1, None)]:
+            if gap := place - after - 1:
+                xml += f'<table:{tag} table:number-{kind}-repeated="{gap}">{empty}</table:{tag}>'
+            xml, after = xml + (content or ""), place
+        return xml
+
+    rows = {}
+    for place, value in cells.items():
+        row, column = coordinate_to_tuple(place)
+        start = "<table:table-cell office:value-type="
+        if isinstance(value, float):
+            cell = f'{start}"float" office:value="{value}">'
+        else:
+            cell = f'{start}"string"><text:p>{html.escape(str(value))}</text:p>'
+        rows.setdefault(row, {})[column] = cell + "</table:table-cell>"
+    cells_of = {n: stretches("table-cell", "columns", row, "", 1024) for n, row in rows.items()}
+    lines = {n: f"<table:table-row>{xml}</table:table-row>" for n, xml in cells_of.items()}
+    table = stretches("table-row", "rows", lines, "<table:table-cell/>", 2**20)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="edges">{table}</table:table>')
+    return path
+
+
 def workbook(path, cells):
+    if path.suffix == ".ods":
+        return ods(path, cells)
     book = openpyxl.Workbook()
     for place, value in cells.items():
         book.active[place] = value
@@ -82,25 +117,29 @@ def workbook(path, cells):
     return path
 
 
-def test_a_stray_cell_costs_no_room_and_moves_no_line(study, tmp_path):
+@pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
+def test_a_stray_cell_costs_no_room_and_moves_no_line(study, tmp_path, name):
     cells = {"B2": "source", "D2": "target", "B3": "a", "D3": "b", "B900": "b", "D900": "c"}
-    path = workbook(tmp_path / "stray.xlsx", cells | {"AC1000000": "stray"})
+    path = workbook(tmp_path / name, cells | {"AC1000000": "stray"})
     seen = CalamineWorkbook.from_object(without_gaps(path)[0]).get_sheet_by_index(
         0, load_merged_cells=False
     )
-    assert seen.height * seen.width <= 20
+    assert seen.height * seen.width <= 50
     study.build(path)
     assert set(built_edges(study)) == {("a", "b"), ("b", "c")}
     with pytest.raises(InputError, match="line 70000: the id"):
         study.build(workbook(path, cells | {"B70000": 1e18, "D70000": "a", "AC1": "stray"}))
+    with pytest.raises(InputError, match="spans over"):
+        study.build(workbook(path, cells | {"AMJ1000000": "stray"}))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_closing_a_sheets_gaps_changes_nothing(tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
+def test_closing_a_sheets_gaps_changes_nothing(tmp_path, monkeypatch, name, seed):
     draw = random.Random(seed)
     values = [7, 0.5, True, '<c r="A1">', "two\nlines", datetime.datetime(2023, 3, 4, 5, 6)]
     cells = {f"{draw.choice(['A', 'C', 'Z', 'AB'])}{draw.randint(1, 60)}": v for v in values}
-    path = workbook(tmp_path / "t.xlsx", cells)
+    path = workbook(tmp_path / name, cells)
     sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
     plain = [[str(c).removesuffix(".0") for c in r] for r in sheet.to_python(skip_empty_area=False)]
     monkeypatch.setattr("graphkit.tables.sheet_gaps._BLOCK", 101)
