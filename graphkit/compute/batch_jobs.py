@@ -81,7 +81,7 @@ def _new_certificate(folder: Path) -> Any:
     from distributed import Security
 
     made = Security.temporary().get_tls_config_for_role("worker")
-    files = {}
+    files: dict[str, str] = {}
     for part in ("cert", "key"):
         path = folder / part
         path.write_text(made[part])
