@@ -71,18 +71,27 @@ class Plan:
     def _say_what_is_kept(self, stage: str) -> None:
         """Where a stage is to be made with options that the command does not show."""
         options, asked = self.options[stage], self._asked(stage)
-        if asked or stage in self.unfinished.requests or self._request.edges is not None:
-            kept = {name: each for name, each in options.changed().items() if name not in asked}
-            usual = self._chain.derived(stage, type(options)())
-            if kept := {name: each for name, each in kept.items() if each != getattr(usual, name)}:
-                log.info(f"{self.store.graph}: {stage} keeps {as_flags(kept)} from its last run.")
+        if not asked and stage not in self.unfinished.requests and self._request.edges is None:
+            return
+        usual = self._chain.derived(stage, options.with_defaults())
+        values = {name: getattr(options, name) for name in options.names() if name not in asked}
+        kept = {n: each for n, each in values.items() if each not in (getattr(usual, n), None, [])}
+        if kept:
+            log.info(f"{self.store.graph}: {stage} keeps {as_flags(kept)} from its last run.")
 
     @property
     def requests(self) -> Requests:
         """What to remember until each stage is made."""
-        requests = {name: {"options": each.as_record()} for name, each in self.options.items()}
+        is_run, requests = self._request.command == "run", Requests()
+        if is_run:  # what it sets aside keeps its options, for its own command
+            requests = {n: each | {"resume": False} for n, each in self.unfinished.requests.items()}
+        for name, options in self.options.items():
+            resume = is_run or not STAGES[name].on_request
+            requests[name] = {"options": options.as_record(), "resume": resume}
         if isinstance(self.edges, EdgeFiles):
             requests["build"]["notes"] = self.edges.notes(self.store.root)
+        elif self.edges is not None:  # data in memory cannot be found again
+            del requests["build"]
         return requests
 
     def _edges_of_unfinished_build(self) -> EdgeFiles | None:
@@ -92,17 +101,17 @@ class Plan:
         return EdgeFiles.find(present_patterns(notes, self.store.root))
 
     @property
-    def _begun(self) -> set[str]:
-        return {*self._chain.stored, *self.unfinished.requests} & set(STAGES)
+    def _method(self) -> str | None:
+        return (self._configured("cluster") | self._request.given).get("method")
 
     def _labelling(self) -> str:
         """The stage of the method that was asked for, or else of the one that the study uses."""
-        if method := (self._configured("cluster") | self._request.given).get("method"):
-            return stage_of_method(method)
+        if self._method:
+            return stage_of_method(self._method)
+        begun = {*self._chain.stored, *self.unfinished.to_resume}
         for stage in labellings():
             towards_default = set(lineage(DEFAULT_LABELLING)) - set(lineage(stage))
-            in_use = stage in self._begun and not STAGES[stage].on_request
-            if in_use and not towards_default & self._begun:
+            if stage in begun and not STAGES[stage].on_request and not towards_default & begun:
                 return stage
         return DEFAULT_LABELLING
 
@@ -110,19 +119,20 @@ class Plan:
         if self._request.command != STAGES[DEFAULT_LABELLING].command:
             return self._request.command
         stage = self._labelling()
-        for name in self._request.given.keys() - {"method", *STAGES[stage].options.names()}:
-            raise InputError(f"--method {labellings()[stage].name} takes no {flag(name)}.")
+        if foreign := self._request.given.keys() - {"method", *STAGES[stage].options.names()}:
+            raise InputError(f"--method {labellings()[stage].name} takes no {flag(min(foreign))}.")
         return stage
 
     def _wanted_by_run(self) -> set[str]:
-        labelling = self._labelling()
-        wanted = {labelling, *self.unfinished.requests} & set(STAGES)
+        """A labelling, what was interrupted, what the study has, and what is given its input."""
+        labelling, wanted = self._labelling(), set(self.unfinished.to_resume)
+        if self._method:  # which turns away from any other that was begun
+            wanted -= {name for each in labellings() for name in lineage(each)}
+        wanted.add(labelling)
         if STAGES[labelling].on_request:  # a second opinion stands beside the default
             wanted.add(DEFAULT_LABELLING)
         for kind in stages_of("run"):
-            has_its_input = kind.options.inputs() and set(kind.options.inputs()) <= set(
-                self._asked(kind.name)
-            )
-            if has_its_input or (kind.name in self._begun and not kind.on_request):
+            kept_current = kind.name in self._chain.stored and not kind.on_request
+            if kept_current or self._asked(kind.name).keys() & kind.options.inputs():
                 wanted.add(kind.name)
         return {name for last in wanted for name in lineage(last) if not STAGES[name].serves}

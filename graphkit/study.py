@@ -179,8 +179,11 @@ class Study(StudyReader):
         from graphkit.views.graph import GraphView
 
         graph, checks = self.graph_for("leaning", graph), ValidationOptions.among(locals())
-        known = validation.read_known(self._view(graph), checks)  # first: a fault changes nothing
+        before = self._view(graph)
+        known = validation.read_known(before, checks)  # first, so that a fault changes nothing
         view = GraphView(self._make("leaning", locals())[0])
+        if view.pruned.record.output != before.pruned.record.output:  # another run came between
+            known = validation.read_known(view, checks)
         found = validation.validate(view, known, checks) if known else None
         return leaning_report(view, found, checks).write(out or self.path / f"leaning-{graph}")
 

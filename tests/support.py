@@ -81,6 +81,10 @@ def edit_record(study, stage, change):
     path.write_text(json.dumps(group))
 
 
+def interrupt(*arguments):
+    raise KeyboardInterrupt
+
+
 def command(*words):
     return [sys.executable, "-m", "graphkit", *map(str, words)]
 

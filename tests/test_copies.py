@@ -28,7 +28,7 @@ def test_a_copied_project_reads_and_guards_its_own_edges(project, tmp_path, by_f
     copy = shutil.copytree(project, tmp_path / "elsewhere/copy")
     study = Study(copy / "study")
     if by_first_release:
-        edit_record(study, "build", lambda record: record["notes"].pop("study"))
+        edit_record(study, "build", lambda record: record["notes"].pop("first_names"))
     planted(seed=1).to_csv(project / "data/e.csv", index=False)
     for folder in (copy, project):
         with pytest.raises(InputError, match="one of the study's edge files"):
@@ -46,6 +46,14 @@ def test_a_study_moved_alone_or_forked_still_finds_its_edges(project, tmp_path):
     for study in (moved, forked):
         study.run()
         assert study.info()["follows"]["build"]["edges"] == len(planted(seed=1))
+
+
+def test_a_moved_study_does_not_take_other_tables_for_its_edges(project, tmp_path):
+    Study(project / "study").run(project / "data")
+    (tmp_path / "data").mkdir()
+    planted(seed=1).to_csv(tmp_path / "data/unrelated.csv", index=False)
+    moved = Study((project / "study").rename(tmp_path / "moved"))
+    assert redone(moved, moved.run) == set()
 
 
 def test_an_exports_companion_is_not_written_over_edges(study, tmp_path):

@@ -12,7 +12,7 @@ from graphkit.options.base import option
 from graphkit.options.stages import EmbedOptions
 from graphkit.stages import training
 from graphkit.stages.table import STAGES
-from tests.support import QUICK, edit_record, outputs, planted, redone
+from tests.support import QUICK, edit_record, interrupt, outputs, planted, redone
 
 
 def options_of(study, stage):
@@ -95,6 +95,8 @@ def test_run_resumes_an_interrupted_run_with_all_of_its_options(
         study.run(edges_file, sizes=[10, 20], anchors={"l": 0, "r": 40}, threads=1, **QUICK)
     main(["info", str(study.path)])
     assert "Unfinished, in the follows graph: embed, cluster, leaning." in capsys.readouterr().out
+    with pytest.raises(StudyError, match=r"embed stage .* is unfinished. Wait"):
+        study.communities()
     with pytest.raises(InputError, match="needs weights"):
         study.embed(weighted=True)
     study.run(threads=1)
@@ -104,15 +106,21 @@ def test_run_resumes_an_interrupted_run_with_all_of_its_options(
 
 
 def test_run_resumes_an_interrupted_build_of_both_graphs(study, edges_file, monkeypatch):
-    def interrupted(*arguments):
-        raise KeyboardInterrupt
-
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("graphkit.stages.build.number_accounts", interrupted)
+        patch.setattr("graphkit.stages.build.number_accounts", interrupt)
         study.run(edges_file, edges_file, source=2, target=1, min_weight=0, **QUICK)
     study.run()
     for stages in map(study.info().get, ("follows", "retweets")):
         assert (stages["build"]["columns"], stages["embed"]["dim"]) == (["target", "source"], 16)
+
+
+def test_run_leaves_an_abandoned_second_opinion_to_its_own_command(finished, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("graphkit.stages.stability.measure_stability", interrupt)
+        finished.stability(runs=1)
+    assert redone(finished, finished.run) == set()
+    finished.stability()
+    assert options_of(finished, "stability") == {"runs": 1}
 
 
 def test_a_refused_command_leaves_no_options_behind(finished, tmp_path):

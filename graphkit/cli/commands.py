@@ -70,7 +70,8 @@ def _stage(study: "Study", command: str, arguments: Arguments) -> None:
     print(stage_report(info))
     print(f"It is in {study.path / graph / info['stage']}.")
     kind = STAGES[info["stage"]]
-    if "sizes" in kind.options.names() and not any(r["communities"] for r in info["resolutions"]):
+    rows = info[kind.method.rows] if kind.method and kind.method.level == "size" else []
+    if rows and not any(row["communities"] for row in rows):
         _next_on(study, arguments, command, "--sizes", "SMALLER")
     else:
         _next_on(study, arguments, *kind.next_step)
@@ -151,7 +152,7 @@ def _info(study: "Study", arguments: Arguments) -> None:
     remaining = False
     for graph in GRAPHS:
         store = GraphStore(study.path, graph)
-        if unfinished := list(Unfinished(store).requests):
+        if unfinished := Unfinished(store).to_resume:
             print(f"Unfinished, in the {graph} graph: {', '.join(unfinished)}.")
         remaining |= bool(unfinished) or _has_work_left(Chain(store))
     if remaining:

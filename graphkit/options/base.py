@@ -105,15 +105,6 @@ class Options:
     def with_defaults(self) -> Self:
         return type(self)(**{name: getattr(self, name) for name in self.inputs()})
 
-    def changed(self) -> dict[str, Any]:
-        """The options that are not at their default."""
-        values = ((entry, getattr(self, entry.name)) for entry in self.offered())
-        return {
-            entry.name: value
-            for entry, value in values
-            if value not in (entry.default, []) and entry.name not in self.inputs()
-        }
-
     @property
     def files(self) -> list[str]:
         """Those that the options name, and that the command reads."""

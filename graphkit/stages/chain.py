@@ -9,6 +9,7 @@ from graphkit.options.base import Options
 from graphkit.options.stages import GRAPHS
 from graphkit.stages.table import DEFAULT_LABELLING, STAGES, commands, lineage
 from graphkit.store.records import GraphStore, Stage, is_study, require_study
+from graphkit.store.unfinished import Unfinished
 
 
 class Chain:
@@ -91,7 +92,9 @@ class Chain:
     def command(self, stage: str, *words: str) -> str:
         """The command line that makes a stage."""
         kind = STAGES[STAGES[stage].serves or stage]
-        line = ["graphkit", kind.command, str(self.store.root), *kind.needed]
+        line = ["graphkit", kind.command, str(self.store.root)]
+        if kind.name not in self.stored or kind.reads is None:  # else they are remembered
+            line += kind.needed
         if kind.method and kind.name != DEFAULT_LABELLING:
             line += ["--method", kind.method.name]
         if self.graph != commands()[kind.command].graph:
@@ -101,11 +104,17 @@ class Chain:
     def _why_not(self, stage: str) -> str:
         root, first = self.store.root, next(name for name in lineage(stage) if name not in self)
         lacking = STAGES[first].serves or first
+        run = shlex.join(["graphkit", "run", str(root)])
         other = next(graph for graph in GRAPHS if graph != self.graph)
         if lacking == "build" and GraphStore(root, other).find("build"):
             return (
                 f"{root} has no {self.graph} graph. Add --graph {other} to use the one that it "
                 f"has, or run `{self.command('build')}`."
+            )
+        if lacking in Unfinished(self.store).to_resume:
+            return (
+                f"The {lacking} stage of the {self.graph} graph is unfinished. Wait for the job "
+                f"that is making it or, if that has stopped, go on with `{run}`."
             )
         if lacking in self.stored:
             state = "is stale: what it was made from has changed"
@@ -114,5 +123,5 @@ class Chain:
             state, run_makes_it = "is missing", lacking in lineage(DEFAULT_LABELLING)[1:]
         advice = f"Run `{self.command(lacking)}`"
         if run_makes_it:
-            advice += f", or `{shlex.join(['graphkit', 'run', str(root)])}` for all that is left"
+            advice += f", or `{run}` for all that is left"
         return f"The {lacking} stage of the {self.graph} graph {state}. {advice}."

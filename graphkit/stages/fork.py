@@ -66,5 +66,4 @@ def _link_or_copy(source: Path, target: Path) -> None:
 def _record_of_build(chain: Chain, new: Path) -> Record:
     """The fork reads the same edge files, wherever it stands."""
     record, files = chain["build"].record, EdgeFiles.of_build(chain)
-    patterns = files.patterns if files else record.notes["patterns"]
-    return replace(record, notes=record.notes | {"patterns": patterns, "study": str(new)})
+    return replace(record, notes=record.notes | files.whereabouts(new)) if files else record

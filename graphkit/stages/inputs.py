@@ -41,10 +41,10 @@ class EdgeFiles:
     def of_build(cls, chain: Chain) -> "EdgeFiles | None":
         """The files of a graph's build, wherever they now are."""
         record, root = chain["build"].record, chain.store.root
-        if "study" not in record.notes:  # 0.1 did not note it, so only the contents can tell
-            for patterns in _placed_around(record.notes["patterns"], root):
-                files = cls.still_at(patterns)
-                if files and files.contents(allotted_threads()) == record.input:
+        if "first_names" not in record.notes:  # as 0.1 wrote it: only the contents can tell
+            for files in map(cls.still_at, _placed_around(record.notes["patterns"], root)):
+                as_many = files and len(files.paths) == record.facts["files"]
+                if files and as_many and files.contents(allotted_threads()) == record.input:
                     return files
         return cls.still_at(present_patterns(record.notes, root))
 
@@ -57,8 +57,13 @@ class EdgeFiles:
     def contents(self, threads: int) -> str:
         return fingerprint(sorted(in_threads(content_hash, self.paths, threads)))
 
+    def whereabouts(self, root: Path) -> dict[str, Any]:
+        """What `present_patterns` needs to find them again."""
+        names = [path.name for each in self.patterns for path in _matches(each)[:1]]
+        return {"patterns": self.patterns, "study": str(root.resolve()), "first_names": names}
+
     def notes(self, root: Path) -> dict[str, Any]:
-        return {"patterns": self.patterns, "study": str(root.resolve()), "listing": self.listing}
+        return self.whereabouts(root) | {"listing": self.listing}
 
 
 def as_edges(edges: Any) -> Any:
@@ -73,14 +78,18 @@ def as_edges(edges: Any) -> Any:
 
 
 def present_patterns(notes: dict[str, Any], root: Path) -> list[str]:
-    """Each pattern where it would be had it moved with the study, or else where it was."""
-    if notes.get("study") in (None, str(root.resolve())):
+    """Each pattern where it would be had it moved with the study, or else where it was.
+
+    A folder or a glob finds other people's tables too, so it must find a file of a known name.
+    """
+    if "first_names" not in notes or notes["study"] == str(root.resolve()):
         return list(notes["patterns"])
-    patterns = []
+    patterns, known = [], set(notes["first_names"])
     for pattern in map(Path, notes["patterns"]):
         relative = os.path.relpath(pattern.parent.resolve() / pattern.name, notes["study"])
         moved = os.path.normpath(root.resolve() / relative)
-        patterns.append(moved if _matches(moved) else str(pattern))
+        is_there = any(path.name in known for path in _matches(moved))
+        patterns.append(moved if is_there else str(pattern))
     return patterns
 
 
@@ -91,11 +100,11 @@ def _matches(pattern: str) -> list[Path]:
 
 
 def _placed_around(patterns: list[str], root: Path) -> Iterator[list[str]]:
-    """The patterns, had a folder above them become one of those above the study."""
-    if not patterns:
+    """The patterns, had a folder above them become the study or one just above it."""
+    if not patterns or any("**" in each for each in patterns):  # which could search a whole disk
         return
     shared = Path(os.path.commonpath([Path(each).parent for each in patterns]))
-    for new in (root.resolve(), *root.resolve().parents):
+    for new in (root.resolve(), *root.resolve().parents[:2]):
         for old in (shared, *shared.parents):
             if new == old:  # what lies above both has not moved
                 return

@@ -169,4 +169,6 @@ def _last_files(chain: Chain) -> EdgeFiles | None:
         )
     if files is None and not chain.is_up_to_date("build"):
         raise InputError(f"To read the edges anew, name them with --{chain.graph}.")
+    if files and files.patterns != chain["build"].record.notes["patterns"]:
+        log.info(f"The study has moved. Its edges are now {', '.join(files.patterns[:3])}.")
     return files

@@ -8,7 +8,8 @@ from graphkit.errors import InputError, StudyError, TooLarge
 from graphkit.store.files import load_json, save_json
 from graphkit.store.records import GraphStore
 
-Requests = dict[str, dict[str, Any]]  # by stage: its `options` and, for `build`, its `notes`
+# By stage: its `options`, whether `run` is to `resume` it and, for `build`, its files' `notes`.
+Requests = dict[str, dict[str, Any]]
 
 
 class Unfinished:
@@ -25,6 +26,10 @@ class Unfinished:
             raise StudyError(
                 f"{self._path} is damaged. Remove it, and give the unfinished run's options again."
             ) from error
+
+    @property
+    def to_resume(self) -> list[str]:
+        return [name for name, request in self.requests.items() if request.get("resume")]
 
     @contextmanager
     def working_on(self, requests: Requests) -> Iterator[None]:

@@ -87,7 +87,7 @@ def test_the_page_in_a_browser(demo_study, finished, accounts, tmp_path):
         assert "closest, by share" in page.inner_text("#detail").lower()
 
         page.click("[data-by=leaning]")
-        page.fill("#search", star["account"])
+        page.locator("#search").press_sequentially(star["account"])
         page.press("#search", "Enter")
         assert HOSTILE in page.inner_text("#detail") and page.is_visible("#legend")
         page.mouse.move(

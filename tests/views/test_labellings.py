@@ -14,7 +14,7 @@ from graphkit.options.base import Options
 from graphkit.stages.needs import Needs
 from graphkit.stages.table import STAGES, Method, StageKind
 from graphkit.store.arrays import read_csr, write_array
-from tests.support import QUICK, planted
+from tests.support import QUICK, interrupt, planted
 
 SLICES = {2.5: 4, 0.5: 2}  # at each resolution
 
@@ -67,6 +67,16 @@ def test_a_row_is_enough_for_the_commands(study, edges_file, tmp_path, capsys):
         study.cluster(sizes=[10])
     study.embed(**QUICK)
     assert study.cluster()["stage"] == "cluster"
+
+
+def test_another_method_sets_interrupted_training_aside(study, edges_file, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("graphkit.stages.embed.embed", interrupt)
+        study.run(edges_file, **QUICK)
+    study.run(method="sliced")
+    study.run()
+    assert list(study.info()["follows"]) == ["build", "prune", "slices"]
+    assert study.embed()["dim"] == QUICK["dim"]
 
 
 def test_every_view_takes_any_labelling(finished, tmp_path):
