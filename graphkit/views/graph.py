@@ -9,7 +9,7 @@ import pyarrow as pa
 from graphkit.arrays import Array, Csr
 from graphkit.errors import StudyError
 from graphkit.stages.chain import Chain
-from graphkit.stages.table import DEFAULT_LABELLING, labellings, stage_of_method
+from graphkit.stages.table import DEFAULT_LABELLING, STAGES, labellings, stage_of_method
 from graphkit.store.accounts import find_accounts, ids_of, kept_places
 from graphkit.store.arrays import StoredArray, read_array, read_csr
 from graphkit.views.labelling import Labelling
@@ -80,8 +80,10 @@ class GraphView:
         return [Labelling(self.chain, stage) for stage in labellings() if stage in self.chain]
 
     def labelling(self, method: str | None = None) -> Labelling:
-        """By default the first that the graph has, even if it is stale and must be refused."""
+        """By default the first that the graph has. A stale one is refused, or else left out."""
         if method is not None:
             return Labelling(self.chain, stage_of_method(method))
-        stored = (stage for stage in labellings() if stage in self.chain.stored)
-        return Labelling(self.chain, next(stored, DEFAULT_LABELLING))
+        for stage in labellings():
+            if stage in (self.chain.current if STAGES[stage].on_request else self.chain.stored):
+                return Labelling(self.chain, stage)
+        return Labelling(self.chain, DEFAULT_LABELLING)

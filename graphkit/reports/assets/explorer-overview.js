@@ -41,7 +41,7 @@ function drawCurves() {
   const sizes = data.resolutions.map(({ size }) => size), ticks = [sizes[0], sizes.at(-1)];
   const traces = CURVES.map((name, i) => {
     const axis = i ? i + 1 : "";
-    layout[`xaxis${axis}`] = { type: sizes.includes(0) ? "linear" : "log", tickvals: ticks, ticktext: ticks.map(count), tickangle: 0, showgrid: false };
+    layout[`xaxis${axis}`] = { type: sizes.includes(0) ? "linear" : "log", tickvals: ticks, ticktext: ticks.map(count), tickangle: 0, showgrid: false, zeroline: false };
     layout[`yaxis${axis}`] = { rangemode: "tozero", gridcolor: "#eef0f3", zerolinecolor: GREY, tickformat: i === 1 ? ".1~%" : "" };
     layout.annotations.push({ text: name, xref: `x${axis} domain`, yref: "paper", x: 0.5, y: 1, yanchor: "bottom", showarrow: false });
     return { x: sizes, y: data.resolutions.map((each) => each[name]), xaxis: `x${axis}`, yaxis: `y${axis}`,
