@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLease, Timeout
 
+from graphkit.compute.progress import log
 from graphkit.errors import RESUME, ResourceError, StudyError
 from graphkit.options.stages import GRAPHS
 from graphkit.store.files import flush
 from graphkit.store.records import FORMAT, GraphStore, Record, is_study, write_group, write_record
+
+_NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_LEASE_SECONDS = 120.0  # longer than a network file system caches a file's times
 
 
 def create_study(root: Path) -> None:
@@ -32,11 +36,11 @@ def create_study(root: Path) -> None:
 
 @contextmanager
 def sole_writer(store: GraphStore) -> Iterator[None]:
-    """The operating system holds the lock, so it ends with its process, however that dies."""
+    """The lock ends with its process, however that dies."""
     store.work.mkdir(parents=True, exist_ok=True)
-    lock, holder = FileLock(store.work / "lock"), store.work / "holder"
+    holder = store.work / "holder"
     try:
-        lock.acquire(timeout=0)
+        lock = _acquire(store.work)
     except Timeout:
         who = holder.read_text() if holder.exists() else "another process"
         raise StudyError(
@@ -49,6 +53,21 @@ def sole_writer(store: GraphStore) -> Iterator[None]:
     finally:
         holder.unlink(missing_ok=True)
         lock.release()
+
+
+def _acquire(folder: Path) -> BaseFileLock:
+    """The operating system's lock or, where there is none, a lease that its holder renews."""
+    lock: BaseFileLock = FileLock(folder / "lock", fallback_to_soft=False)
+    try:
+        lock.acquire(timeout=0)
+    except OSError as error:
+        if error.errno not in _NO_FLOCK:
+            raise
+        lock = SoftFileLease(folder / "lease", lease_duration=_LEASE_SECONDS)
+        if (folder / "lease").exists():
+            log.info("Waiting up to three minutes, to see whether the last writer still runs.")
+        lock.acquire(timeout=1.5 * _LEASE_SECONDS)
+    return lock
 
 
 @contextmanager

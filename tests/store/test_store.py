@@ -1,5 +1,8 @@
+import errno
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -106,3 +109,35 @@ def test_a_second_writer_is_refused(finished):
             finished.prune(min_degree=6)
         assert len(finished.labels()) == 160  # reading goes on
     assert finished.prune(min_degree=6)["options"]["min_degree"] == 6
+
+
+# A writer on another node, of a file system without flock.
+DISTANT_WRITER = """
+import errno, fcntl, socket, sys, time
+from pathlib import Path
+def flock(*arguments): raise OSError(errno.ENOSYS, "Function not implemented")
+fcntl.flock, socket.gethostname = flock, lambda: "elsewhere"
+from graphkit.store import records, writing
+writing._LEASE_SECONDS = 2.0
+with writing.sole_writer(records.GraphStore(Path(sys.argv[1]), "follows")):
+    print(flush=True)
+    time.sleep(60)
+"""
+
+
+def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, monkeypatch):
+    def flock(*arguments):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    monkeypatch.setattr("graphkit.store.writing._LEASE_SECONDS", 2.0)
+    store, words = GraphStore(tmp_path, "follows"), [sys.executable, "-c", DISTANT_WRITER, tmp_path]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as writer:
+        try:
+            writer.stdout.readline()
+            with pytest.raises(StudyError, match="on elsewhere"), sole_writer(store):
+                pass
+        finally:
+            writer.kill()
+    with sole_writer(store):
+        assert "elsewhere" not in (store.work / "holder").read_text()
