@@ -63,8 +63,10 @@ def check_fit(stage: str, needs: Needs, workers: "Workers", folder: Path, spent:
         )
 
 
-def for_build(rows: int) -> Needs:
-    return Needs(alone=4 * rows, shared=0, partition=220 * min(rows, BLOCK_ROWS), disk=45 * rows)
+def for_build(rows: int, held_whole: int = 0) -> Needs:
+    """`held_whole` is the bytes that the largest file takes which cannot be streamed."""
+    partition = 220 * min(rows, BLOCK_ROWS) + held_whole
+    return Needs(alone=4 * rows, shared=0, partition=partition, disk=45 * rows)
 
 
 def _entry(facts: Facts) -> int:

@@ -21,7 +21,7 @@ from graphkit.stages.job import Job, WorkOrder, attempt
 from graphkit.stages.needs import Needs, check_fit
 from graphkit.stages.table import STAGES, StageKind, lineage
 from graphkit.store.records import GraphStore, write_record
-from graphkit.tables.edges import plan_partitions, save_in_memory
+from graphkit.tables.edges import bytes_held_whole, plan_partitions, save_in_memory
 from graphkit.wording import counted
 
 
@@ -130,12 +130,14 @@ class Pipeline:
 
         recorded = chain.options("build").as_record()
         order = WorkOrder(self._store, kind, recorded, source, plan=notes["listing"])
+        if held := max(map(bytes_held_whole, files.paths)):  # planning already reads a workbook
+            check_fit("build", kind.needs(0, held), self._workers(), self._store.root)
         partitions = plan_partitions(names, options, add_repeats, needs.BLOCK_ROWS)
         sources = [each for partition in partitions for each in partition]
         if "embed" in self._planned and not order.scratch.exists():
             later = chain.options("prune"), chain.options("embed")
             forecast(sources, options, *later, self._workers(), self._store.root)
-        with self._attempt(order, kind.needs(sum(each.rows for each in sources))) as job:
+        with self._attempt(order, kind.needs(sum(each.rows for each in sources), held)) as job:
             kind.function(job, partitions, options, add_repeats)
             if files.listing != notes["listing"]:
                 raise InputError("The edge files changed while they were read. Run again.")

@@ -1,7 +1,9 @@
 """Edge files as partitions, and each partition as clean edges."""
 
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +28,7 @@ from graphkit.tables.sources import (
     TWEETS,
     format_of,
     is_parquet,
+    is_workbook,
     open_parquet,
     reading,
     unpacked_size,
@@ -38,6 +41,9 @@ _COMPRESSION = 3
 _BYTES_PER_EDGE = {".mtx": 12, ".npz": 3, ".graphml": 60, ".gt": 4}
 _BYTES_PER_TWEET = 1000
 _BATCH_ROWS = 1 << 18
+# Memory for each unpacked byte of a file that is read whole.
+_HELD_PER_BYTE = {".mtx": 4, ".npz": 5, ".graphml": 4, ".gt": 25}
+_HELD_PER_WORKBOOK_BYTE = 2.5
 
 
 class Edges(NamedTuple):
@@ -57,6 +63,16 @@ class Source:
     layout: Layout | None = None
     row_groups: list[int] | None = None
     tweets: list[Path] | None = None
+
+
+def bytes_held_whole(path: Path) -> int:
+    """About what memory a graph file or a workbook takes, since they are not streamed."""
+    ratio = _HELD_PER_WORKBOOK_BYTE if is_workbook(path) else _HELD_PER_BYTE.get(format_of(path))
+    if ratio is None:
+        return 0
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return int(ratio * sum(part.file_size for part in archive.infolist()))
+    return int(ratio * unpacked_size(path, _COMPRESSION))
 
 
 def plan_partitions(

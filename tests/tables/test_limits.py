@@ -14,7 +14,7 @@ import pytest
 from openpyxl.utils import coordinate_to_tuple
 from python_calamine import CalamineWorkbook
 
-from graphkit.errors import InputError
+from graphkit.errors import InputError, ResourceError
 from graphkit.graph import ids
 from graphkit.stages.numbering import BlockLimit
 from graphkit.tables.sheet_gaps import without_gaps
@@ -146,3 +146,11 @@ def test_closing_a_sheets_gaps_changes_nothing(tmp_path, monkeypatch, name, seed
     for harmless in (0, 10**6):
         monkeypatch.setattr("graphkit.tables.sheet_gaps._HARMLESS_CELLS", harmless)
         assert list(csv.reader(io.StringIO(sheet_as_csv(path).decode()))) == plain
+
+
+@pytest.mark.parametrize("name", ["large.xlsx", "large.npz"])
+def test_a_file_that_is_read_whole_is_refused_unread_if_it_cannot_fit(study, tmp_path, name):
+    with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("unreadable", bytes(50 << 20))
+    with pytest.raises(ResourceError, match=r"build needs \d+ MiB of memory"):
+        study.build(tmp_path / name, memory="600MiB")
