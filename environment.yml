@@ -10,7 +10,7 @@ dependencies:
   - numpy<2
   - graph-tool-base
   - scipy
-  - numba
+  - numba>=0.62,<0.69
   - pandas
   - pyarrow
   - zarr>=3.1,<3.2
