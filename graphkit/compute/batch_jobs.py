@@ -137,20 +137,21 @@ class JobKeeper:
 
     def __init__(self, queue: Any, kind: str, jobs: int):
         self._queue, self._kind, self._jobs = queue, _KINDS[kind], jobs
-        self._connected: set[str] = set()  # the ids of jobs
-        self._have_connected: set[str] = set()
+        self._arrivals = _watch_arrivals(queue.scheduler)
+        self._workers = 0
+        self._have_connected: set[str] = set()  # the ids of jobs
         self._failed: set[str] = set()
         self._false_starts = 0  # since a worker last came or went
         self._last_listing = time.monotonic()
 
     def replenish(self) -> None:
         try:
-            jobs, connected = self._queue.sync(self._submit)
+            jobs, arrived, workers = self._queue.sync(self._submit)
         except (RuntimeError, OSError) as error:
             raise ResourceError(f"A worker job could not be submitted. {error}") from error
-        if connected != self._connected:
-            self._connected, self._false_starts = connected, 0
-            self._have_connected |= connected
+        if arrived or workers != self._workers:
+            self._workers, self._false_starts = workers, 0
+            self._have_connected |= arrived
         waiting = [job for job in jobs if job.job_id not in self._have_connected | self._failed]
         for job in self._ended(waiting):
             log.info(f"  worker job {job.job_id} ended before it connected")
@@ -162,13 +163,17 @@ class JobKeeper:
         elif len(failed) == self._jobs:  # while another job lives, the run can go on
             raise ResourceError(_why_it_failed(failed[-1]))
 
-    async def _submit(self) -> tuple[list[Any], set[str]]:
-        """Returns the jobs, and the ids of those whose worker is connected."""
+    async def _submit(self) -> tuple[list[Any], set[str], int]:
+        """Returns the jobs, the ids of those that newly connected, and the number of workers."""
+        arrived = {  # first, since a new job takes the name of the one that it replaces
+            job.job_id
+            for job in self._queue.workers.values()
+            if any(f"{name}-".startswith(f"{job.name}-") for name in self._arrivals)
+        }
+        self._arrivals.clear()
         self._queue.scale(jobs=self._jobs)
         await self._queue  # else a refused job is only logged, and the run waits for ever
-        jobs = list(self._queue.workers.values())
-        names = [f"{worker.name}-" for worker in self._queue.scheduler.workers.values()]
-        return jobs, {j.job_id for j in jobs if any(n.startswith(f"{j.name}-") for n in names)}
+        return list(self._queue.workers.values()), arrived, len(self._queue.scheduler.workers)
 
     def _ended(self, jobs: list[Any]) -> list[Any]:
         """Those that the queue no longer lists. A queue that does not answer tells nothing."""
@@ -182,6 +187,20 @@ class JobKeeper:
             return []
         unfinished = {each.partition(".")[0] for each in listing.stdout.split()}
         return [job for job in jobs if job.job_id not in unfinished]
+
+
+def _watch_arrivals(scheduler: Any) -> list[str]:
+    """A list that gains the name of each worker that connects, however briefly."""
+    from distributed import SchedulerPlugin
+
+    names: list[str] = []
+
+    class Arrivals(SchedulerPlugin):
+        def add_worker(self, scheduler: Any, worker: str) -> None:
+            names.append(scheduler.workers[worker].name)
+
+    scheduler.add_plugin(Arrivals())
+    return names
 
 
 def _why_it_failed(job: Any) -> str:

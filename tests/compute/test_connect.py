@@ -1,12 +1,15 @@
+import os
 import shlex
+import signal
 from pathlib import Path
 
 import pytest
 
-from graphkit.compute.batch_jobs import batch_jobs
+from graphkit.compute.batch_jobs import JobKeeper, batch_jobs
 from graphkit.compute.connect import connect
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.stages import ComputeOptions
+from tests.support import wait_until
 
 JOB = {"cores": 8, "memory": "16GiB", "walltime": "02:00:00", "account": "lab", "queue": "short"}
 LOCAL = {"scheduler_options": {"host": "127.0.0.1"}}
@@ -103,6 +106,21 @@ def test_a_job_that_never_connects_is_replaced_by_one_that_may_fill_its_memory(c
     section = {"kind": "slurm", "cores": 1, "memory": "1000M", "interface": "lo"}
     with connect(ComputeOptions(), section, tmp_path) as workers:
         assert workers.memory == pytest.approx(1000 << 20, rel=0.01)
+
+
+def test_a_worker_that_came_and_went_unseen_is_no_false_start(commands, tmp_path):
+    commands(sbatch=f'{COUNT}; cp "$1" job; bash job > log 2>&1 &', squeue="echo 1")
+    section = {"kind": "slurm", "cores": 1, "memory": "1G", "interface": "lo"}
+    with batch_jobs(section, tmp_path) as queue, queue.get_client() as client:
+        keeper = JobKeeper(queue, "slurm", 1)
+        keeper.replenish()
+        client.wait_for_workers(1, 60)
+        os.kill(client.submit(os.getpid).result(), signal.SIGKILL)
+        wait_until(lambda: not queue.scheduler.workers)
+        commands(sbatch=COUNT, squeue="")
+        keeper.replenish()
+        # Replacing it is dask's part, which would else cancel the new job of the same name.
+        assert [job.job_id for job in queue.workers.values()] == ["1"]
 
 
 def test_a_refused_job_ends_the_run_with_the_queues_reason(commands, tmp_path):
