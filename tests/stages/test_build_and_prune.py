@@ -95,7 +95,7 @@ def test_the_core_matches_graph_tool(study):
     study.prune(min_degree=0)
     graph = study.to_graph_tool()
     cores = topology.kcore_decomposition(graph)
-    study.prune(k_core=True)
+    study.prune(k_core=True, defaults=True)
     assert set(study.labels().account) == {
         graph.vp.account[v] for v in graph.vertices() if cores[v] >= 5
     }
