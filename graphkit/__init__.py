@@ -29,8 +29,6 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'graphkit' has no attribute {name!r}")
     found = getattr(import_module(f"graphkit.{_HOMES[name]}"), name)
-    if name in ("crawl", "simulate_crawl"):  # their own packages word errors for the command line
-        found = import_module("graphkit.api").public()(found)
     globals()[name] = found
     return found
 

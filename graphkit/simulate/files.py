@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from graphkit.api import public
 from graphkit.arrays import UNASSIGNED
 from graphkit.compute.progress import progress
 from graphkit.compute.threads import spans
@@ -50,8 +51,18 @@ class Crawl:
         return self.folder / "truth.parquet"
 
 
+@public()
 def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl:
-    """Write follows, retweets, profiles and an audit's tables. Scale 1 has 41M accounts."""
+    """Write follows, retweets, profiles and an audit's tables, all of them simulated.
+
+    Args:
+        out: The folder to write them in. Nothing in it is overwritten.
+        scale: The size of the world, where 1 has 41M accounts.
+        seed: The seed of the random numbers.
+
+    Returns:
+        Where the files are, and how many accounts, follows and communities they hold.
+    """
     if not SCALES[0] <= scale <= SCALES[1]:
         raise InputError(f"--scale must be from {SCALES[0]} to {SCALES[1]}, not {scale}.")
     if not 0 <= seed < 2**31:

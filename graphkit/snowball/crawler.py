@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
+from graphkit.api import public
 from graphkit.compute.progress import log, progress
 from graphkit.errors import GraphkitError, InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
@@ -48,6 +49,7 @@ class _Failing(Exception):
     pass
 
 
+@public()
 def crawl(
     out: str | Path,
     seeds: str | Path | Iterable[str | int] | pd.DataFrame,

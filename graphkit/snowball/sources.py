@@ -24,12 +24,12 @@ class StudySource:
     def __init__(self, study: Path):
         built = GraphStore(study, "follows").require("build")
         self.graph_fingerprint = built.record.output
-        self._rows = {side: read_csr(built.path / side) for side in ("in", "out")}
+        self._rows = {side: read_csr(built / side) for side in ("in", "out")}
         self._text = built.record.facts["ids"] == "text"
         self._ids = (
             ids_of(built, np.arange(built.record.facts["nodes"]))
             if self._text
-            else pa.array(read_array(built.path / "ids/integers"))
+            else pa.array(read_array(built / "ids/integers"))
         )
 
     def followers(self, account: str, cursor: str | int | None) -> Page:
