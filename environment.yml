@@ -15,6 +15,7 @@ dependencies:
   - pyarrow
   - zarr>=3.1,<3.2
   - hdbscan
+  - networkit>=11.2
   - pip
   - pip:
       - numpy<2

@@ -95,7 +95,9 @@ def _texts(values: Iterable[Any]) -> Iterator[str]:
 
 
 def _with_help(docstring: str, parameters: Iterable[str], kinds: Iterable[type[Options]]) -> str:
-    known = SHARED_HELP | {e.name: _help(e) for kind in kinds for e in kind.offered()}
+    entries = [entry for kind in kinds for entry in kind.offered()]
+    # Where stages share an option, the first describes it, as on the command line.
+    known = SHARED_HELP | {entry.name: _help(entry) for entry in reversed(entries)}
     lines = [
         textwrap.fill(
             f"{name}: {known[name]}.", 88, initial_indent=" " * 4, subsequent_indent=" " * 8

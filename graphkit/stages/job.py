@@ -30,7 +30,18 @@ from graphkit.store.records import GraphStore, Record, fingerprint
 from graphkit.store.verification import seal
 from graphkit.store.writing import commit
 
-_PACKAGES = ("numpy", "scipy", "numba", "zarr", "pyarrow", "dask", "pecanpy")
+_PACKAGES = (
+    "numpy",
+    "scipy",
+    "numba",
+    "zarr",
+    "pyarrow",
+    "dask",
+    "pecanpy",
+    "networkit",
+    "umap-learn",
+    "hdbscan",
+)
 
 
 def _perform(task: Task, marker: Path, function: Callable[..., Any], *args: Any) -> None:

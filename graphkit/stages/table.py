@@ -10,7 +10,7 @@ from typing import Any
 
 from graphkit.options import stages as options
 from graphkit.options.base import Options, check_names
-from graphkit.stages import blocks, needs, summaries
+from graphkit.stages import blocks, leiden, needs, plain, summaries
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,40 @@ _ROWS = (  # each after the one that it reads
         usage=Usage("see how far other seeds give the same communities", "my-study --runs 5"),
         next_step=("export", "communities.csv", "--summary"),
         on_request=True,
+    ),
+    StageKind(
+        name="leiden",
+        reads="prune",
+        options=leiden.LeidenOptions,
+        needs=leiden.needs,
+        function=leiden.find_communities,
+        summary=leiden.summary,
+        check=leiden.check_weights,
+        derive=leiden.derive,
+        method=Method(
+            "leiden",
+            prefix="leiden",
+            rows="resolutions",
+            level="resolution",
+            level_title="resolution",
+        ),
+        next_step=("export", "communities.csv", "--summary", "--method", "leiden"),
+        extends=True,
+    ),
+    StageKind(
+        name="plain",
+        reads="embed",
+        options=plain.PlainOptions,
+        needs=plain.needs,
+        function=plain.find_communities,
+        summary=plain.summary,
+        check=plain.check_size,
+        method=Method(
+            "plain", prefix="plain", rows="resolutions", level="size", level_title="minimum size"
+        ),
+        next_step=("compare", "plain"),
+        on_request=True,
+        extends=True,
     ),
     StageKind(
         name="sbm",

@@ -1,0 +1,103 @@
+"""`plain`: umap-learn and hdbscan on the vectors, as a second opinion.
+
+The table imports this module, so what is slow is imported by the tasks.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from graphkit.communities.sizes import default_sizes
+from graphkit.errors import InputError
+from graphkit.options.base import option
+from graphkit.stages.levels import LevelledOptions, of_highest_modularity, to_build_on
+from graphkit.stages.needs import MIB, Needs
+from graphkit.store.records import Stage
+from graphkit.wording import table_lines
+
+if TYPE_CHECKING:
+    from graphkit.stages.chain import Chain
+    from graphkit.stages.job import Job
+    from graphkit.stages.task import Task
+
+MOST_ACCOUNTS = 250_000
+
+
+@dataclass(frozen=True)
+class PlainOptions(LevelledOptions):
+    LEVELS = "sizes"
+
+    sizes: list[int] | None = option(
+        None,
+        int,
+        "minimum community sizes, in accounts (default: by the size of the graph)",
+        least=2,
+        most=2**31 - 1,
+        many=True,
+        metavar="N,N,...",
+    )
+
+
+def check_size(chain: "Chain", options: PlainOptions) -> None:
+    if (accounts := chain.facts("prune")["nodes"]) > MOST_ACCOUNTS:
+        raise InputError(
+            f"umap-learn and hdbscan are run on up to {MOST_ACCOUNTS:,} accounts, and this graph "
+            f"has {accounts:,}. Prune it further, or use --method leiden."
+        )
+
+
+def _sizes(chain: "Chain", options: PlainOptions) -> list[int]:
+    return options.levels(default_sizes(chain.facts("prune")["nodes"]))
+
+
+def needs(chain: "Chain", options: PlainOptions) -> Needs:
+    nodes, edges = (chain.facts("prune")[name] for name in ("nodes", "undirected_edges"))
+    return Needs(
+        alone=600 * MIB + nodes * (4000 + 16 * chain.options("embed").dim) + 16 * edges,
+        shared=0,
+        partition=0,
+        disk=nodes * (200 + 4 * len(_sizes(chain, options))),
+    )
+
+
+def find_communities(job: "Job", chain: "Chain", options: PlainOptions) -> None:
+    """Further sizes are cut from the same points, so the earlier ones stay as they were."""
+    earlier, weighted = to_build_on(chain, "plain"), chain.options("embed").weighted
+    job.once("reducing", _reduce, chain["embed"], earlier, options.seed)
+    rows = job.once("cutting", _cut, chain["prune"], earlier, _sizes(chain, options), weighted)
+    job.facts = {"nodes": chain.facts("prune")["nodes"], "resolutions": rows}
+    job.facts["suggested"] = of_highest_modularity(rows, "size")
+
+
+def _reduce(task: "Task", embedded: Stage, earlier: Stage | None, seed: int) -> None:
+    from graphkit.communities.plain import lay_out
+    from graphkit.store.arrays import read_array, write_array
+
+    if earlier:
+        points = read_array(earlier / "points")
+    else:
+        points = lay_out(read_array(embedded / "vectors"), seed)
+    write_array(task.draft / "points", points)
+
+
+def _cut(
+    task: "Task", pruned: Stage, earlier: Stage | None, sizes: list[int], weighted: bool
+) -> list[dict[str, Any]]:
+    from graphkit.communities import labels, plain
+    from graphkit.store.arrays import read_array, read_csr, write_array
+
+    graph, points = read_csr(pruned / "both", weighted=weighted), read_array(task.draft / "points")
+    rows = []
+    for size in sizes:
+        task.check()
+        name = f"plain_{size}"
+        if earlier and name in earlier.record.arrays:
+            found = read_array(earlier / name)
+        else:
+            found = plain.cut(points, size, cache=task.scratch / "tree")
+        write_array(task.draft / name, found)
+        rows.append({"size": size, **labels.summary(graph, found, task.threads)})
+    return rows
+
+
+def summary(info: dict[str, Any]) -> list[str]:
+    return ["umap-learn and hdbscan, with nothing after them", *table_lines(info["resolutions"])]
