@@ -5,23 +5,27 @@ they need when called, so that opening a study and `info` stay instant.
 """
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.api import public
+from graphkit.errors import InputError
 from graphkit.options.analyses import (
+    AgreementOptions,
     CofollowOptions,
     CompareOptions,
     ExploreOptions,
     ExportOptions,
     LevelOptions,
+    PlotOptions,
     ProfileOptions,
     SimilarOptions,
 )
 from graphkit.options.base import check_names
 from graphkit.options.stages import GRAPHS
 from graphkit.stages.chain import Chain
-from graphkit.store.records import GraphStore, require_study
+from graphkit.store.records import GraphStore, is_study, require_study
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -30,6 +34,7 @@ if TYPE_CHECKING:
     from graphkit.reports.report import Report
     from graphkit.reports.style import Figure
     from graphkit.views.cofollow.population import Population
+    from graphkit.views.comparison import Agreement
     from graphkit.views.graph import GraphView
     from graphkit.views.labels import LabelTable
 
@@ -37,6 +42,13 @@ Info = dict[str, Any]
 Out = str | Path | None
 Table = Any  # a file's name, or a data frame
 Account = str | int
+
+
+def names_a_study(source: Any) -> bool:
+    """And not a table."""
+    if isinstance(source, str | PathLike):
+        return is_study(Path(source).expanduser())
+    return isinstance(source, StudyReader)
 
 
 class StudyReader:
@@ -80,30 +92,74 @@ class StudyReader:
         *,
         method: str | None = None,
         level: float | None = None,
+        names: Table = None,
         encoding: str = "utf-8",
     ) -> "DataFrame":
         """One row for each community of one resolution, by default the suggested one."""
         from graphkit.views.communities import Profiler
+        from graphkit.views.names import read_names
 
         options, labels = ProfileOptions.among(locals()), self.label_table(graph)
         labelling = labels.views[0].labelling(options.method)
-        profiler = Profiler(labels, labelling, options.accounts, options.encoding)
-        return profiler.summary(labelling.level(options.chosen_level))
+        chosen = labelling.level(options.chosen_level)
+        own_names = read_names(options.names, labelling, [chosen], options.encoding)
+        profiler = Profiler(labels, labelling, options.accounts, options.encoding, composed=True)
+        return profiler.summary(chosen, own_names)
 
-    @public(CompareOptions)
-    def compare(
+    @public(AgreementOptions)
+    def agreement(
         self,
         table: Table,
         graph: str | None = None,
         *,
         method: str | None = None,
+        size: int | None = None,
+        level: float | None = None,
         column: str | None = None,
+        names: Table = None,
         encoding: str = "utf-8",
-    ) -> "DataFrame":
-        """Score each resolution against `table`: accounts and their labels, or a method's name."""
+    ) -> "Agreement":
+        """The scores of `compare` against `table`, and the communities against its labels.
+
+        Those are of one resolution, by default the one that agrees best.
+        """
         from graphkit.views.comparison import compare
 
-        return compare(self._view(graph), table, CompareOptions.among(locals()))
+        return compare(self._view(graph), table, AgreementOptions.among(locals()))
+
+    @public(CompareOptions)
+    def compare(
+        self,
+        table: "Table | StudyReader",
+        graph: str | None = None,
+        out: Out = None,
+        *,
+        method: str | None = None,
+        size: int | None = None,
+        level: float | None = None,
+        column: str | None = None,
+        only: Table = None,
+        names: Table = None,
+        other_names: Table = None,
+        encoding: str = "utf-8",
+    ) -> "DataFrame | Report":
+        """Score each resolution against `table`: accounts and their labels, or a method's name.
+
+        Given a later study or its folder instead, report what changed; `out` is a folder for that.
+        """
+        options = CompareOptions.among(locals())
+        if names_a_study(table):
+            return self._compare_study(table, graph, options).write(out)
+        if any(each is not None for each in (out, only, other_names)):
+            what = table if isinstance(table, str | PathLike) else "a table"
+            raise InputError(
+                f"--out, --only and --other-names are for two studies, and {what} is not a study."
+            )
+        from graphkit.views.comparison import compare
+
+        found = compare(self._view(graph), table, options).scores
+        chosen = options.chosen_level
+        return found if chosen is None else found[found.iloc[:, 1] == chosen]
 
     @public()
     def show(self, account: Account, graph: str | None = None, nearest: int = 10) -> "DataFrame":
@@ -112,7 +168,7 @@ class StudyReader:
 
         return neighbourhood(self.label_table(graph), account, nearest)
 
-    @public(LevelOptions)
+    @public(PlotOptions)
     def plot(
         self,
         kind: str = "map",
@@ -122,12 +178,25 @@ class StudyReader:
         *,
         method: str | None = None,
         level: float | None = None,
+        colour: str | None = None,
+        accounts: Table = None,
+        names: Table = None,
+        encoding: str = "utf-8",
     ) -> "Figure":
         """Draw a `kind` of figure: map, resolutions, flow or leaning. `out` is a file for it."""
-        from graphkit.reports.communities import plot
+        from graphkit.reports.plots import check_plot, plot
+        from graphkit.views.maps import Colouring, by_column, by_leaning
 
+        options = PlotOptions.among(locals())
+        check_plot(kind, options, out)
         source = self.label_table(graph).leaning if kind == "leaning" else None
-        return plot(source or self._view(graph), kind, LevelOptions.among(locals()), out)
+        view = source or self._view(graph)
+        colouring: Colouring | None = None
+        if colour == "leaning" and accounts is None:
+            colouring = by_leaning(self.label_table(graph))
+        elif colour or accounts is not None:
+            colouring = by_column(view, options)
+        return plot(view, kind, colouring, options, out)
 
     @public(ExploreOptions)
     def explore(
@@ -161,6 +230,7 @@ class StudyReader:
         communities: int | Sequence[int] | None = None,
         only: Table = None,
         accounts: Table = None,
+        names: Table = None,
         summary: bool = False,
         pseudonymise: str | Path | None = None,
         encoding: str = "utf-8",
@@ -304,6 +374,19 @@ class StudyReader:
             check_before_export(chain, [out, *companions(out)])
         Export(labels, options).write(out)
         return out
+
+    def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
+        from graphkit.reports.waves.report import waves_report
+        from graphkit.views.waves.comparison import compare_studies
+
+        if not isinstance(other, StudyReader):
+            other, path = StudyReader(), other
+            other.path = Path(path).expanduser()
+        ours, theirs = ([chain.graph for chain in each._chains()] for each in (self, other))
+        if graph is None and ours[:1] != theirs[:1]:
+            graph = next((name for name in ours if name in theirs), GRAPHS[0])
+        found = compare_studies(self.label_table(graph), other.label_table(graph), options)
+        return waves_report(found, options)
 
     def _chain(self, graph: str) -> Chain:
         check_names([graph], GRAPHS, "a graph")

@@ -11,7 +11,7 @@ from graphkit.errors import InputError, StudyError
 from graphkit.options.stages import GRAPHS
 from graphkit.reports.stages import stage_report, study_report
 from graphkit.stages.chain import Chain
-from graphkit.stages.table import STAGES, is_label_column
+from graphkit.stages.table import STAGES, is_label_column, methods
 from graphkit.store.records import GraphStore
 from graphkit.store.unfinished import Unfinished
 from graphkit.wording import table_lines
@@ -120,11 +120,19 @@ def _plot(study: "Study", arguments: Arguments) -> None:
 
 
 def _compare(study: "Study", arguments: Arguments) -> None:
-    table = study.compare(**arguments)
-    _print_table(table)
-    best = table.sort_values("ami", ascending=False).iloc[0]
-    level = table.columns[1]
-    choice = ["--sizes" if level == "size" else "--levels", best[level]]
+    from graphkit.reader import names_a_study
+    from graphkit.reports.agreement import agreement_lines
+
+    if names_a_study(arguments["table"]) or arguments.keys() & {"out", "only", "other_names"}:
+        _print_report(study.compare(**arguments))
+        if "out" not in arguments:
+            _next("add --out FOLDER to write the report")
+        return
+    found = study.agreement(**arguments)
+    print(*agreement_lines(found), sep="\n")
+    choice = ["--sizes" if "size" in found.scores else "--levels", f"{found.level:.12g}"]
+    if arguments["table"] not in methods():
+        choice += ["--accounts", arguments["table"]]
     if "method" in arguments:
         choice += ["--method", arguments["method"]]
     _next_on(study, arguments, "export", "communities.csv", "--summary", *choice)

@@ -76,12 +76,16 @@ def _readers(command: Any) -> None:
     plot = command("plot", "draw a figure", "my-study map map.pdf --size 100")
     plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
-    plot.options(analyses.LevelOptions)
+    plot.options(analyses.PlotOptions)
 
     compare = command(
-        "compare", "score the communities against other labels", "my-study parties.csv"
+        "compare",
+        "score the communities against other labels, or report what changed in a later study",
+        "my-study later-study --out change",
     )
-    compare.add("table", "accounts and their labels; or another method's name", metavar="TABLE")
+    other = "a table of accounts and their labels, another method's name, or a later study"
+    compare.add("table", other, metavar="OTHER")
+    compare.add("--out", f"of two studies, {_REPORT}", metavar="OUT")
     compare.graph(None).options(analyses.CompareOptions)
 
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")

@@ -19,6 +19,10 @@ def _table(help: str) -> Any:
     return option(None, str, help, table=True, metavar="TABLE")
 
 
+def _names() -> Any:
+    return _table("your names for communities: the columns community, name and maybe size")
+
+
 def _column(help: str) -> Any:
     return option(None, str, help, metavar="COL")
 
@@ -53,7 +57,16 @@ class LevelOptions(Options):
 
 @dataclass(frozen=True)
 class ProfileOptions(LevelOptions):
-    accounts: Any = _table("handles and bios, by account")
+    accounts: Any = _table("handles, bios and any other columns, such as a party, by account")
+    names: Any = _names()
+    encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class PlotOptions(LevelOptions):
+    colour: str | None = _column("colour the map by leaning, or by this column of --accounts")
+    accounts: Any = _table("a table with the column to colour by")
+    names: Any = _names()
     encoding: str = encoding_option()
 
 
@@ -76,7 +89,8 @@ class ExportOptions(Options):
         metavar="N,N,...",
     )
     only: Any = _table("only the accounts of this table")
-    accounts: Any = _table("add this table's columns, such as handles and bios")
+    accounts: Any = _table("add this table's columns; in a summary, each community's composition")
+    names: Any = _names()
     summary: bool = option(False, bool, "one row for each community, not for each account")
     pseudonymise: str | None = option(
         None, str, "replace ids by hashes under the secret in this file", metavar="KEYFILE"
@@ -104,10 +118,16 @@ class ExploreOptions(Options):
 
 
 @dataclass(frozen=True)
-class CompareOptions(Options):
-    method: str | None = method_option()
+class AgreementOptions(LevelOptions):
     column: str | None = _column("the column of labels (default: label or party, else all)")
+    names: Any = _names()
     encoding: str = encoding_option()
+
+
+@dataclass(frozen=True)
+class CompareOptions(AgreementOptions):
+    only: Any = _table("of two studies, compare only the accounts of this table")
+    other_names: Any = _table("like --names, for the other study")
 
 
 @dataclass(frozen=True)

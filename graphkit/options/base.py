@@ -71,7 +71,7 @@ class Options:
     @classmethod
     def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Those of the values that are options of this class, and are not None."""
-        return {name: values[name] for name in cls.names() if values.get(name) is not None}
+        return {e.name: values[e.name] for e in cls.offered() if values.get(e.name) is not None}
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class Options:
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """From values by name, where None stands for the default."""
-        check_names(given, cls.names(), "an option here")
+        check_names(given, (entry.name for entry in cls.offered()), "an option here")
         return cls.among(given)
 
     @classmethod

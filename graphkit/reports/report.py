@@ -41,6 +41,11 @@ class Report:
     def say(self, *paragraphs: str) -> None:
         self._blocks += [("text", each) for each in paragraphs if each]
 
+    def warn(self, text: str) -> None:
+        """It stands out on the page, and is printed too."""
+        self._blocks.append(("warning", text))
+        self.headlines.append(f"Warning: {text}")
+
     def draw(self, name: str, figure: Figure) -> None:
         self.figures[name] = figure
         self._blocks.append(("figure", name))

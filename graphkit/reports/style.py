@@ -7,8 +7,9 @@ from typing import Any, TypeVar, cast
 
 import matplotlib
 import matplotlib.figure
-import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
+
+from graphkit.views.colours import community_palette as community_palette
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -87,14 +88,6 @@ def leaning_colours(circular: bool) -> list[str]:
 
 def leaning_map(circular: bool) -> LinearSegmentedColormap:
     return LinearSegmentedColormap.from_list("leaning", leaning_colours(circular))
-
-
-def community_palette() -> list[str]:
-    """Hues a golden angle apart, so that those given out together differ."""
-    steps = np.arange(40)
-    shades = np.array([[0.72, 0.80], [0.55, 0.92], [0.82, 0.60]])[steps % 3]
-    hsv = np.column_stack([(0.6 + 0.381966 * steps) % 1, shades])
-    return [matplotlib.colors.to_hex(tuple(rgb)) for rgb in matplotlib.colors.hsv_to_rgb(hsv)]
 
 
 def short(text: object, most: int = 28) -> str:

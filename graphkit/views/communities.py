@@ -17,11 +17,14 @@ from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
+from graphkit.views.composition import Trait, composition, shared_traits
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
+from graphkit.views.names import Names
 
 _ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
 LEANING_BINS = 20
+_RESERVED = ("name", "parent", "leaning", "weak", "x", "y")  # columns that only some summaries have
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,31 @@ class Profile:
     leanings: Array | None  # accounts in each bin
 
 
+def leaning_of(labels: LabelTable) -> Array | None:
+    """Of the first graph's accounts, from whichever graph has the leaning."""
+    if (source := labels.leaning) is None:
+        return None
+    places = labels.places(source)[: len(labels.views[0])]
+    leaning: Array = at_rows(source.array("leaning", "leaning"), places)
+    return leaning
+
+
+def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> Array:
+    """Of each of `count` groups; NaN for an empty one."""
+    members = np.bincount(groups, minlength=count)
+    if circular:
+        sines, cosines = (np.bincount(groups, f(np.pi * values), count) for f in (np.sin, np.cos))
+        means = np.arctan2(sines, cosines) / np.pi
+    else:
+        means = np.bincount(groups, values, count) / np.maximum(members, 1)
+    return np.where(members > 0, means, np.nan)
+
+
 class Profiler:
-    """`accounts` is a table of handles and bios, and `nameable` marks those that may be named."""
+    """`accounts` is a user's table about them, and `nameable` marks those that may be named.
+
+    Its handles and bios are read and, if `composed`, its other columns.
+    """
 
     def __init__(
         self,
@@ -45,18 +71,18 @@ class Profiler:
         accounts: Any,
         encoding: str,
         nameable: Array | None = None,
+        composed: bool = False,
     ):
         self.view, self._labelling = labels.views[0], labelling
         self._nameable = np.ones(len(self.view), bool) if nameable is None else nameable
         self._known: Matched | None = None
         if accounts is not None:
-            self._known = match_table(labels, accounts, encoding, PROFILE, lambda name: False)
+            self._known = match_table(labels, accounts, encoding, PROFILE, lambda name: composed)
             if len(self._known.table.columns) == 1:
-                raise InputError(f"{self._known.table.name} has no column named handle or bio.")
-        self.leaning, self.anchors, self.circular = None, [], False
+                wanted = "beside its accounts" if composed else "named handle or bio"
+                raise InputError(f"{self._known.table.name} has no column {wanted}.")
+        self.leaning, self.anchors, self.circular = leaning_of(labels), [], False
         if source := labels.leaning:
-            places = labels.places(source)[: len(self.view)]
-            self.leaning = at_rows(source.array("leaning", "leaning"), places)
             self.anchors, self.circular = (
                 source.facts("leaning")["anchors"],
                 source.leaning_is_circular,
@@ -75,6 +101,10 @@ class Profiler:
     @cached_property
     def _vocabulary(self) -> Vocabulary | None:
         return None if self.bios is None else read_bios(self.bios[: len(self.view)])
+
+    @cached_property
+    def _traits(self) -> list[Trait]:
+        return shared_traits(self._known, len(self.view)) if self._known else []
 
     def names(self, places: Array) -> pa.Array:
         """Handles, and ids where there is none."""
@@ -107,15 +137,8 @@ class Profiler:
     def _leanings(self, labels: Labels, leaning: Array, table: pd.DataFrame) -> Array:
         known = ~np.isnan(leaning) & (labels != UNASSIGNED)
         groups, values, count = labels[known] - 1, leaning[known].astype(float), len(table)
-        placed = np.bincount(groups, minlength=count)
-        if self.circular:
-            sines, cosines = (
-                np.bincount(groups, f(np.pi * values), count) for f in (np.sin, np.cos)
-            )
-            means = np.arctan2(sines, cosines) / np.pi
-        else:
-            means = np.bincount(groups, values, count) / np.maximum(placed, 1)
-        table["leaning"], table["with_leaning"] = np.where(placed, means, np.nan), placed
+        table["leaning"] = mean_leanings(groups, values, count, self.circular)
+        table["with_leaning"] = np.bincount(groups, minlength=count)
         bins = np.minimum((values + 1) * LEANING_BINS / 2, LEANING_BINS - 1).astype(int)
         return np.bincount(groups * LEANING_BINS + bins, None, count * LEANING_BINS).reshape(
             count, LEANING_BINS
@@ -132,7 +155,7 @@ class Profiler:
                 profile.words[own - 1].append(word)
 
     def summary(
-        self, level: Level, rename: Callable[[pa.Array], pa.Array] | None = None
+        self, level: Level, own_names: Names, rename: Callable[[pa.Array], pa.Array] | None = None
     ) -> pd.DataFrame:
         """A row for each community. `rename` is a function that hides the accounts' names."""
         profile = self.profile(level)
@@ -140,10 +163,19 @@ class Profiler:
         shown = iter((rename(names) if rename else names).to_pylist())
         table = profile.table.copy()
         table.insert(0, self._labelling.method.level, level)
+        if own_names:
+            named = own_names.get(level, pa.nulls(len(table), pa.large_string()))
+            table.insert(2, "name", named.to_pandas())
         table["closest"] = [" ".join(str(n) for n, _ in each) for each in profile.neighbours]
         table["characteristic"] = [
             ", ".join(next(shown) for _ in each) for each in profile.accounts
         ]
         if self._vocabulary:
             table["words"] = [", ".join(each) for each in profile.words]
+        labels = self._labelling.labels(level)
+        for trait in self._traits:
+            name = trait.name
+            while {name, f"with_{name}", f"{name}_mean", f"{name}_share"} & {*table, *_RESERVED}:
+                name = f"accounts_{name}"
+            table = pd.concat([table, composition(trait, labels, name)], axis="columns")
         return table

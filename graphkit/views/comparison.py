@@ -1,5 +1,6 @@
 """A study's communities against other labels, and one account against the others."""
 
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -7,31 +8,61 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array
+from graphkit.arrays import UNASSIGNED, Labels
 from graphkit.communities.agreement import overlaps, scores
 from graphkit.errors import InputError
-from graphkit.options.analyses import CompareOptions
+from graphkit.options.analyses import AgreementOptions
 from graphkit.stages.table import is_label_column, methods
 from graphkit.store.accounts import require_accounts
 from graphkit.store.arrays import StoredArray
 from graphkit.views.accounts import match_table
+from graphkit.views.composition import Categories, crosstab
 from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling
 from graphkit.views.labels import LabelTable, as_frame
+from graphkit.views.names import communities_at, read_names
 
 _USUAL = {"label": "party community cluster class group side"}
 
 
-def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Agreement:
+    scores: pd.DataFrame  # a row for each column of labels and each resolution
+    against: str  # the column, and
+    level: float  # the resolution, of
+    communities: pd.DataFrame  # a row for each community and label that occur together
+
+
+def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement:
     """`other` is a table, or a method's name. Accounts that it does not label are left out."""
     labelling = view.labelling(options.method)
+    chosen = None if options.chosen_level is None else labelling.level(options.chosen_level)
     if isinstance(other, str) and other in methods():
         second = view.labelling(other)
-        known = {second.method.column(level): second.labels(level) for level in second.levels}
+        known = {second.method.column(at): _numbered(second.labels(at)) for at in second.levels}
     else:
         known = _table_labels(view, other, options)
+    table = _scores(labelling, known)
+    levels = table[labelling.method.level]
+    wanted = labelling.levels if chosen is None else [chosen]
+    names = read_names(options.names, labelling, wanted, options.encoding)
+    candidates = table[levels.isin(list(names) or wanted)]
+    best = candidates["ami"].fillna(-1).idxmax()
+    against, level = table["against"][best], labelling.level(levels[best])
+    ours = communities_at(labelling, level, names)
+    cells = crosstab(ours.labels, known[against])
+    first = ours.identified(cells.pop("community").fillna(0).to_numpy(int))
+    return Agreement(table, against, level, pd.concat([first, cells], axis="columns"))
+
+
+def _numbered(labels: Labels) -> Categories:
+    return Categories(labels, pa.array(np.arange(labels.max() + 1)).cast(pa.large_string()))
+
+
+def _scores(labelling: Labelling, known: dict[str, Categories]) -> pd.DataFrame:
     rows = []
     for name, theirs in known.items():
-        labelled = theirs != UNASSIGNED
+        labelled = theirs.codes != UNASSIGNED
         for level in labelling.levels if labelled.any() else ():
             ours = labelling.labels(level)[labelled]
             rows.append(
@@ -40,7 +71,7 @@ def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFram
                     labelling.method.level: level,
                     "accounts": len(ours),
                     "unassigned": float(np.mean(ours == UNASSIGNED)),
-                    **scores(overlaps(ours, theirs[labelled])),
+                    **scores(overlaps(ours, theirs.codes[labelled])),
                 }
             )
     if not rows:
@@ -48,7 +79,7 @@ def compare(view: GraphView, other: Any, options: CompareOptions) -> pd.DataFram
     return pd.DataFrame(rows)
 
 
-def _table_labels(view: GraphView, source: Any, options: CompareOptions) -> dict[str, Array]:
+def _table_labels(view: GraphView, source: Any, options: AgreementOptions) -> dict[str, Categories]:
     known = match_table(
         view, source, options.encoding, {} if options.column else _USUAL, strict=True
     )
@@ -59,9 +90,7 @@ def _table_labels(view: GraphView, source: Any, options: CompareOptions) -> dict
     if not names:
         raise InputError(f"{table.name} has no column of labels beside its accounts.")
     return {
-        table.spellings[name]: np.asarray(
-            known.column("labels", name).dictionary_encode().indices.fill_null(-1)
-        )
+        table.spellings[name]: Categories.of(known.column("labels", name))
         for name in ([table.require(options.column)] if options.column else names)
     }
 

@@ -22,10 +22,18 @@ from graphkit.store.arrays import read_csr
 from graphkit.store.files import atomically, refuse_to_replace, save_json
 from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
 from graphkit.views.accounts import PROFILE, match_list, match_table
+from graphkit.views.colours import community_colours
 from graphkit.views.communities import Profiler
-from graphkit.views.interchange import adjacency, write_graph
+from graphkit.views.interchange import (
+    Look,
+    adjacency,
+    look_of_accounts,
+    look_of_communities,
+    write_graph,
+)
 from graphkit.views.labelling import Labelling, Level, listed
 from graphkit.views.labels import LabelTable
+from graphkit.views.names import Names, communities_at, read_names, with_names
 from graphkit.views.pseudonyms import Pseudonyms
 from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
 
@@ -96,6 +104,8 @@ class Export:
             raise InputError("--vectors are written only in a table of accounts.")
         if options.summary and (suffix in _VECTORS or options.only is not None):
             raise InputError("--summary has a row for each community, not for accounts or vectors.")
+        if options.names is not None and suffix in _VECTORS:
+            raise InputError("A file of vectors has no room for --names.")
         refuse_to_replace(
             [*options.files, *filter(None, [options.pseudonymise])], [out, *companions(out)]
         )
@@ -108,7 +118,8 @@ class Export:
                 self._write_vectors(draft, out)
             elif of_communities:
                 levels = [self._one_level()] if options.communities else options.chosen_levels
-                table = self._summary(levels or self._labelling.filled_levels)
+                levels = levels or self._labelling.filled_levels
+                table = self._summary(levels, self._names(levels))
                 self._write_table([table], len(table), draft, out)
             else:
                 table, rows = self._accounts()
@@ -149,6 +160,9 @@ class Export:
         if (last := max(self._options.communities or [0])) > count:
             raise InputError(f"There is no community {last}: the resolution {level} has {count}.")
         return level
+
+    def _names(self, levels: list[Level]) -> Names:
+        return read_names(self._options.names, self._labelling, levels, self._options.encoding)
 
     def _unwanted_columns(self) -> Iterator[str]:
         """Those of other methods and levels than were asked for, in either graph."""
@@ -194,6 +208,10 @@ class Export:
             # A place on the map would match a named account in the explorer.
             table = table.drop_columns(sorted(_MAP & set(table.column_names)))
         table = table.drop_columns(unwanted)
+        if options.names is not None:
+            method = self._labelling.method
+            levels = [at for at in self._labelling.levels if method.column(at) not in unwanted]
+            table = with_names(table, self._labelling, self._names(levels))
         if options.accounts is not None:
             known = match_table(labels, options.accounts, options.encoding, PROFILE)
             for name in (name for name in known.table.columns if name != "account"):
@@ -201,11 +219,13 @@ class Export:
                 table = table.append_column(own, known.column("saved", name).take(rows))
         return table, rows
 
-    def _summary(self, levels: list[Level]) -> pa.Table:
+    def _summary(self, levels: list[Level], names: Names) -> pa.Table:
         options, wanted = self._options, self._options.communities
         levels = [self._labelling.level(each) for each in levels]
-        profiler = Profiler(self._labels, self._labelling, options.accounts, options.encoding)
-        frames = [profiler.summary(level, self._hide) for level in levels]
+        profiler = Profiler(
+            self._labels, self._labelling, options.accounts, options.encoding, composed=True
+        )
+        frames = [profiler.summary(level, names, self._hide) for level in levels]
         tables = [
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
         ]
@@ -214,9 +234,10 @@ class Export:
         table = pa.concat_tables(tables, promote_options="permissive")
         return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
 
-    def _between_communities(self) -> tuple[pa.Table, Any]:
+    def _between_communities(self) -> tuple[pa.Table, Any, Look]:
         level = self._one_level()
-        nodes = self._summary([level]).drop_columns(self._labelling.method.level)
+        names = self._names([level])
+        nodes = self._summary([level], names).drop_columns(self._labelling.method.level)
         labels = self._labelling.labels(level)
         if self._view.has_map:
             for name, values in zip("xy", self._view.map.T, strict=True):
@@ -227,15 +248,29 @@ class Export:
         matrix = ties[1:, 1:][np.array(nodes["community"]) - 1][:, np.array(nodes["community"]) - 1]
         if left_out := ties.sum() - matrix.sum():
             log.info(f"{left_out:,} edges touch other accounts, and are not in the file.")
-        return nodes, matrix
+        shown = communities_at(self._labelling, level, names)
+        return nodes, matrix, look_of_communities(nodes, shown, self._view.has_map)
 
-    def _subgraph(self) -> tuple[pa.Table, Any]:
+    def _subgraph(self) -> tuple[pa.Table, Any, Look]:
         table, rows = self._accounts()
         inside = rows < len(self._view)
         if not inside.all():
             log.info(f"{np.sum(~inside):,} accounts are not in the {self._view.name} graph.")
         matrix = adjacency(self._view.pruned)[rows[inside]][:, rows[inside]]
-        return table.filter(inside), matrix.sorted_indices()
+        nodes, mapped = table.filter(inside), self._view.has_map and not self._hide
+        look = look_of_accounts(nodes, self._colours(rows[inside]), mapped)
+        return nodes, matrix.sorted_indices(), look
+
+    def _colours(self, rows: Array) -> Array | None:
+        """By community, at the first of the chosen resolutions or else at the suggested one."""
+        if not self._view.labellings:
+            return None
+        labelling = self._labelling
+        chosen = [at for at in self._options.chosen_levels if at in labelling.levels]
+        if not chosen and not labelling.table()["communities"].any():
+            return None
+        level = labelling.level(chosen[0] if chosen else None)
+        return community_colours(labelling, level)[labelling.labels(level)[rows].clip(0)]
 
     def _write_vectors(self, draft: Path, out: Path) -> None:
         labels, view = self._labels, self._view

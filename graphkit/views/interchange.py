@@ -1,5 +1,6 @@
 """Graphs for other tools: SciPy and graph-tool objects, and GEXF, GraphML and .gt files."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +9,68 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
+from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.extras import import_graph_tool
 from graphkit.store.arrays import read_csr
 from graphkit.store.records import Stage
+from graphkit.views.colours import community_colours
 from graphkit.views.graph import GraphView
+from graphkit.views.names import Communities
 
 MOST_XML_EDGES = 1_000_000
 # XML cannot hold these, so each becomes the symbol that stands for it.
 _NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 _NOT_XML |= {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 _MAP_SCALE = 100  # to Gephi's units
+_SMALLEST, _LARGEST = 4, 40  # a node's radius, in those units
 _GEXF_OWN = ("id", "label", "pid", "start", "end", "parents", "spells", "slices", "viz")
+
+
+@dataclass(frozen=True)
+class Look:
+    """How each node is drawn."""
+
+    labels: pa.Array  # where one is missing, the id is shown
+    amounts: Array  # that its area follows
+    colours: Array | None  # as #rrggbb
+    places: Array | None
+
+    def viz(self) -> list[dict[str, Any]]:
+        """In the terms of GEXF."""
+        shares = np.sqrt(self.amounts / self.amounts.max(initial=1))
+        nodes: list[dict[str, Any]] = [
+            {"size": round(size, 2)} for size in (_LARGEST * shares).clip(_SMALLEST).tolist()
+        ]
+        for number, node in enumerate(nodes):
+            if self.colours is not None:
+                parts = bytes.fromhex(self.colours[number][1:])
+                node["color"] = dict(zip("rgb", parts, strict=True)) | {"a": 1.0}
+            if self.places is not None and not np.isnan(self.places[number]).any():
+                x, y = (_MAP_SCALE * self.places[number]).tolist()
+                node["position"] = {"x": x, "y": y, "z": 0}
+        return nodes
+
+
+def look_of_communities(nodes: pa.Table, shown: Communities, mapped: bool) -> Look:
+    """`nodes` has every community of a level, in order."""
+    labels = [
+        f"{name or number} (weak)" if shown.is_weak(number) else name
+        for number, name in enumerate(shown.names, 1)
+    ]
+    colours = community_colours(shown.labelling, shown.level)[1:]
+    places = _places(nodes) if mapped else None
+    return Look(pa.array(labels, pa.string()), nodes["accounts"].to_numpy(), colours, places)
+
+
+def look_of_accounts(nodes: pa.Table, colours: Array | None, mapped: bool) -> Look:
+    named = "handle" in nodes.column_names
+    labels = nodes["handle"].cast(pa.large_string()) if named else pa.nulls(len(nodes))
+    return Look(labels, nodes["degree"].to_numpy(), colours, _places(nodes) if mapped else None)
+
+
+def _places(nodes: pa.Table) -> Array:
+    return np.column_stack([nodes[axis].to_numpy() for axis in "xy"])
 
 
 def adjacency(stage: Stage) -> scipy.sparse.csr_array:
@@ -54,7 +105,9 @@ def pruned_graph(view: GraphView) -> Any:
     return graph_tool_graph(nodes, adjacency(view.pruned), view.facts("prune")["weighted"])
 
 
-def write_graph(nodes: pa.Table, matrix: Any, path: Path, suffix: str, provenance: str) -> None:
+def write_graph(
+    nodes: pa.Table, matrix: Any, look: Look, path: Path, suffix: str, provenance: str
+) -> None:
     """The first column of `nodes` holds their ids."""
     if suffix == ".gt":
         graph = graph_tool_graph(nodes, matrix)
@@ -75,12 +128,13 @@ def write_graph(nodes: pa.Table, matrix: Any, path: Path, suffix: str, provenanc
     if len(set(ids)) < len(ids):
         raise InputError("Two ids differ only in characters that XML cannot hold. Write .gt.")
     graph = nx.DiGraph(**{"name" if suffix == ".gexf" else "provenance": provenance})
-    for node, row in zip(ids, nodes.to_pylist(), strict=True):
+    described = zip(ids, nodes.to_pylist(), look.labels.to_pylist(), look.viz(), strict=True)
+    for node, row, label, viz in described:
         known = {safe(name): safe(value) for name, value in row.items() if value is not None}
         known = {f"{k}_" if k in _GEXF_OWN else k: value for k, value in known.items()}
-        known["label"] = str(known.get("handle", node))
-        if suffix == ".gexf" and "x" in known:
-            known["viz"] = {"position": {axis: _MAP_SCALE * known.get(axis, 0) for axis in "xyz"}}
+        known["label"] = safe(label or node)
+        if suffix == ".gexf":
+            known["viz"] = viz
         graph.add_nodes_from([(node, known)])
     edges = matrix.tocoo()
     ends = ([ids[end] for end in each.tolist()] for each in (edges.row, edges.col))

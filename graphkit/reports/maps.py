@@ -1,0 +1,134 @@
+"""Maps of accounts, coloured by community, by leaning or by a user's column."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.patheffects import withStroke
+
+from graphkit.arrays import UNASSIGNED, Array
+from graphkit.reports.style import FAINT, INK, Figure, leaning_map, panels, short, styled
+from graphkit.views.colours import community_colours, community_palette
+from graphkit.views.maps import ByCategory, ByLeaning, ByNumber, Colouring
+from graphkit.views.names import Communities
+
+WEAK_MARK = "*"
+WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."
+_POINTS, _NUMBERED = 200_000, 40
+
+
+def caption(communities: Communities, number: int, most: int = 24) -> str:
+    """A community's number, its name if it has one, and a mark if it is weak."""
+    name = communities.names[number - 1]
+    text = f"{number} {short(name, most)}" if name else str(number)
+    return text + WEAK_MARK if communities.is_weak(number) else text
+
+
+def resolution_words(communities: Communities) -> str:
+    kind, level = communities.labelling.method.level, communities.level
+    return f"of {level:,} or more" if kind == "size" else f"at {kind} {level:,}"
+
+
+@styled
+def community_map(places: Array, communities: Communities, colouring: Colouring | None) -> Figure:
+    figure, (panel,) = panels(height=6.6)
+    title = f"{len(communities):,} communities {resolution_words(communities)}"
+    if isinstance(colouring, ByLeaning):
+        drawn, title = _draw_leaning(panel, places, colouring), f"Leaning; {title}"
+    elif isinstance(colouring, ByNumber):
+        drawn, title = (
+            _draw_numbers(panel, places, colouring),
+            f"{short(colouring.column)}; {title}",
+        )
+    elif isinstance(colouring, ByCategory):
+        drawn = _draw_categories(panel, places, colouring)
+        title = f"{short(colouring.column)}; {title}"
+    else:
+        colours = community_colours(communities.labelling, communities.level)
+        drawn = draw_groups(panel, places, communities.labels.clip(0), colours)
+    if write_captions(panel, places, communities.labels, communities):
+        figure.supxlabel(WEAK_NOTE, fontsize=9)
+    sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
+    panel.set_title(title + sample)
+    panel.set(aspect="equal")
+    panel.set_axis_off()
+    return figure
+
+
+def _sample(coloured: Array) -> Array:
+    """The accounts to draw, the coloured on top. Up to half are kept for those, if they are few."""
+    order = np.random.default_rng(0).permutation(len(coloured))
+    front, back = order[coloured[order]], order[~coloured[order]]
+    room = max(_POINTS // 2, round(_POINTS * coloured.mean()))
+    return np.concatenate([back[: _POINTS - len(front[:room])], front[:room]])
+
+
+def _scatter(panel: Any, places: Array, colours: Any, **more: Any) -> Any:
+    size = min(20, 0.6 + 20_000 / max(len(places), 1))
+    return panel.scatter(*places.T, size, colours, linewidths=0, rasterized=True, **more)
+
+
+def draw_groups(panel: Any, places: Array, groups: Array, colours: Array) -> int:
+    """Group 0 lies behind the others. Returns how many accounts were drawn."""
+    shown = _sample(groups > 0)
+    _scatter(panel, places[shown], colours[groups[shown]])
+    return len(shown)
+
+
+def write_captions(panel: Any, places: Array, labels: Array, communities: Communities) -> bool:
+    """On the named communities and the largest. Returns whether any of those is weak."""
+    numbers = sorted(range(1, len(communities) + 1), key=lambda n: not communities.names[n - 1])
+    mapped, weak = ~np.isnan(places[:, 0]), False
+    for number in numbers[:_NUMBERED]:
+        members = places[(labels == number) & mapped]
+        if len(members):
+            weak |= communities.is_weak(number)
+            panel.annotate(  # beside a community so small that its number would hide it
+                caption(communities, number),
+                np.median(members, axis=0),
+                (0, 10 if len(members) < 100 else 0),
+                textcoords="offset points",
+                ha="center",
+                va="center",
+                weight="bold",
+                path_effects=[withStroke(linewidth=3, foreground="white")],
+            )
+    return weak
+
+
+def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple[int, Any]:
+    shown = _sample(~np.isnan(values))
+    points = _scatter(panel, places[shown], values[shown], plotnonfinite=True, **scale)
+    points.set_cmap(points.get_cmap().with_extremes(bad=FAINT))
+    bar = panel.figure.colorbar(points, shrink=0.5)
+    if np.isnan(values).any():
+        bar.set_label(f"Grey: {np.isnan(values).sum():,} accounts without a value")
+    return len(shown), bar
+
+
+def _draw_leaning(panel: Any, places: Array, leaning: ByLeaning) -> int:
+    colours = leaning_map(leaning.circular)
+    drawn, bar = _draw_scale(panel, places, leaning.values, cmap=colours, vmin=-1, vmax=1)
+    bar.set_ticks(list(leaning.anchors.values()), labels=[short(n, 16) for n in leaning.anchors])
+    return drawn
+
+
+def _draw_numbers(panel: Any, places: Array, numbers: ByNumber) -> int:
+    """The scale leaves out the extremes, of which one would make all others alike."""
+    low, high = np.nanquantile(numbers.values, [0.02, 0.98])
+    if low == high:
+        low, high = np.nanmin(numbers.values), np.nanmax(numbers.values)
+    return _draw_scale(panel, places, numbers.values, cmap="viridis", vmin=low, vmax=high)[0]
+
+
+def _draw_categories(panel: Any, places: Array, categories: ByCategory) -> int:
+    colours = np.array([FAINT, *community_palette()[: len(categories.values)], INK])
+    groups = categories.codes - UNASSIGNED
+    counts = np.bincount(groups, minlength=len(colours))
+    texts = ["(no value)", *map(short, categories.values), "(other values)"]
+    order = [group for group in [*range(1, len(colours)), 0] if counts[group]]
+    panel.figure.legend(
+        [panel.plot([], [], "o", color=colours[group])[0] for group in order],
+        [f" {texts[group]} ({counts[group]:,})" for group in order],  # a leading _ would hide it
+        loc="outside right center",
+    )
+    return draw_groups(panel, places, groups, colours)

@@ -1,0 +1,53 @@
+"""`plot`: one figure of a study."""
+
+from pathlib import Path
+
+from graphkit.errors import InputError
+from graphkit.options.analyses import PlotOptions
+from graphkit.options.base import check_names
+from graphkit.reports.communities import flow_diagram, resolution_curves
+from graphkit.reports.leaning import landscape
+from graphkit.reports.maps import community_map
+from graphkit.reports.style import FORMATS, Figure
+from graphkit.store.files import atomically
+from graphkit.views.graph import GraphView
+from graphkit.views.maps import Colouring
+from graphkit.views.names import communities_at, read_names
+
+
+def check_plot(kind: str, options: PlotOptions, out: str | Path | None) -> None:
+    check_names([kind], ["map", "resolutions", "flow", "leaning"], "a figure")
+    if options.chosen_level is not None and kind != "map":
+        raise InputError(
+            "--size and --level are for the map. No other figure shows one resolution."
+        )
+    given = (options.colour, options.accounts, options.names)
+    if kind != "map" and any(each is not None for each in given):
+        raise InputError("--colour, --accounts and --names are for the map.")
+    if out and Path(out).suffix.lower() not in FORMATS:
+        raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}.")
+
+
+def plot(
+    view: GraphView,
+    kind: str,
+    colouring: Colouring | None,
+    options: PlotOptions,
+    out: str | Path | None,
+) -> Figure:
+    if kind == "leaning":
+        figure = landscape(view)
+    elif kind == "map":
+        labelling = view.labelling(options.method)
+        level = labelling.level(options.chosen_level)
+        names = read_names(options.names, labelling, [level], options.encoding)
+        figure = community_map(view.map, communities_at(labelling, level, names), colouring)
+    else:
+        draw = resolution_curves if kind == "resolutions" else flow_diagram
+        figure = draw(view.labelling(options.method))
+    if out:
+        path = Path(out).expanduser()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomically(path) as draft:
+            draft.write_bytes(figure.as_bytes(path.suffix[1:].lower()))
+    return figure

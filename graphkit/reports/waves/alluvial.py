@@ -1,0 +1,111 @@
+"""The alluvial figure: where the accounts of one study's communities are in the other."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphkit.arrays import Array
+from graphkit.reports.maps import WEAK_NOTE, caption
+from graphkit.reports.style import FAINT, MUTED, Figure, panels, short, styled
+from graphkit.views.waves.comparison import Comparison, Wave
+
+_MOST_EARLIER, _MOST_LATER = 24, 36
+_LEAST_SLOT, _GAP = 0.03, 0.008  # of all accounts drawn; a slot has room for a line of text
+_REST = ("other communities", "in no community")
+
+
+class _Column(NamedTuple):
+    """The shown communities, then the two of `_REST`, and then the accounts that are not there."""
+
+    texts: list[str]
+    colours: list[str]
+    slot: Array  # of each community
+
+
+@styled
+def alluvial(comparison: Comparison) -> Figure:
+    earlier, later = _shown(comparison)
+    fate, born = comparison.changes.found.fate, comparison.changes.found.born
+    notes = ["" if fate[number] == "continued" else fate[number] for number in earlier]
+    left = _column(comparison.first, earlier, notes, "came")
+    right = _column(comparison.second, later, ["born" if born[n] else "" for n in later], "left")
+    bands = _bands(comparison, left, right)
+
+    lines = max(np.count_nonzero(bands.sum(axis=axis)) for axis in (0, 1))
+    figure, (panel,) = panels(height=max(4, 1.2 + 0.27 * lines))
+    leaving, height = _draw_column(panel, left, bands.sum(axis=1), 0)
+    arriving, other_height = _draw_column(panel, right, bands.sum(axis=0), 1)
+    curve = np.linspace(0, 1, 40)
+    for source, target in zip(*np.nonzero(bands), strict=True):
+        width = bands[source, target]
+        top = leaving[source] + curve**2 * (3 - 2 * curve) * (arriving[target] - leaving[source])
+        colour = left.colours[source]
+        panel.fill_between(curve, top, top + width, color=colour, alpha=0.5, linewidth=0)
+        leaving[source] += width
+        arriving[target] += width
+
+    panel.set(xlim=(-0.03, 1.03), ylim=(max(height, other_height), 0), yticks=[])
+    panel.set_xticks(
+        [0, 1], [f"A: {short(comparison.first.name)}", f"B: {short(comparison.second.name)}"]
+    )
+    panel.tick_params(length=0, labeltop=True, labelbottom=False)
+    panel.spines[:].set_visible(False)
+    footnotes = []
+    if len(earlier) < (total := len(comparison.changes.fates)):
+        footnotes.append(f"{len(earlier)} of {total:,} communities: the changed, then the largest.")
+    sides = (comparison.first, earlier), (comparison.second, later)
+    if any(wave.communities.is_weak(n) for wave, numbers in sides for n in numbers):
+        footnotes.append(WEAK_NOTE)
+    if footnotes:
+        figure.supxlabel(" ".join(footnotes), fontsize=9)
+    return figure
+
+
+def _shown(comparison: Comparison) -> tuple[list[int], list[int]]:
+    """In an order in which few bands cross."""
+    found, flows = comparison.changes.found, comparison.changes.flows
+    numbers = comparison.changes.fates["community"].to_numpy(int)
+    fate, match = found.fate[numbers], found.match[numbers]
+    family = np.where(fate == "merged", match, -numbers)  # those that merged stay together
+    _, first, inverse = np.unique(family, return_index=True, return_inverse=True)
+    chosen = np.lexsort((first[inverse], fate == "continued"))[:_MOST_EARLIER]
+    earlier = numbers[chosen[np.argsort(first[inverse][chosen], kind="stable")]].tolist()
+    rows = found.successors[earlier]
+    later = list(dict.fromkeys(rows.indices.tolist()))
+    later += comparison.changes.born["community"].tolist()
+    largest = set(sorted(later, key=lambda number: -flows.after[number])[:_MOST_LATER])
+    return earlier, [number for number in later if number in largest]
+
+
+def _column(wave: Wave, numbers: list[int], notes: list[str], absent: str) -> _Column:
+    slot = np.full(len(wave.colours), len(numbers))
+    slot[numbers], slot[0] = np.arange(len(numbers)), len(numbers) + 1
+    texts = [
+        caption(wave.communities, number) + (f" ({note})" if note else "")
+        for number, note in zip(numbers, notes, strict=True)
+    ]
+    return _Column([*texts, *_REST, absent], [*wave.colours[numbers], MUTED, FAINT, FAINT], slot)
+
+
+def _bands(comparison: Comparison, left: _Column, right: _Column) -> Array:
+    """As shares of those drawn. What touches no shown community is left out."""
+    flows, bands = comparison.changes.flows, np.zeros((len(left.texts), len(right.texts)))
+    np.add.at(bands, (left.slot[flows.both.row], right.slot[flows.both.col]), flows.both.data)
+    np.add.at(bands[:, -1], left.slot, flows.left)
+    np.add.at(bands[-1], right.slot, flows.came)
+    if bands[:-3].any() or bands[:, :-3].any():
+        bands[-3:, -3:] = 0
+    return bands / bands.sum()
+
+
+def _draw_column(panel: Any, column: _Column, sizes: Array, across: int) -> tuple[Array, float]:
+    """Returns the top of each bar, and the column's height."""
+    slots = np.where(sizes > 0, np.maximum(sizes, _LEAST_SLOT) + _GAP, 0)
+    middles, outward = np.cumsum(slots) - slots / 2, 1 if across else -1
+    panel.bar(across + 0.015 * outward, sizes, 0.03, middles - sizes / 2, color=column.colours)
+    for place in np.flatnonzero(sizes):
+        side = "left" if across else "right"
+        panel.text(
+            across + 0.045 * outward, middles[place], column.texts[place], ha=side, va="center"
+        )
+    return middles - sizes / 2, float(slots.sum())

@@ -1,0 +1,72 @@
+"""Figures of two studies: their maps, change against chance, and the shift of leaning."""
+
+import numpy as np
+import pandas as pd
+
+from graphkit.communities.fates import FATES
+from graphkit.reports.maps import WEAK_NOTE, caption, draw_groups, write_captions
+from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, short, styled
+from graphkit.views.waves.comparison import Comparison, Wave
+from graphkit.views.waves.shifts import AlignedMaps, LeaningShift
+
+_MOST_SHIFTS = 30
+
+
+@styled
+def two_maps(comparison: Comparison, maps: AlignedMaps) -> Figure:
+    figure, axes = panels(2, height=4.6, sharex=True, sharey=True)
+    sides = ("A", comparison.first, maps.first), ("B", comparison.second, maps.second)
+    for panel, (letter, wave, whole) in zip(axes, sides, strict=True):
+        places, labels = whole[wave.side.chosen], wave.communities.labels[wave.side.chosen]
+        drawn = draw_groups(panel, places, labels.clip(0), wave.colours)
+        if write_captions(panel, places, labels, wave.communities):
+            figure.supxlabel(WEAK_NOTE, fontsize=9)
+        sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
+        panel.set(title=f"{letter}: {short(wave.name)}{sample}", aspect="equal")
+        panel.set_axis_off()
+    return figure
+
+
+@styled
+def against_chance(fates: pd.DataFrame) -> Figure:
+    figure, (panel,) = panels(height=4)
+    panel.plot([0, 1], [0, 1], color=FAINT, zorder=0)
+    for fate, colour, marker in zip(FATES, [MUTED, *SERIES], "o^sX", strict=False):
+        own = fates[fates["fate"] == fate]
+        if len(own):
+            places = own["chance_jaccard"], own["jaccard"].fillna(0)
+            panel.scatter(*places, 28, colour, marker=marker, alpha=0.75, linewidths=0, label=fate)
+    panel.set(xlabel="Jaccard index that chance alone would leave", xlim=(-0.02, 1.02))
+    panel.set(ylabel="Jaccard index with the best match", ylim=(-0.02, 1.02))
+    panel.set_title("Well below the line, a community changed more than by chance")
+    panel.legend(loc="upper left")
+    return figure
+
+
+@styled
+def leaning_shifts(wave: Wave, shift: LeaningShift) -> Figure:
+    table = shift.communities
+    shown = table.loc[table["shift"].abs().nlargest(_MOST_SHIFTS).index].sort_values("before")
+    figure, (levels, moves) = panels(2, height=1.3 + 0.22 * len(shown), sharey=True)
+    rows, numbers = np.arange(len(shown)), shown["community"].to_numpy(int)
+    colours = wave.colours[numbers]
+    levels.scatter(shown["before"], rows, 30, "white", edgecolors=colours)
+    levels.scatter(shown["after"], rows, 30, colours, linewidths=0)
+    levels.set_yticks(rows, [caption(wave.communities, number) for number in numbers])
+    levels.set_xticks(list(shift.anchors.values()), [short(name, 16) for name in shift.anchors])
+    levels.set(title="Mean leaning; hollow in A, filled in B", xlim=(-1.08, 1.08))
+    levels.set_ylim(len(shown) - 0.4, -0.6)
+    moves.barh(rows, shown["shift"], 0.6, color=colours, xerr=2 * shown["shift_se"], ecolor=INK)
+    moves.axvline(0, color=MUTED, linewidth=0.8)
+    reach = max(0.1, *np.abs(moves.get_xlim()))
+    moves.set(title="Shift, with two standard errors", xlim=(-reach, reach))
+    for panel in (levels, moves):
+        panel.grid(axis="y")
+    footnotes = []
+    if len(shown) < len(table):
+        footnotes.append(f"The {len(shown)} largest shifts of {len(table):,}.")
+    if any(wave.communities.is_weak(number) for number in numbers):
+        footnotes.append(WEAK_NOTE)
+    if footnotes:
+        figure.supxlabel(" ".join(footnotes), fontsize=9)
+    return figure

@@ -1,0 +1,206 @@
+"""The report of `compare` on two studies. Its page names no account."""
+
+import pandas as pd
+
+from graphkit.communities.fates import FATES
+from graphkit.communities.words import FEWEST_USERS
+from graphkit.options.analyses import CompareOptions
+from graphkit.reports.maps import resolution_words
+from graphkit.reports.report import Report, settings_of
+from graphkit.reports.waves.alluvial import alluvial
+from graphkit.reports.waves.figures import against_chance, leaning_shifts, two_maps
+from graphkit.views.waves.comparison import Comparison, Wave
+from graphkit.views.waves.fates import FEWEST_FOR_AN_EVENT
+from graphkit.views.waves.shifts import Lacking
+from graphkit.wording import counted
+
+UNRELATED = (
+    "The shared ids have unrelated neighbours in the two studies, as when each crawl numbers its "
+    "own accounts. Then this comparison means nothing: build both from the platform's own ids."
+)
+
+
+def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
+    waves = {"A": comparison.first, "B": comparison.second}
+    studies = {
+        letter: {
+            "study": wave.name,
+            "graph": wave.side.view.name,
+            "method": wave.communities.labelling.method.name,
+            "level": wave.communities.level,
+            "output": wave.communities.labelling.stage.record.output,
+        }
+        for letter, wave in waves.items()
+    }
+    report = Report("Two crawls compared", {"options": settings_of(options), "studies": studies})
+    report.inputs += options.files
+    for part in (_opening, _fates, _chance, _maps, _leaning, _turnover):
+        part(report, comparison)
+    return report
+
+
+def _described(letter: str, wave: Wave) -> str:
+    communities, view = wave.communities, wave.side.view
+    weak = "" if communities.weak is None else f", of which {communities.weak.sum():,} are weak"
+    return (
+        f"{letter} is {wave.name}: {len(view):,} kept accounts of the {view.name} graph, and by "
+        f"{communities.labelling.method.name} {len(communities):,} communities "
+        f"{resolution_words(communities)}{weak}."
+    )
+
+
+def _opening(report: Report, comparison: Comparison) -> None:
+    first, second = comparison.first, comparison.second
+    if comparison.neighbours and not comparison.neighbours.related:
+        report.warn(UNRELATED)
+    resolutions = {(w.communities.labelling.method, w.communities.level) for w in (first, second)}
+    if len(resolutions) > 1:
+        report.warn(
+            "The studies have no method and resolution in common, so communities may split or "
+            "merge for that reason alone. Give both the same with `graphkit cluster`."
+        )
+    lines = [_described("A", first), _described("B", second)]
+    if comparison.listed:
+        lines.append(f"Only the accounts of a list are compared. {comparison.listed}")
+    lines.append(
+        f"{first.side.shared.sum():,} accounts are shared, {len(first.alone):,} left and "
+        f"{len(second.alone):,} came."
+    )
+    if pd.notna(ami := comparison.changes.ami):
+        lines[-1] += f" On the shared, the communities agree with an AMI of {ami:.2f}."
+    report.say(*lines)
+    report.headlines += lines
+
+
+def _fates(report: Report, comparison: Comparison) -> None:
+    changes = comparison.changes
+    fates, born = changes.fates, changes.born
+    report.tables |= {"fates": fates, "born": born, "transitions": changes.transitions}
+    groups = {fate: fates[fates["fate"] == fate] for fate in FATES} | {"born": born}
+    counts = pd.DataFrame(
+        {
+            "fate": list(groups),
+            "communities": [len(each) for each in groups.values()],
+            "accounts": [each["accounts"].sum() for each in groups.values()],
+        }
+    )
+    if fates["chance_jaccard"].notna().any():
+        beyond = pd.Series([each["beyond_chance"].sum() for each in groups.values()], dtype="Int64")
+        counts["beyond_chance"] = beyond.where(counts["fate"] != "continued")
+    report.headlines.append(counts)
+    report.section(
+        "Fates",
+        "A community of A split if a fifth of it or more parted from its largest piece. It merged "
+        "if others make a fifth or more of what it became, and dissolved if under a third of it "
+        "stayed together, or if nearly all of it left. A community of B that none became is born.",
+    )
+    if unlisted := len(comparison.first.communities) - len(fates):
+        report.say(f"Communities of A without a listed account are left out: {unlisted:,}.")
+    report.show(counts)
+    report.draw("alluvial", alluvial(comparison))
+    report.show(fates[fates["fate"] != "continued"])
+    report.show(groups["continued"], "The communities that continued")
+    report.show(born, "The communities that were born")
+    largest = changes.transitions.sort_values("accounts", ascending=False, kind="stable")
+    report.show(largest, "Transitions, the largest first")
+
+
+def _chance(report: Report, comparison: Comparison) -> None:
+    waves = {"A": comparison.first, "B": comparison.second}
+    lacking = [letter for letter, wave in waves.items() if wave.communities.stability is None]
+    remedy = "The default method measures it, and `graphkit stability` adds it to an older study."
+    report.section("What chance alone would give")
+    if len(lacking) == len(waves):
+        verdict = "Neither study has a measure of stability, so change cannot be told from noise."
+        report.warn(f"{verdict} {remedy}")
+        return
+    if lacking:
+        report.warn(
+            f"{lacking[0]} has no measure of stability. It is taken to be as steady as the other, "
+            f"and if it is not, noise will pass for change. {remedy}"
+        )
+    report.say(
+        "A community's stability is how alike it comes out when its study's method runs again. "
+        "Had nothing changed, a community and its match would have a Jaccard index near the "
+        "product of their stabilities. An event is beyond chance if the index is clearly below "
+        f"that, no community in it is weak, and it rests on {FEWEST_FOR_AN_EVENT} accounts or "
+        "more. Stability is measured on one crawl's edges, so it leaves out the luck of the crawl."
+    )
+    known = comparison.changes.fates.dropna(subset="chance_jaccard")
+    if len(known):
+        seen, chance = known["jaccard"].fillna(0).mean(), known["chance_jaccard"].mean()
+        verdict = (
+            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. Chance "
+            f"alone would leave {chance:.2f}."
+        )
+        report.say(verdict)
+        report.headlines.append(verdict)
+        report.draw("chance", against_chance(known))
+
+
+def _maps(report: Report, comparison: Comparison) -> None:
+    report.section("The two maps")
+    if isinstance(maps := comparison.maps, Lacking):
+        report.say(f"No maps are drawn. {maps.reason}")
+        return
+    report.say(
+        f"B's map is turned, mirrored and scaled to fit A's, and gives {maps.fit:.0%} of its "
+        "variance. A community passes its colour to its main successor. Each map places its "
+        "islands anew, so an island that moved is no finding."
+    )
+    report.draw("maps", two_maps(comparison, maps))
+
+
+def _leaning(report: Report, comparison: Comparison) -> None:
+    report.section("The shift of leaning")
+    if isinstance(shift := comparison.leaning, Lacking):
+        report.say(f"No shift is measured. {shift.reason}")
+        return
+    (overall,) = shift.overall.itertuples()
+    verdict = (
+        f"The {overall.accounts:,} shared accounts with a leaning in both studies moved by "
+        f"{overall.shift:+.3f} on average, on the scale from -1 to 1."
+    )
+    report.headlines.append(verdict)
+    report.say(
+        f"{verdict} They are grouped by their community in A. The standard error covers only how "
+        "accounts differ: a whole community also moves a little with each training, so judge a "
+        "shift against those of the other communities."
+    )
+    if not shift.same_anchors:
+        report.warn("The anchors have other accounts in B than in A, which shifts leaning too.")
+    if shift.too_small:
+        report.say(
+            f"Communities with fewer than {counted(FEWEST_USERS, 'such account')} are left out: "
+            f"{shift.too_small:,}."
+        )
+    report.tables["leaning"] = shift.communities
+    if len(shift.communities):
+        report.draw("leaning", leaning_shifts(comparison.first, shift))
+    report.show(shift.communities, "Each community's shift")
+
+
+def _turnover(report: Report, comparison: Comparison) -> None:
+    first, second, neighbours = comparison.first, comparison.second, comparison.neighbours
+    report.section(
+        "Who came and who left",
+        f"{len(first.alone):,} accounts left: A keeps them and B does not. Of those, "
+        f"{first.turnover['pruned'].sum():,} are in B's crawl, but pruned. {len(second.alone):,} "
+        f"came, of which {second.turnover['pruned'].sum():,} were in A's crawl, but pruned. "
+        "left.csv and came.csv list their ids; this page names no account.",
+    )
+    for verb, letter, wave in (("left", "A", first), ("came", "B", second)):
+        report.tables |= {verb: wave.alone, f"{verb}_by_community": wave.turnover}
+        if len(wave.alone):
+            most = wave.turnover.sort_values("share", ascending=False, kind="stable")
+            report.show(most, f"Those who {verb}, by their community in {letter}")
+    report.section("Are these the same accounts?")
+    if neighbours is None:
+        report.warn("Too few shared accounts have a shared neighbour to tell if their ids agree.")
+        return
+    report.say(
+        f"Of {neighbours.accounts:,} shared accounts that were tested, an account has "
+        f"{neighbours.same_id:.0%} of its shared neighbours in both studies. Two different "
+        f"accounts of a like degree have {neighbours.other_id:.0%} in common.",
+        "So an id stands for the same account in both." if neighbours.related else UNRELATED,
+    )

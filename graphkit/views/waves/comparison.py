@@ -1,0 +1,136 @@
+"""`compare` of two studies: the first is the earlier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphkit.arrays import Array
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.options.analyses import CompareOptions
+from graphkit.store.accounts import PRUNED
+from graphkit.views.colours import NO_COMMUNITY, community_colours, community_palette
+from graphkit.views.labelling import Labelling, Level
+from graphkit.views.labels import LabelTable
+from graphkit.views.names import Communities, communities_at, read_names
+from graphkit.views.waves.fates import Changes, count_flows, describe_changes
+from graphkit.views.waves.pairing import (
+    Neighbours,
+    Side,
+    compare_neighbours,
+    only_listed,
+    pair_accounts,
+)
+from graphkit.views.waves.shifts import (
+    AlignedMaps,
+    Lacking,
+    LeaningShift,
+    align_maps,
+    leaning_shift,
+)
+
+
+@dataclass(frozen=True)
+class Wave:
+    name: str  # its folder's
+    side: Side
+    communities: Communities
+    colours: Array  # of each community, after that of none
+    turnover: pd.DataFrame  # by community, the accounts that the other study does not keep
+    alone: pd.DataFrame  # and each of those
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Wave
+    second: Wave
+    listed: str | None  # what became of the rows of `only`
+    neighbours: Neighbours | None
+    changes: Changes
+    leaning: LeaningShift | Lacking
+    maps: AlignedMaps | Lacking
+
+
+def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptions) -> Comparison:
+    if options.column:
+        raise InputError("--column is for a table of labels, and not for another study.")
+    labellings = [each.views[0].labelling(options.method) for each in (first, second)]
+    levels = _levels(labellings[0], labellings[1], options.chosen_level)
+    earlier, later = (
+        communities_at(labelling, level, read_names(names, labelling, [level], options.encoding))
+        for labelling, level, names in zip(
+            labellings, levels, (options.names, options.other_names), strict=True
+        )
+    )
+    ours, theirs = pair_accounts(first.views[0], second.views[0])
+    listed = None
+    if options.only is not None:
+        ours, theirs, listed = only_listed(ours, theirs, options.only, options.encoding)
+    neighbours = compare_neighbours(ours, theirs)
+    if neighbours and not neighbours.related:
+        log.warning("The studies' ids may not stand for the same accounts.")
+    changes = describe_changes(count_flows(ours, theirs, earlier, later), earlier, later)
+    colours = community_colours(earlier.labelling, earlier.level)
+    return Comparison(
+        _wave(ours, earlier, colours, "left"),
+        _wave(theirs, later, _passed_on(colours, changes), "came"),
+        listed,
+        neighbours,
+        changes,
+        leaning_shift(first, second, ours, earlier),
+        align_maps(ours, theirs),
+    )
+
+
+def _levels(first: Labelling, second: Labelling, chosen: Level | None) -> tuple[Level, Level]:
+    """By default one that both have, nearest to the first's own choice."""
+    if chosen is not None:
+        return first.level(chosen), second.level(chosen)
+    own = first.level()
+    if first.method != second.method:
+        return own, second.level()
+
+    def distance(level: Level) -> float:
+        return float(abs(np.log1p(level) - np.log1p(own)))
+
+    common = [level for level in first.filled_levels if level in second.filled_levels]
+    if common:
+        return min(common, key=distance), min(common, key=distance)
+    return own, min(second.filled_levels, key=distance)
+
+
+def _wave(side: Side, communities: Communities, colours: Array, verb: str) -> Wave:
+    groups, alone = communities.labels.clip(0), np.flatnonzero(side.alone)
+    pruned = side.there[alone] == PRUNED
+    members, missing, cut = (
+        np.bincount(groups[which], minlength=len(communities) + 1)
+        for which in (side.chosen, alone, alone[pruned])
+    )
+    numbers = np.roll(np.arange(len(members)), -1)  # the unassigned last
+    numbers = numbers[members[numbers] > 0]
+    turnover = communities.identified(numbers).assign(
+        accounts=members[numbers],
+        **{verb: missing[numbers]},
+        share=missing[numbers] / members[numbers],
+        pruned=cut[numbers],
+    )
+    accounts = pa.table({"account": side.view.ids(alone), "pruned": pruned})
+    name = side.view.chain.store.root.resolve().name
+    return Wave(
+        name, side, communities, colours, turnover, accounts.to_pandas(types_mapper=pd.ArrowDtype)
+    )
+
+
+def _passed_on(colours: Array, changes: Changes) -> Array:
+    """A later community has the colour of the largest whose main successor it is, or a new one."""
+    found, palette = changes.found, np.array(community_palette())
+    later = np.full(len(found.born), "", colours.dtype)
+    alive = np.flatnonzero(found.fate != "dissolved")
+    heirs, largest = np.unique(found.match[alive], return_index=True)
+    later[heirs], later[0] = colours[alive[largest]], NO_COMMUNITY
+    fresh = np.flatnonzero(later == "")
+    unused_first = palette[np.argsort(np.isin(palette, colours), kind="stable")]
+    later[fresh] = unused_first[np.arange(len(fresh)) % len(palette)]
+    return later

@@ -1,0 +1,125 @@
+"""Which accounts two studies share, and whether a shared id is the same account in both."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse
+
+from graphkit.arrays import Array
+from graphkit.communities.words import FEWEST_USERS
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.store.accounts import PRUNED, UNKNOWN
+from graphkit.store.arrays import take_rows
+from graphkit.tables.lists import read_id_list
+from graphkit.views.graph import GraphView
+
+_TESTED_ACCOUNTS = 2000
+_CLEAR_EXCESS = 0.25  # over the unrelated accounts' overlap, or of what that leaves
+
+
+@dataclass(frozen=True)
+class Side:
+    """One study's kept accounts, as the other sees them."""
+
+    view: GraphView
+    there: Array  # each one's place in the other study, or PRUNED, or UNKNOWN
+    chosen: Array  # whether it is compared
+
+    @property
+    def shared(self) -> Array:
+        return self.chosen & (self.there >= 0)
+
+    @property
+    def alone(self) -> Array:
+        return self.chosen & (self.there < 0)
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The mean share of an account's neighbours that the other study gives it too."""
+
+    accounts: int
+    same_id: float
+    other_id: float  # against another account of a like degree
+    related: bool
+
+
+def pair_accounts(first: GraphView, second: GraphView) -> tuple[Side, Side]:
+    """Two accounts pair if each finds the other, since case and @ may be ignored."""
+    forward, backward = second.find(first.ids()), first.find(second.ids())
+    for own, other in ((forward, backward), (backward, forward)):
+        found = np.flatnonzero(own >= 0)
+        own[found[other[own[found]] != found]] = UNKNOWN
+        own[(own < 0) & (own != PRUNED)] = UNKNOWN
+    if (shared := np.count_nonzero(forward >= 0)) < FEWEST_USERS:
+        examples = [repr(view.ids(slice(1))[0].as_py()) for view in (first, second)]
+        raise InputError(
+            f"The studies share {shared} kept accounts, too few to compare. The first has ids such "
+            f"as {examples[0]}, and the second such as {examples[1]}."
+        )
+    return (
+        Side(first, forward, np.ones(len(forward), bool)),
+        Side(second, backward, np.ones(len(backward), bool)),
+    )
+
+
+def only_listed(first: Side, second: Side, source: Any, encoding: str) -> tuple[Side, Side, str]:
+    """Both sides limited to a user's list, and what became of its rows."""
+    table = read_id_list(source, encoding)
+    ids: pa.Array = table.ids("account")
+    places = [side.view.find(ids) for side in (first, second)]
+    chosen = [np.zeros(len(side.there), bool) for side in (first, second)]
+    for side, found, own, other in zip((first, second), places, chosen, chosen[::-1], strict=True):
+        own[found[found >= 0]] = True
+        there = side.there[found[found >= 0]]
+        other[there[there >= 0]] = True
+    first, second = (
+        Side(first.view, first.there, chosen[0]),
+        Side(second.view, second.there, chosen[1]),
+    )
+    if (shared := first.shared.sum()) < FEWEST_USERS:
+        raise InputError(
+            f"Both studies keep {shared} of the accounts of {table.name}. A comparison takes at "
+            f"least {FEWEST_USERS}."
+        )
+    neither = np.count_nonzero((places[0] < 0) & (places[1] < 0))
+    rows = f"Of the {len(ids):,} listed accounts, neither study keeps {neither:,}."
+    log.info(rows)
+    return first, second, rows
+
+
+def compare_neighbours(first: Side, second: Side) -> Neighbours | None:
+    """On a sample of the shared accounts, and their shared neighbours. None if too few have any."""
+    shared = np.flatnonzero(first.there >= 0)
+    sample = np.random.default_rng(0).choice(shared, min(len(shared), _TESTED_ACCOUNTS), False)
+    in_both = np.where(first.there >= 0, np.arange(len(first.there)), UNKNOWN)
+    earlier = _rows(first.view, sample, in_both, len(in_both))
+    later = _rows(second.view, first.there[sample], second.there, len(in_both))
+    degrees = [np.diff(rows.indptr) for rows in (earlier, later)]
+    tested = np.flatnonzero(np.minimum(*degrees) > 0)
+    if len(tested) < FEWEST_USERS:
+        return None
+    tested = tested[np.argsort(degrees[1][tested], kind="stable")]
+
+    def overlap(others: Array) -> Array:
+        common = (earlier[tested] * later[others]).sum(axis=1)
+        return common / np.minimum(degrees[0][tested], degrees[1][others])
+
+    same, other = overlap(tested), overlap(np.roll(tested, 1))
+    noise = 3 * np.std(same - other) / len(tested) ** 0.5
+    least = max(noise, _CLEAR_EXCESS * min(other.mean(), 1 - other.mean()))
+    related = same.mean() - other.mean() > least or same.min() == 1
+    return Neighbours(len(tested), float(same.mean()), float(other.mean()), bool(related))
+
+
+def _rows(view: GraphView, accounts: Array, columns: Array, width: int) -> scipy.sparse.csr_array:
+    """Each account's neighbours, renumbered by `columns`, in which a negative one is left out."""
+    order = np.argsort(accounts)
+    graph = take_rows(view.pruned / "both", accounts[order])
+    rows, neighbours = np.repeat(order, graph.degrees), columns[graph.indices]
+    kept = neighbours >= 0
+    ones = np.ones(kept.sum(), np.int32)
+    return scipy.sparse.csr_array((ones, (rows[kept], neighbours[kept])), (len(accounts), width))

@@ -1,0 +1,115 @@
+"""How the shared accounts moved between two studies: in leaning, and on the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+
+from graphkit.arrays import Array
+from graphkit.communities.words import FEWEST_USERS
+from graphkit.views.communities import leaning_of, mean_leanings
+from graphkit.views.labels import LabelTable
+from graphkit.views.names import Communities
+from graphkit.views.waves.pairing import Side
+
+
+@dataclass(frozen=True)
+class Lacking:
+    reason: str
+
+
+@dataclass(frozen=True)
+class LeaningShift:
+    communities: pd.DataFrame  # of the first study
+    overall: pd.DataFrame  # one row, for all shared accounts with both leanings
+    too_small: int  # communities left out, whose few accounts a mean would point to
+    anchors: dict[str, float]
+    same_anchors: bool  # by their accounts
+    circular: bool
+
+
+@dataclass(frozen=True)
+class AlignedMaps:
+    first: Array
+    second: Array
+    fit: float  # the share of the first map's variance that the second gives
+
+
+def leaning_shift(
+    first: LabelTable, second: LabelTable, pairs: Side, earlier: Communities
+) -> LeaningShift | Lacking:
+    before, after = leaning_of(first), leaning_of(second)
+    if first.leaning is None or second.leaning is None or before is None or after is None:
+        return Lacking("It takes a leaning in both studies, from `graphkit leaning`.")
+    if first.leaning.name != second.leaning.name:
+        return Lacking(
+            f"One leaning is of the {first.leaning.name} graph, and the other of the "
+            f"{second.leaning.name} graph. They are not on one scale."
+        )
+    ours, theirs = (each.facts("leaning")["anchors"] for each in (first.leaning, second.leaning))
+    names = [[anchor["name"] for anchor in side] for side in (ours, theirs)]
+    accounts = [
+        [{each["account"] for each in anchor["accounts"]} for anchor in side]
+        for side in (ours, theirs)
+    ]
+    if names[0] != names[1] and accounts[0] != accounts[1]:
+        return Lacking("The studies have other anchors, or another order, and so not one scale.")
+
+    before, after = before[pairs.shared], after[pairs.there[pairs.shared]]
+    known = ~np.isnan(before) & ~np.isnan(after)
+    if known.sum() < FEWEST_USERS:
+        return Lacking(f"Fewer than {FEWEST_USERS} accounts have a leaning in both studies.")
+    before, after = before[known].astype(float), after[known].astype(float)
+    groups, circular = (
+        earlier.labels[pairs.shared][known].clip(0),
+        first.leaning.leaning_is_circular,
+    )
+    table = _shifts(groups, before, after, circular)[1:]
+    enough = table[table["accounts"] >= FEWEST_USERS]
+    return LeaningShift(
+        pd.concat(
+            [earlier.identified(enough.index), enough.reset_index(drop=True)], axis="columns"
+        ),
+        _shifts(np.zeros_like(groups), before, after, circular),
+        int(table["accounts"].between(1, FEWEST_USERS - 1).sum()),
+        {anchor["name"]: anchor["position"] for anchor in ours},
+        accounts[0] == accounts[1],
+        circular,
+    )
+
+
+def _shifts(groups: Array, before: Array, after: Array, circular: bool) -> pd.DataFrame:
+    """On a circle, an account moves the short way round."""
+    moves = (after - before + 1) % 2 - 1 if circular else after - before
+    members = np.bincount(groups)
+    shift = mean_leanings(groups, moves, len(members), circular=False)
+    squares = np.bincount(groups, (moves - shift[groups]) ** 2)
+    return pd.DataFrame(
+        {
+            "accounts": members,
+            "before": mean_leanings(groups, before, len(members), circular),
+            "after": mean_leanings(groups, after, len(members), circular),
+            "shift": shift,
+            "shift_se": np.sqrt(squares / (members * (members - 1)).clip(1)),
+        }
+    )
+
+
+def align_maps(first: Side, second: Side) -> AlignedMaps | Lacking:
+    """The second is turned, mirrored and scaled to lie nearest to the first."""
+    if not (first.view.has_map and second.view.has_map):
+        return Lacking("It takes a map in both studies. Only the default method draws one.")
+    target, moved, shared = first.view.map, second.view.map, first.there >= 0
+    ours, theirs = target[shared].astype(float), moved[first.there[shared]].astype(float)
+    mapped = ~np.isnan(ours[:, 0] + theirs[:, 0])
+    ours, theirs = ours[mapped], theirs[mapped]
+    if len(ours) < FEWEST_USERS or not (ours.var(axis=0).any() and theirs.var(axis=0).any()):
+        return Lacking("Too few shared accounts are on both maps to align them.")
+    centres = ours.mean(axis=0), theirs.mean(axis=0)
+    ours, theirs = ours - centres[0], theirs - centres[1]
+    turn, agreement = orthogonal_procrustes(theirs, ours)
+    spreads = np.linalg.norm(ours), np.linalg.norm(theirs)
+    aligned = (moved - centres[1]) @ turn * (spreads[0] / spreads[1]) + centres[0]
+    fit = (agreement / (spreads[0] * spreads[1])) ** 2
+    return AlignedMaps(target, aligned.astype(np.float32), float(fit))
