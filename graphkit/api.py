@@ -27,7 +27,9 @@ _OTHERS = (*SHARED_HELP, *stages.GRAPHS, "config", "nearest", "out", "scale", "s
 _TAKE_ANY_WORD = ("graph", "method", "labelling")
 _QUOTED = r"""`[^`]*`|(?<!\w)'(?:\\.|[^'\\])*'|(?<!\w)"(?:\\.|[^"\\])*\""""
 _WORD_ENDS = r"(?![\w/-]|\.\w)"
-_FLAG = rf"(?<![^\s(])(?P<flag>--[a-z-]+){_WORD_ENDS}(?P<rest>[ =](?P<value>-?\w(?:[\w.,+-]*\w)?))?"
+_FLAG = (
+    rf"(?<![^\s(])(?P<flag>--[a-z-]+){_WORD_ENDS}(?P<rest>[ =](?P<value>-?\w(?:[\w.,:+-]*\w)?))?"
+)
 
 
 def public(
@@ -70,7 +72,7 @@ def with_parameters(message: str, users_texts: Iterable[str] = ()) -> str:
             return match[0]
         if re.fullmatch(r"[\d.,e+-]*\d", value):
             return f"`{name}=[{value}]`" if "," in value else f"`{name}={value}`"
-        is_value = (name, value) in choices or name in _TAKE_ANY_WORD or re.search(r"[\d.]", value)
+        is_value = (name, value) in choices or name in _TAKE_ANY_WORD or re.search(r"[\d.:]", value)
         if value and is_value:
             return f'`{name}="{value}"`'
         return f"`{name}`{match['rest'] or ''}"

@@ -8,13 +8,6 @@ from graphkit import Study, demo
 from tests.support import QUICK, planted
 
 
-@pytest.fixture(autouse=True)
-def messages_as_written(request, monkeypatch):
-    """Errors keep their flags, so a test of what one says holds for the command line too."""
-    if not request.node.get_closest_marker("python_wording"):
-        monkeypatch.setattr("graphkit.api.with_parameters", lambda message, texts=(): message)
-
-
 @pytest.fixture
 def study(tmp_path):
     return Study(tmp_path / "study")

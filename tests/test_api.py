@@ -17,8 +17,6 @@ from graphkit.options.stages import ComputeOptions, MethodOptions
 from graphkit.scoring import score_posts
 from graphkit.stages.table import commands, stages_of
 
-pytestmark = pytest.mark.python_wording
-
 
 def of_command(command):
     kinds = [ComputeOptions, *(kind.options for kind in stages_of(command))]
@@ -100,6 +98,7 @@ def test_python_names_the_parameter_and_the_command_line_the_flag(finished, tmp_
             "Add --ids handles if so, or --ids exact.",
             'Add `ids="handles"` if so, or `ids="exact"`.',
         ),
+        ("It began with --source my.api:Source.", 'It began with `source="my.api:Source"`.'),
         ("--from must come before --to.", "`from_` must come before `to`."),
         (
             "It's more (--memory), or --anchor for each",

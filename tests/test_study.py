@@ -87,7 +87,7 @@ def test_too_little_memory_or_disk_is_refused_before_any_work(finished, monkeypa
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"dim": 0}, "--dim must be at least 2"),
+        ({"dim": 0}, "`dim` must be at least 2"),
         ({"p": float("nan")}, "finite"),
         ({"wlaks": 3}, "'walks'"),
         ({"walks": 2.5}, "whole"),

@@ -133,7 +133,7 @@ def test_contradictions_are_errors_that_show_the_rows(worked):
         "impressions",
         *({"participant": "P1", "post": f"old{n}", "author": "a"} for n in range(7)),
     )
-    with pytest.raises(InputError, match=r"P1 saw 11 by a, who published 10\n.*--drop-unlisted"):
+    with pytest.raises(InputError, match=r"P1 saw 11 by a, who published 10\n.*`drop_unlisted`"):
         ratios(worked)
     assert ratios(worked, drop_unlisted=True) == WORKED
     add(worked, "posts", {"post": "b3", "author": "c"})
@@ -163,7 +163,7 @@ def test_windows_keep_out_what_could_not_have_been_seen(worked):
     ("options", "message"),
     [
         ({"by": "colour"}, "no column 'colour'.*'kind'"),
-        ({"from_": "03/04/2023"}, "--from must be like"),
+        ({"from_": "03/04/2023"}, "`from_` must be like"),
         ({"from_": "2024-01-01"}, "No impression is left"),
         ({"windows": "seen"}, "needs the column seen_at"),
     ],
@@ -175,7 +175,7 @@ def test_wrong_options(worked, options, message):
 
 def test_handles_spelled_two_ways_are_not_guessed(worked):
     worked["friends"]["author"] = "@" + worked["friends"]["author"].str.upper()
-    with pytest.raises(InputError, match="--ids handles"):
+    with pytest.raises(InputError, match='`ids="handles"`'):
         ratios(worked)
     assert ratios(worked, ids="handles") == WORKED
 
@@ -229,7 +229,7 @@ def test_the_papers_test_is_there_and_finds_effects_in_neutral_feeds(simulated):
 
 
 @pytest.mark.parametrize(
-    ("odd", "message"), [("-", "not a number"), ("-1", "negative"), ("35", "--toxic-from")]
+    ("odd", "message"), [("-", "not a number"), ("-1", "negative"), ("35", "`toxic_from`")]
 )
 def test_a_stray_toxicity_is_an_error(worked, odd, message):
     worked["posts"]["toxicity"] = ["0.1"] * 99 + [odd]

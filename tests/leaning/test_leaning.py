@@ -85,5 +85,5 @@ def test_anchors_are_matched_loosely_or_refused_with_the_reason(study):
     study.leaning(["left=@ann_smith,Bob", "right=CARLA"], "follows")
     assert study.labels().set_index("account")["leaning"]["carla"] == pytest.approx(1, abs=1e-3)
     assert study.leaning().page.parent.name == "leaning-follows"  # the only graph
-    with pytest.raises(StudyError, match="--graph follows"):
+    with pytest.raises(StudyError, match='`graph="follows"`'):
         study.leaning(SIDES, "retweets")

@@ -90,7 +90,7 @@ def test_mistakes(tiny, posts, tmp_path):
             {"toxicity_model": tiny["sentiment_model"], "sentiment_model": "none"},
             "down, flat, up",
         ),
-        (tmp_path / "o.csv", {"toxicity_model": tmp_path}, "--toxicity-model"),
+        (tmp_path / "o.csv", {"toxicity_model": tmp_path}, "`toxicity_model`"),
     ):
         with pytest.raises(InputError, match=message):
             score_posts(posts, out, **options)

@@ -103,7 +103,7 @@ def test_another_source_is_refused(tmp_path, monkeypatch):
         ("given", Paged, Other()),
     ]:
         crawl(out, [SEED], first, limit=3)
-        with pytest.raises(InputError, match=r"began with --source \S+:(first|Paged)\."):
+        with pytest.raises(InputError, match=r'began with `source="\S+:(first|Paged)"`\.'):
             crawl(out, [SEED], second)
         assert written(crawl(out, [SEED], first).follows.parent) == EVERYTHING
 
@@ -126,7 +126,7 @@ def test_a_crawl_with_the_notes_of_release_0_1_goes_on(tmp_path, waits):
     (tmp_path / "follows/part-00000.parquet").unlink()
     assert crawl(tmp_path, [SEED], Paged()).edges == len(EVERYTHING)
     assert written(tmp_path) == EVERYTHING
-    with pytest.raises(InputError, match="began with --source"):
+    with pytest.raises(InputError, match="began with `source"):
         crawl(tmp_path, [SEED], Other())
 
 
@@ -143,9 +143,9 @@ def test_a_cap_is_recorded_only_where_it_kept_something_out(tmp_path):
     assert visits["followers"].tolist() == degrees.clip(upper=7).tolist()
     assert visits["followers_capped"].tolist() == (degrees > 7).tolist()
     assert len(set(written(tmp_path))) == len(written(tmp_path))
-    with pytest.raises(InputError, match="began with --cap 7"):
+    with pytest.raises(InputError, match="began with `cap=7`"):
         crawl(tmp_path, [SEED], Paged())
-    with pytest.raises(InputError, match="--seeds is not what"):
+    with pytest.raises(InputError, match="`seeds` is not what"):
         crawl(tmp_path, pd.Series([SEED, "1"]), Paged(), cap=7)
 
 

@@ -103,5 +103,5 @@ def test_the_core_matches_graph_tool(study):
 
 def test_pruning_everything_says_what_to_change(study):
     study.build(frame(nx.path_graph(9)))
-    with pytest.raises(InputError, match="--min-degree 5"):
+    with pytest.raises(InputError, match="`min_degree=5`"):
         study.prune()

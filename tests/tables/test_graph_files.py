@@ -96,7 +96,7 @@ def test_tweets_count_each_retweet_once(study, tmp_path):
         3,
         1,
     ]
-    with pytest.raises(InputError, match="--graph retweets"):
+    with pytest.raises(InputError, match='`graph="retweets"`'):
         study.build(tmp_path)
 
 

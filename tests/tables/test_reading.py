@@ -102,15 +102,15 @@ def test_an_id_comes_back_as_it_was_written(study, odd):
         ('source\ttarget\tbio\n1\t2\thi\n3\t4\t"Be you\n5\t6\tx\n', "line 3: a quote opens"),
         ('name,source,target\n"Al,1,2\nBo 5",3,4\nCy,5,6\n', "line 2: a quote opens"),
         ("source,target\n1,2\ntarget,source\n4,3\n", "line 3 repeats the header"),
-        (",0,1\n0,101,202\n1,202,303\n", "--source and --target"),
+        (",0,1\n0,101,202\n1,202,303\n", "`source` and `target`"),
         ("0,1\n1001,2002\n2002,3003\n", "column names or accounts"),
         ("0,11,22\n2,22,33\n3,33,11\n7,44,11\n", "3 columns and no header"),
-        ("id,label\n1,2\n", "--source and --target"),
-        ("left,right\nann,bob\n", "--source 1 --target 2"),
+        ("id,label\n1,2\n", "`source` and `target`"),
+        ("left,right\nann,bob\n", "`source=1` `target=2`"),
         ("source,target,target\n1,2,3\n", "two columns named"),
-        ("source,target\n@Ann,bob\nann,cy\n", "'@Ann' and 'ann'.*--ids handles"),
-        ("source,target\nzoë,ann\n".encode("cp1252"), "--encoding"),
-        (SAVED["plain"].encode("utf-16"), "--encoding"),
+        ("source,target\n@Ann,bob\nann,cy\n", "'@Ann' and 'ann'.*`ids=\"handles\"`"),
+        ("source,target\nzoë,ann\n".encode("cp1252"), "`encoding"),
+        (SAVED["plain"].encode("utf-16"), "`encoding"),
     ],
     ids=lambda value: repr(value)[:30],
 )
@@ -153,7 +153,7 @@ def test_columns_by_name_or_number(study):
 
 
 def test_an_unnamed_third_column_of_retweets_is_not_guessed(study):
-    with pytest.raises(InputError, match="--weight 3"):
+    with pytest.raises(InputError, match="`weight=3`"):
         build(study, "1 2 5\n2 3 7\n", graph="retweets")
 
 

@@ -121,7 +121,7 @@ def test_pseudonyms_hide_ids_their_order_and_the_anchors(odd, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("a.csv", {"communities": 1}, "Choose one with --sizes"),
+        ("a.csv", {"communities": 1}, "Choose one with `sizes`"),
         ("a.csv", {"communities": 5, "sizes": 10}, "no community 5"),
         ("a.csv", {"pseudonymise": "no-such-key"}, "no key file"),
         ("a.csv", {"pseudonymise": "key", "accounts": BIOS}, "would undo"),

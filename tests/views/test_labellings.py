@@ -63,7 +63,7 @@ def test_a_row_is_enough_for_the_commands(study, edges_file, tmp_path, capsys):
     graphkit("verify")
     with pytest.raises(StudyError, match="has no map"):
         study.explore()
-    with pytest.raises(InputError, match="--method sliced takes no --sizes"):
+    with pytest.raises(InputError, match='`method="sliced"` takes no `sizes`'):
         study.cluster(sizes=[10])
     study.embed(**QUICK)
     assert study.cluster()["stage"] == "cluster"
