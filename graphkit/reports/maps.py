@@ -1,19 +1,20 @@
 """Maps of accounts, coloured by community, by leaning or by a user's column."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 from matplotlib.patheffects import withStroke
 
 from graphkit.arrays import UNASSIGNED, Array
-from graphkit.reports.style import FAINT, INK, Figure, leaning_map, panels, short, styled
+from graphkit.reports.style import FAINT, MUTED, Figure, leaning_map, panels, short, styled
 from graphkit.views.colours import community_colours, community_palette
 from graphkit.views.maps import ByCategory, ByLeaning, ByNumber, Colouring
 from graphkit.views.names import Communities
 
 WEAK_MARK = "*"
 WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."
-_POINTS, _NUMBERED = 200_000, 40
+_POINTS, _NUMBERED, _CAPTION_WIDTH = 200_000, 40, 16
 
 
 def caption(communities: Communities, number: int, most: int = 24) -> str:
@@ -83,13 +84,14 @@ def write_captions(panel: Any, places: Array, labels: Array, communities: Commun
         if len(members):
             weak |= communities.is_weak(number)
             panel.annotate(  # beside a community so small that its number would hide it
-                caption(communities, number),
+                textwrap.fill(caption(communities, number), _CAPTION_WIDTH),
                 np.median(members, axis=0),
                 (0, 10 if len(members) < 100 else 0),
                 textcoords="offset points",
                 ha="center",
                 va="center",
                 weight="bold",
+                zorder=4 if communities.names[number - 1] else 3,
                 path_effects=[withStroke(linewidth=3, foreground="white")],
             )
     return weak
@@ -121,7 +123,7 @@ def _draw_numbers(panel: Any, places: Array, numbers: ByNumber) -> int:
 
 
 def _draw_categories(panel: Any, places: Array, categories: ByCategory) -> int:
-    colours = np.array([FAINT, *community_palette()[: len(categories.values)], INK])
+    colours = np.array([FAINT, *community_palette()[: len(categories.values)], MUTED])
     groups = categories.codes - UNASSIGNED
     counts = np.bincount(groups, minlength=len(colours))
     texts = ["(no value)", *map(short, categories.values), "(other values)"]

@@ -40,7 +40,10 @@ def alluvial(comparison: Comparison) -> Figure:
         width = bands[source, target]
         top = leaving[source] + curve**2 * (3 - 2 * curve) * (arriving[target] - leaving[source])
         colour = left.colours[source]
-        panel.fill_between(curve, top, top + width, color=colour, alpha=0.5, linewidth=0)
+        depth = 0 if colour == FAINT else 1
+        panel.fill_between(
+            curve, top, top + width, color=colour, alpha=0.5, linewidth=0, zorder=depth
+        )
         leaving[source] += width
         arriving[target] += width
 
@@ -48,7 +51,7 @@ def alluvial(comparison: Comparison) -> Figure:
     panel.set_xticks(
         [0, 1], [f"A: {short(comparison.first.name)}", f"B: {short(comparison.second.name)}"]
     )
-    panel.tick_params(length=0, labeltop=True, labelbottom=False)
+    panel.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=10)
     panel.spines[:].set_visible(False)
     footnotes = []
     if len(earlier) < (total := len(comparison.changes.fates)):

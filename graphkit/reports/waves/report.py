@@ -41,11 +41,11 @@ def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
 
 def _described(letter: str, wave: Wave) -> str:
     communities, view = wave.communities, wave.side.view
-    weak = "" if communities.weak is None else f", of which {communities.weak.sum():,} are weak"
+    weak = "" if communities.weak is None else f"; {communities.weak.sum():,} weak"
     return (
-        f"{letter} is {wave.name}: {len(view):,} kept accounts of the {view.name} graph, and by "
-        f"{communities.labelling.method.name} {len(communities):,} communities "
-        f"{resolution_words(communities)}{weak}."
+        f"{letter} is {wave.name}, with {len(view):,} kept accounts ({view.name}) and "
+        f"{len(communities):,} communities {resolution_words(communities)} "
+        f"({communities.labelling.method.name}){weak}."
     )
 
 
@@ -67,7 +67,7 @@ def _opening(report: Report, comparison: Comparison) -> None:
         f"{len(second.alone):,} came."
     )
     if pd.notna(ami := comparison.changes.ami):
-        lines[-1] += f" On the shared, the communities agree with an AMI of {ami:.2f}."
+        lines[-1] += f" On the shared, the communities agree with an AMI of {ami:z.2f}."
     report.say(*lines)
     report.headlines += lines
 
@@ -159,7 +159,7 @@ def _leaning(report: Report, comparison: Comparison) -> None:
     (overall,) = shift.overall.itertuples()
     verdict = (
         f"The {overall.accounts:,} shared accounts with a leaning in both studies moved by "
-        f"{overall.shift:+.3f} on average, on the scale from -1 to 1."
+        f"{overall.shift:+z.3f} on average, on the scale from -1 to 1."
     )
     report.headlines.append(verdict)
     report.say(
@@ -200,7 +200,7 @@ def _turnover(report: Report, comparison: Comparison) -> None:
         return
     report.say(
         f"Of {neighbours.accounts:,} shared accounts that were tested, an account has "
-        f"{neighbours.same_id:.0%} of its shared neighbours in both studies. Two different "
-        f"accounts of a like degree have {neighbours.other_id:.0%} in common.",
+        f"{neighbours.same_id:.1%} of its shared neighbours in both studies. Two different "
+        f"accounts of a like degree have {neighbours.other_id:.1%} in common.",
         "So an id stands for the same account in both." if neighbours.related else UNRELATED,
     )
