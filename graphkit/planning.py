@@ -12,6 +12,7 @@ from graphkit.stages.inputs import EdgeFiles, has_same_columns, present_patterns
 from graphkit.stages.table import (
     DEFAULT_LABELLING,
     STAGES,
+    labelling_in_use,
     labellings,
     lineage,
     stage_of_method,
@@ -50,7 +51,10 @@ class Plan:
 
     def _asked(self, stage: str) -> dict[str, Any]:
         kind = STAGES[stage]
-        return kind.options.own(self._configured(kind.command) | self._request.given)
+        asked = kind.options.own(self._configured(kind.command) | self._request.given)
+        if kind.method and stage != self._labelling():  # another method's levels are not dropped
+            asked.pop("only", None)
+        return asked
 
     def _configured(self, command: str) -> dict[str, Any]:
         return self._config.options.get((self.store.graph, command), {})
@@ -108,12 +112,7 @@ class Plan:
         """The stage of the method that was asked for, or else of the one that the study uses."""
         if self._method:
             return stage_of_method(self._method)
-        begun = {*self._chain.stored, *self.unfinished.to_resume}
-        for stage in labellings():
-            towards_default = set(lineage(DEFAULT_LABELLING)) - set(lineage(stage))
-            if stage in begun and not STAGES[stage].on_request and not towards_default & begun:
-                return stage
-        return DEFAULT_LABELLING
+        return labelling_in_use({*self._chain.stored, *self.unfinished.to_resume})
 
     def _own_stage(self) -> str:
         if self._request.command != STAGES[DEFAULT_LABELLING].command:

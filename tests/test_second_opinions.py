@@ -63,6 +63,16 @@ def test_resolutions_are_added_without_redoing_the_others(finished, monkeypatch)
         finished.cluster(method="leiden", force=True)
 
 
+def test_only_drops_the_levels_of_one_method(finished):
+    finished.run(method="leiden", resolutions=3, only=True)
+    assert "community_20" in finished.labels()
+    finished.run(sizes=10, only=True)
+    assert list(finished.labels().filter(regex="^(community|leiden)")) == [
+        "community_10",
+        "leiden_3",
+    ]
+
+
 def test_an_account_that_is_alone_has_no_community(study):
     cliques = frame(nx.disjoint_union(nx.complete_graph(6), nx.complete_graph(8)))
     star = pd.DataFrame({"source": 99, "target": range(100, 106)})  # whose rays are pruned
@@ -104,6 +114,8 @@ def test_the_readers_take_a_study_with_only_leiden(study, edges_file, tmp_path, 
     assert "leiden_0.5" in graphkit("show", 7)[1]
     assert "Leiden by modularity" in graphkit("info")[1]
     assert graphkit("verify")[0] == graphkit("plot", "flow", tmp_path / "a.svg")[0] == 0
+    assert "Next: graphkit export" in graphkit("run")[1]
+    assert "graphkit run" not in graphkit("export", tmp_path / "a.npy")[1]  # which makes no vectors
     for words in (["explore"], ["plot", "map", tmp_path / "a.svg"]):
         status, said = graphkit(*words)
         assert status and "has no map" in said and "graphkit embed" in said

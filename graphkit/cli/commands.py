@@ -11,7 +11,7 @@ from graphkit.errors import InputError, StudyError
 from graphkit.options.stages import GRAPHS
 from graphkit.reports.stages import stage_report, study_report
 from graphkit.stages.chain import Chain
-from graphkit.stages.table import STAGES, is_label_column, methods
+from graphkit.stages.table import STAGES, is_label_column, labelling_in_use, methods
 from graphkit.store.records import GraphStore
 from graphkit.store.unfinished import Unfinished
 from graphkit.wording import table_lines
@@ -46,6 +46,12 @@ def _next(step: str) -> None:
 def _next_on(study: "Study", arguments: Arguments, command: str, *words: object) -> None:
     graph = ["--graph", "retweets"] if arguments.get("graph") == "retweets" else []
     _next(_line(command, study.path, *words, *graph))
+
+
+def _first_look(study: "Study") -> tuple[str, ...]:
+    """The step that follows the study's labelling, since without vectors there is no map."""
+    first_graph = next(iter(study.info().values()))
+    return STAGES[labelling_in_use(set(first_graph))].next_step
 
 
 def _print_table(table: Any) -> None:
@@ -87,7 +93,7 @@ def _run(study: "Study", arguments: Arguments) -> None:
     labels = study.run(**arguments)
     print(study_report(study.info()))
     print(f"The labels are in {labels}. For CSV: {_line('export', study.path, 'labels.csv')}")
-    _next(_line("explore", study.path))
+    _next_on(study, arguments, *_first_look(study))
 
 
 def _leaning(study: "Study", arguments: Arguments) -> None:
@@ -148,7 +154,7 @@ def _show(study: "Study", arguments: Arguments) -> None:
         communities = [name for name in table if is_label_column(name)]
         shown = ["account", "similarity", "degree", *communities[:1], "leaning"]
         _print_table(table[1:].filter(shown))
-    _next_on(study, arguments, "explore")
+    _next_on(study, arguments, *_first_look(study))
 
 
 def _info(study: "Study", arguments: Arguments) -> None:
@@ -165,10 +171,10 @@ def _info(study: "Study", arguments: Arguments) -> None:
         remaining |= bool(unfinished) or _has_work_left(Chain(store))
     if remaining:
         _next(_line("run", study.path))
+    elif info:
+        _next_on(study, arguments, *_first_look(study))
     else:
-        _next(
-            _line("explore", study.path) if info else _line("run", study.path, "--follows", "EDGES")
-        )
+        _next(_line("run", study.path, "--follows", "EDGES"))
 
 
 def _has_work_left(chain: Chain) -> bool:

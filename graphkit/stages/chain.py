@@ -7,7 +7,7 @@ from typing import Any
 from graphkit.errors import StudyError
 from graphkit.options.base import Options
 from graphkit.options.stages import GRAPHS
-from graphkit.stages.table import DEFAULT_LABELLING, STAGES, commands, lineage
+from graphkit.stages.table import DEFAULT_LABELLING, STAGES, commands, labelling_in_use, lineage
 from graphkit.store.records import GraphStore, Stage, is_study, require_study
 from graphkit.store.unfinished import Unfinished
 
@@ -120,7 +120,8 @@ class Chain:
             state = "is stale: what it was made from has changed"
             run_makes_it = not STAGES[lacking].on_request
         else:
-            state, run_makes_it = "is missing", lacking in lineage(DEFAULT_LABELLING)[1:]
+            state = "is missing"
+            run_makes_it = lacking in lineage(labelling_in_use(set(self.stored)))[1:]
         advice = f"Run `{self.command(lacking)}`"
         if run_makes_it:
             advice += f", or `{run}` for all that is left"

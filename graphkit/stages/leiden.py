@@ -53,14 +53,15 @@ def derive(chain: "Chain", options: LeidenOptions) -> LeidenOptions:
 def check_weights(chain: "Chain", options: LeidenOptions) -> None:
     if options.weighted and not chain.facts("prune")["weighted"]:
         raise InputError(
-            "--weighted needs weights. Build again, and name their column as --weight."
+            "--weighted needs weights, and every edge here weighs 1. Leave it out, or build "
+            "again and name their column as --weight."
         )
 
 
 def _resolutions(chain: "Chain", options: LeidenOptions) -> list[float]:
     """The finest first. A large graph needs high ones, or modularity merges small communities."""
     large = chain.facts("prune")["nodes"] > _LARGE
-    return options.levels([1.0, 4.0, 16.0, 64.0] if large else [0.5, 1.0, 2.0, 4.0, 8.0])[::-1]
+    return options.levels([1.0, 4.0, 16.0] if large else [0.5, 1.0, 2.0, 4.0, 8.0])[::-1]
 
 
 def needs(chain: "Chain", options: LeidenOptions) -> Needs:

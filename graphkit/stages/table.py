@@ -243,6 +243,15 @@ def labellings() -> dict[str, Method]:
     return {name: kind.method for name, kind in STAGES.items() if kind.method}
 
 
+def labelling_in_use(begun: set[str]) -> str:
+    """The one that `run` makes: the default, unless a graph with these stages does without it."""
+    for stage in labellings():
+        towards_default = set(lineage(DEFAULT_LABELLING)) - set(lineage(stage))
+        if stage in begun and not STAGES[stage].on_request and not towards_default & begun:
+            return stage
+    return DEFAULT_LABELLING
+
+
 def is_label_column(name: str) -> bool:
     return any(name.startswith(f"{method.prefix}_") for method in labellings().values())
 
