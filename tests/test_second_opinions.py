@@ -8,7 +8,7 @@ import pytest
 from graphkit import Study
 from graphkit.cli.main import main
 from graphkit.errors import InputError, TooLarge
-from tests.support import QUICK, frame, groups_of, interrupt, outputs, planted, python
+from tests.support import QUICK, edit_record, frame, groups_of, interrupt, outputs, planted, python
 
 PLANTED = {frozenset(map(str, range(first, first + 40))) for first in range(0, 160, 40)}
 
@@ -159,3 +159,10 @@ def test_the_libraries_are_imported_only_when_used(finished):
         f"import graphkit, sys; graphkit.Study({str(finished.path)!r}).run(); print(*sys.modules)"
     )
     assert not {"umap", "hdbscan", "networkit"} & set(python(code).split())
+
+
+def test_the_reference_crawl_fits_in_20_gib(finished):
+    counts = {"nodes": 6_000_000, "undirected_edges": 305_000_000}
+    edit_record(finished, "prune", lambda record: record["facts"].update(counts))
+    with pytest.raises(TooLarge, match=r"leiden needs 19\.\d GiB"):
+        finished.cluster(method="leiden", memory="1GiB")

@@ -3,6 +3,7 @@
 Of the libraries that have Leiden, it holds a graph in the least memory.
 """
 
+import copy
 from collections.abc import Iterable
 
 import networkit
@@ -15,7 +16,7 @@ _ITERATIONS = 4
 
 
 def as_network(accounts: int, pieces: Iterable[Csr], weighted: bool) -> networkit.Graph:
-    """From the consecutive ranges of rows of a symmetric graph, which is never held twice."""
+    """From the consecutive ranges of rows of a symmetric graph."""
     network, first = networkit.Graph(accounts, weighted=weighted), 0
     for piece in pieces:
         sources = np.repeat(np.arange(first, first + piece.rows, dtype=np.uintp), piece.degrees)
@@ -24,7 +25,7 @@ def as_network(accounts: int, pieces: Iterable[Csr], weighted: bool) -> networki
         ends = sources[once], piece.indices[once].astype(np.uintp)
         network.addEdges((weights[once].astype(np.float64), ends))
         first += piece.rows
-    return network
+    return copy.copy(network)  # without the spare room that its rows grew
 
 
 def leiden(network: networkit.Graph, resolution: float, seed: int) -> Labels:

@@ -65,9 +65,12 @@ def _resolutions(chain: "Chain", options: LeidenOptions) -> list[float]:
 
 
 def needs(chain: "Chain", options: LeidenOptions) -> Needs:
-    """NetworKit holds the graph and two coarser ones, which a high resolution leaves large."""
+    """NetworKit holds the graph and two coarser ones, whose size is known only afterwards.
+
+    Crawls take about 41 bytes an edge, and more at a resolution so high that it shatters them.
+    """
     nodes, edges = (chain.facts("prune")[name] for name in ("nodes", "undirected_edges"))
-    per_edge = 86 if options.weighted else 60
+    per_edge = 96 if options.weighted else 60
     return Needs(
         alone=200 * MIB + per_edge * edges + 300 * nodes,
         shared=0,
