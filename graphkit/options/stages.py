@@ -166,6 +166,10 @@ class LeaningOptions(Options):
 @dataclass(frozen=True)
 class StabilityOptions(Options):
     runs: int = option(5, int, "how many other seeds to try", least=1, most=1000)
+    leaning: str | None = option(None, str, "fingerprint of the leaning to test", internal=True)
+
+    def as_record(self) -> dict[str, Any]:
+        return {name: value for name, value in super().as_record().items() if value is not None}
 
 
 @dataclass(frozen=True)

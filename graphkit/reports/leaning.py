@@ -6,6 +6,7 @@ import pandas as pd
 from graphkit.options.analyses import ValidationOptions
 from graphkit.reports.report import Report, settings_of
 from graphkit.reports.style import FAINT, INK, Figure, leaning_map, panels, short, styled
+from graphkit.stages.summaries import heavy_pruning
 from graphkit.views.graph import GraphView
 from graphkit.views.validation import PartyComparison, ScoreComparison, Validation
 
@@ -22,6 +23,10 @@ def leaning_report(
         f"leaning. The others have a confidence below {chosen.min_confidence:g}, or no "
         "vector. An account that is far from every anchor is not taken for a centrist."
     )
+    if loss := heavy_pruning(view.facts("prune"), view.chain.options("prune")):
+        report.say(f"Before that, {loss}.")
+    if facts.get("median_se"):
+        report.say(f"The median standard error of a leaning is {facts['median_se']:.3f}.")
     report.section("The landscape")
     report.draw("landscape", landscape(view))
     report.section(

@@ -1,69 +1,26 @@
-"""`blend` and `leaning`: vectors smoothed for leaning, once; then a place among any anchors."""
+"""`leaning`: each account's place among some anchors, with a confidence and a standard error."""
 
 from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors, has_vector
-from graphkit.embedding.smoothing import centred, neighbour_means, normalise
+from graphkit.arrays import Array, Csr, Vectors, has_vector
 from graphkit.errors import InputError
 from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
+from graphkit.leaning.neighbours import Kept
 from graphkit.leaning.placement import anchor_centres, place, positions
-from graphkit.options.stages import BlendOptions, LeaningOptions
+from graphkit.leaning.sketch import sketching_matrix
+from graphkit.leaning.support import support_from, surroundings
+from graphkit.leaning.uncertainty import scatter, standard_errors
+from graphkit.options.stages import LeaningOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
-from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
 from graphkit.store.accounts import require_accounts
 from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
 from graphkit.store.records import Stage
-from graphkit.store.scratch import save_array
 
 _TESTED_ACCOUNTS = 20_000  # whose shifts are measured
-
-
-def blend(job: Job, chain: Chain, options: BlendOptions) -> None:
-    """The sum of the last two steps, so that neither side of a two-sided graph stands apart."""
-    job.folders("pieces")
-    embedded = chain["embed"]
-    raw = StoredArray(embedded / "raw")
-    chunks = StoredArray.create(job.task.draft / "vectors", raw.shape, np.float32).chunks
-    mean = job.once("centring", _mean_direction, embedded)
-    lengths = [rows.stop - rows.start for rows in chunks]
-    for step in range(1, options.steps + 1):
-        arguments = step, step == options.steps, chain, mean, lengths
-        job.each(f"smoothing {step}", _step, enumerate(chunks), *arguments)
-    job.facts = {"nodes": len(raw)}
-
-
-def _mean_direction(task: Task, embedded: Stage) -> list[float]:
-    raw = StoredArray(embedded / "raw")
-    total = sum(np.nansum(normalise(raw.read(rows)), axis=0, dtype=float) for rows in raw.chunks)
-    return list(np.asarray(total) / embedded.record.facts["nodes"])
-
-
-def _step(
-    task: Task,
-    item: tuple[int, slice],
-    step: int,
-    is_last: bool,
-    chain: Chain,
-    mean: list[float],
-    lengths: list[int],
-) -> None:
-    def load() -> Vectors:
-        if step == 1:
-            return centred(normalise(read_array(chain["embed"] / "raw")), mean)
-        return load_pieces(task, f"step {step - 1}", lengths, np.float32, len(mean))
-
-    number, rows = item
-    before = task.shared("vectors", load)
-    graph = read_csr(chain["prune"] / "both", rows, chain.options("embed").weighted)
-    after = neighbour_means(graph, before, np.ones(graph.rows, bool))
-    if not is_last:
-        save_array(piece(task, f"step {step}", number), after)
-    else:
-        StoredArray(task.draft / "vectors").write(rows.start, normalise(after + before[rows]))
 
 
 def find_anchors(chain: Chain, options: LeaningOptions) -> list[list[int]]:
@@ -80,7 +37,7 @@ def find_anchors(chain: Chain, options: LeaningOptions) -> list[list[int]]:
 
 
 def place_accounts(job: Job, chain: Chain, options: LeaningOptions) -> None:
-    job.facts = job.once("placing", _place, chain["blend"], find_anchors(chain, options), options)
+    job.facts = job.once("placing", _place, chain, find_anchors(chain, options), options)
 
 
 def _anchor_vectors(stored: StoredArray, anchors: list[list[int]], options: LeaningOptions) -> Any:
@@ -97,34 +54,68 @@ def _anchor_vectors(stored: StoredArray, anchors: list[list[int]], options: Lean
     return vectors
 
 
+def _sketches(task: Task, stored: StoredArray, matrix: Array) -> Vectors:
+    sketches = np.empty((len(stored), matrix.shape[1]), np.float32)
+    for rows in stored.chunks:
+        task.check()
+        sketches[rows] = stored.read(rows) @ matrix
+    return sketches
+
+
+def _support(task: Task, graph: Csr, sketches: Vectors, anchors: list[list[int]]) -> Array:
+    with task.progress("finding surroundings") as advance:
+        return support_from(surroundings(graph, sketches, task.threads, advance), anchors)
+
+
 def _place(
-    task: Task, blended: Stage, anchors: list[list[int]], options: LeaningOptions
+    task: Task, chain: Chain, anchors: list[list[int]], options: LeaningOptions
 ) -> dict[str, Any]:
-    stored = StoredArray(blended / "vectors")
+    stored = StoredArray(chain["blend"] / "vectors")
     vectors = _anchor_vectors(stored, anchors, options)
-    centres, parts, tested = anchor_centres(vectors), [], []
+    centres = anchor_centres(vectors)
+    matrix = sketching_matrix(centres)
+    graph = read_csr(chain["prune"] / "both", weighted=chain.options("embed").weighted)
+    support = _support(task, graph, _sketches(task, stored, matrix), anchors)
+
+    parts, tested, tested_support = [], [], []
+    sample = slice(None, None, 1 + len(stored) // _TESTED_ACCOUNTS)
     for rows in stored.chunks:
         task.check()
         chunk = stored.read(rows)
-        parts.append([each.astype(np.float32) for each in place(chunk, centres)])
-        tested.append(chunk[:: 1 + len(stored) // _TESTED_ACCOUNTS].copy())
+        parts.append([each.astype(np.float32) for each in place(chunk, centres, support[rows])])
+        tested.append(chunk[sample].copy())
+        tested_support.append(support[rows][sample])
     leaning, confidence, similarity = map(np.concatenate, zip(*parts, strict=True))
+    part = read_array(chain["prune"] / "part")
+    unconnected = ~np.isin(part, part[np.concatenate(anchors)]) & ~np.isnan(confidence)
+    sketches = _sketches(task, StoredArray(chain["blend"] / "handed"), matrix)
+    confidence[unconnected] = sketches[unconnected] = 0  # any likeness to an anchor is chance
     unsure = confidence < options.min_confidence
     leaning[unsure] = np.nan
+    around = scatter(graph, leaning, leaning, len(anchors) > 2)
     arrays: dict[str, Array] = {
         "leaning": leaning,
         "confidence": confidence,
+        "se": standard_errors(leaning, around, around.usual),
         "similarity": similarity,
+        "anchor_accounts": np.concatenate(anchors),
+        "sketch": sketches,
+        "anchor_sketch": centres @ matrix,
     }
-    for name, array in (arrays | {"anchor_accounts": np.concatenate(anchors)}).items():
+    for name, array in arrays.items():
         write_array(task.draft / name, array)
 
-    shifts = iter(shifts_without_each(np.concatenate(tested), vectors, options.min_confidence))
+    shifts = shifts_without_each(
+        np.concatenate(tested), vectors, np.concatenate(tested_support), options.min_confidence
+    )
     return {
         "nodes": len(stored),
         "placed": int(np.sum(~np.isnan(leaning))),
         "unsure": int(unsure.sum()),
+        "unconnected": int(np.sum(unsure & unconnected)),
         "without_vectors": int(np.isnan(confidence).sum()),
+        "usual_scatter": around.usual,
+        "median_se": None if np.isnan(leaning).all() else float(np.nanmedian(arrays["se"])),
         "anchors": [
             {
                 "name": name,
@@ -136,3 +127,12 @@ def _place(
             )
         ],
     }
+
+
+def read_kept(stage: Stage) -> Kept | None:
+    """What `from_neighbours` needs. A leaning by the first method does not have it."""
+    if "sketch" not in stage.record.arrays:
+        return None
+    names = "leaning", "confidence", "sketch", "anchor_sketch"
+    leaning, confidence, sketch, anchor_sketch = (read_array(stage / name) for name in names)
+    return Kept(leaning, confidence, sketch, anchor_sketch, stage.record.facts["usual_scatter"])

@@ -5,14 +5,20 @@ room to spare; scripts/benchmarks/scale.py prints each stage's peak beside its e
 """
 
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.communities.sizes import default_sizes
 from graphkit.errors import TooLarge
 from graphkit.options.base import Options, format_bytes
-from graphkit.options.stages import ClusterOptions, EmbedOptions, TreeOptions
+from graphkit.options.stages import (
+    ClusterOptions,
+    EmbedOptions,
+    LeaningOptions,
+    StabilityOptions,
+    TreeOptions,
+)
 
 if TYPE_CHECKING:
     from graphkit.compute.workers import Workers
@@ -130,25 +136,36 @@ def for_cluster(chain: "Chain", options: ClusterOptions) -> Needs:
     return Needs(alone=0, shared=graph, partition=200 * nodes, disk=4 * nodes * sizes)
 
 
-def for_stability(chain: "Chain", options: Options) -> Needs:
+def for_stability(chain: "Chain", options: StabilityOptions) -> Needs:
     stages = [
         for_embed(chain, chain.options("embed")),
         for_tree(chain, chain.options("tree")),
         for_cluster(chain, chain.options("cluster")),
     ]
+    if options.leaning:
+        stages += [for_blend(chain, options), for_leaning(chain, chain.options("leaning"))]
     most = max(each.memory for each in stages) - _PROGRAM
     return Needs(alone=most, shared=0, partition=0, disk=sum(each.disk for each in stages))
 
 
-def for_leaning(chain: "Chain", options: Options) -> Needs:
-    return replace(for_blend(chain, options), shared=0)
+def for_leaning(chain: "Chain", options: LeaningOptions) -> Needs:
+    pruned, embedding = chain.facts("prune"), chain.options("embed")
+    nodes, anchors = pruned["nodes"], len(options.anchors or [])
+    sketches = 4 * nodes * max(16, anchors + 8)
+    reading = 5 * min(4 * nodes * embedding.dim, 64 * MIB)
+    return Needs(
+        alone=_graph(pruned, embedding.weighted) + 3 * sketches + 40 * nodes + reading,
+        shared=0,
+        partition=0,
+        disk=for_blend(chain, options).disk + 2 * sketches,
+    )
 
 
 def for_blend(chain: "Chain", options: Options) -> Needs:
     pruned, dim = chain.facts("prune"), chain.options("embed").dim
     table, graph = 4 * pruned["nodes"] * dim, _graph(pruned, pruned["weighted"])
     return Needs(
-        alone=60 * pruned["nodes"] + 3 * min(table, 64 * MIB),
+        alone=3 * min(table, 64 * MIB),
         shared=table,
         partition=8 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
         disk=3 * table,

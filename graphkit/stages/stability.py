@@ -1,4 +1,4 @@
-"""`stability`: how far other seeds give the same communities."""
+"""`stability`: how far other seeds give the same communities, and the same leaning."""
 
 import shutil
 from dataclasses import replace
@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from graphkit.communities.agreement import most_alike, overlaps, scores
+from graphkit.compute.progress import log
 from graphkit.compute.workers import LocalThreads
+from graphkit.leaning.agreement import agreement
+from graphkit.leaning.anchors import AnchorsTooClose
 from graphkit.options.stages import StabilityOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
@@ -19,6 +22,13 @@ from graphkit.store.scratch import load_array, save_array
 from graphkit.store.writing import create_study
 
 RECOVERED = 0.75  # the mean Jaccard index of a community that counts as stable
+_SHARED = ("build", "prune")  # the stages that no seed changes
+
+
+def with_leaning(chain: Chain, options: StabilityOptions) -> StabilityOptions:
+    """So that a new leaning is tested anew. Today's method cannot repeat an earlier one's."""
+    testable = "leaning" in chain and not chain.by_earlier_method("leaning")
+    return replace(options, leaning=chain["leaning"].record.output if testable else None)
 
 
 def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None:
@@ -26,7 +36,10 @@ def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None
     job.folders("runs", "matches")
     job.at_once = 1  # a run takes all of a worker's threads
     seeds = [(chain.options("embed").seed + n + 1) % 2**31 for n in range(options.runs)]
-    found, peaks = zip(*job.each("other seeds", _rerun, seeds, chain, job.memory), strict=True)
+    if "leaning" in chain.stored and not options.leaning:
+        log.info(f"  leaning is left out until `{chain.command('leaning', '--force')}` is run")
+    runs = job.each("other seeds", _rerun, seeds, chain, options, job.memory)
+    found, leanings, peaks = zip(*runs, strict=True)
     job.peak = max(job.peak, *peaks)
     rows = []
     for number, resolution in enumerate(chain["cluster"].record.facts["resolutions"]):
@@ -48,13 +61,20 @@ def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None
             }
         )
     job.facts = {"runs": options.runs, "seeds": seeds, "resolutions": rows}
+    if options.leaning:
+        job.facts["leaning"] = {
+            "anchors": [name for name, _ in chain.options("leaning").anchors],
+            "runs": [{"seed": seed, **each} for seed, each in zip(seeds, leanings, strict=True)],
+        }
 
 
-def _rerun(task: Task, seed: int, chain: Chain, memory: int) -> tuple[list[dict[str, Any]], int]:
-    """The agreement at each size, and the run's peak memory."""
+def _rerun(
+    task: Task, seed: int, chain: Chain, options: StabilityOptions, memory: int
+) -> tuple[list[dict[str, Any]], dict[str, Any] | None, int]:
+    """The agreement at each size, that of leaning, and the run's peak memory."""
     store = GraphStore(task.file("runs", seed), "follows")
     create_study(store.root)
-    for name in ("build", "prune"):
+    for name in _SHARED:
         store.home(name).parent.mkdir(exist_ok=True)
         store.home(name).unlink(missing_ok=True)
         store.home(name).symlink_to(chain[name].path)
@@ -74,8 +94,22 @@ def _rerun(task: Task, seed: int, chain: Chain, memory: int) -> tuple[list[dict[
         )
         table = overlaps(ours, theirs)
         save_array(task.file("matches", f"{seed}-{size}"), most_alike(table).score[1:])
-        agreement = {name: float(np.nan_to_num(value)) for name, value in scores(table).items()}
-        rows.append({"communities": max(0, int(theirs.max())), **agreement})
-    peak = max(rerun[name].record.run["peak_memory_bytes"] for name in ("embed", "tree", "cluster"))
+        agreed = {name: float(np.nan_to_num(value)) for name, value in scores(table).items()}
+        rows.append({"communities": max(0, int(theirs.max())), **agreed})
+    leaning = _compare_leaning(task, chain, store, memory) if options.leaning else None
+    made = [stage for name, stage in Chain(store).stored.items() if name not in _SHARED]
+    peak = max(stage.record.run["peak_memory_bytes"] for stage in made)
     shutil.rmtree(store.root)
-    return rows, peak
+    return rows, leaning, peak
+
+
+def _compare_leaning(task: Task, chain: Chain, store: GraphStore, memory: int) -> dict[str, Any]:
+    options, ours = chain.options("leaning"), read_array(chain["leaning"] / "leaning")
+    pipeline = Pipeline(store, {"leaning": options}, lambda: LocalThreads(task.threads, memory))
+    try:
+        pipeline.make("leaning")
+        theirs = read_array(Chain(store)["leaning"] / "leaning")
+    except AnchorsTooClose:  # under this seed, which is a finding
+        theirs = np.full_like(ours, np.nan)
+    placed = int(np.sum(~np.isnan(theirs)))
+    return {"placed": placed, **agreement(ours, theirs, len(options.anchors))}

@@ -49,11 +49,31 @@ def prune(info: Info) -> list[str]:
     lines = [f"{info['nodes']:,} accounts and {info['edges']:,} edges kept"]
     if removed:
         lines.append(f"removed: {removed}")
+    if loss := heavy_pruning(info, options):
+        lines.append(loss)
     if info["nodes_without_edges"]:
         lines.append(f"{info['nodes_without_edges']:,} are left with no edge, and get no label")
     if info["parts"] > 1:
         lines.append(f"in {info['parts']:,} separate parts")
     return lines
+
+
+def heavy_pruning(facts: Info, options: PruneOptions) -> str | None:
+    """If most accounts or most edges are dropped: how many, and which option drops them."""
+    light, others = facts["edges_too_light"], facts["edges_of_removed_nodes"]
+    accounts = facts["nodes_removed"] / (facts["nodes_removed"] + facts["nodes"])
+    edges = (light + others) / (light + others + facts["edges"])
+    if max(accounts, edges) <= 0.5:
+        return None
+    if light > others:
+        weight = 1 if (options.min_weight or 0) > 1 else 0
+        advice = f"--min-weight {weight} keeps lighter edges"
+    else:
+        advice = f"a --min-degree below {options.min_degree} keeps more"
+    return (
+        f"pruning drops most of the graph: {accounts:.0%} of its accounts and {edges:.0%} of its "
+        f"edges; {advice}"
+    )
 
 
 def embed(info: Info) -> list[str]:
@@ -89,6 +109,17 @@ def stability(info: Info) -> list[str]:
         f"agreement with {counted(info['runs'], 'other seed')}",
         *table_lines(info["resolutions"]),
         "fewest, most: their communities. stable: the share of communities that they find again",
+        *(_leaning_stability(info["leaning"]) if "leaning" in info else []),
+    ]
+
+
+def _leaning_stability(found: Info) -> list[str]:
+    return [
+        f"leaning, with the anchors {', '.join(found['anchors'])}, against each seed",
+        *table_lines(found["runs"]),
+        "A seed under which the anchors are too close to tell apart places nobody."
+        if any(run["placed"] == 0 for run in found["runs"])
+        else "side: the nearest anchor. missing_in_one: with a leaning in only one of the two",
     ]
 
 
@@ -104,8 +135,12 @@ def leaning(info: Info) -> list[str]:
         f"on {'a circle' if len(anchors) > 2 else 'an axis'}: {places}",
         f"no leaning: {info['unsure']:,} with a confidence below {threshold:g}",
     ]
+    if info.get("unconnected"):
+        lines[-1] += f" ({info['unconnected']:,} of them have no path to an anchor)"
     if info["without_vectors"]:
         lines[-1] += f", {info['without_vectors']:,} without a vector"
+    if info.get("median_se"):
+        lines.append(f"median standard error: {info['median_se']:.3f}")
     tested = [a for each in anchors for a in each["accounts"] if a["median_shift"] is not None]
     if not tested:
         return [*lines, "each anchor is one account, so none can be left out to test it"]

@@ -142,7 +142,8 @@ _ROWS = (  # each after the one that it reads
         needs=needs.for_stability,
         function=_lazy("stability:measure_stability"),
         summary=summaries.stability,
-        usage=Usage("see how far other seeds give the same communities", "my-study --runs 5"),
+        derive=_lazy("stability:with_leaning"),
+        usage=Usage("see how far other seeds give the same results", "my-study --runs 5"),
         next_step=("export", "communities.csv", "--summary"),
         on_request=True,
     ),
@@ -197,9 +198,10 @@ _ROWS = (  # each after the one that it reads
         reads="embed",
         options=options.BlendOptions,
         needs=needs.for_blend,
-        function=_lazy("leaning:blend"),
+        function=_lazy("blend:blend"),
         summary=summaries.blend,
         serves="leaning",
+        revision=2,
     ),
     StageKind(
         name="leaning",
@@ -215,6 +217,7 @@ _ROWS = (  # each after the one that it reads
             "retweets",
         ),
         needed=("--anchor", "NAME=ACCOUNT", "--anchor", "..."),
+        revision=2,
     ),
 )
 STAGES = {kind.name: kind for kind in _ROWS}

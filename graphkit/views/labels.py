@@ -152,6 +152,8 @@ def _columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
     if "leaning" in view.chain:
         yield "leaning", numbers(view.array("leaning", "leaning"))
         yield "leaning_confidence", numbers(view.array("leaning", "confidence"))
+        if view.chain["leaning"].record.revision > 1:
+            yield "leaning_se", numbers(view.array("leaning", "se"))
         similarities = view.array("leaning", "similarity").T
         for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
             yield f"leaning_similarity_{anchor['name']}", numbers(values)

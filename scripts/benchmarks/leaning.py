@@ -1,6 +1,6 @@
 """Leaning on real graphs, beside correspondence analysis. docs/benchmarks.md has the method.
 
-python -m scripts.benchmarks.leaning [real] [large]
+python -m scripts.benchmarks.leaning [real] [fair] [small] [large]
 """
 
 import logging
@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,9 +107,38 @@ def real(scratch: Path) -> None:
     print(pd.DataFrame(rows).groupby("case").agg(["min", "max"]).round(4))
 
 
-def large(scratch: Path) -> None:
+def shares_placed(data: Path, scratch: Path, seed: int) -> pd.Series:
+    """Of each side of conover-2010, whose five accounts with the most neighbours are its anchor."""
+    study = Study(scratch / f"conover-{seed}")
+    study.build(data / "conover-2010/retweets.csv", "retweets")
+    study.prune(min_weight=1)
+    study.embed(seed=seed)
+    sides = pd.read_csv(data / "conover-2010/labels.csv", dtype=str).set_index("id")["side"]
+    accounts = study.labels().join(sides, on="account").sort_values("degree", kind="stable")
+    study.leaning({side: list(own["account"][-5:]) for side, own in accounts.groupby("side")})
+    return study.labels().set_index("account")["leaning"].notna().groupby(sides).mean()
+
+
+def fair(scratch: Path) -> None:
+    data = Path(os.environ["GRAPHKIT_TEST_DATA"])
+    print(pd.DataFrame([shares_placed(data, scratch, seed) for seed in range(3)]).round(4))
+
+
+def coverage(found: pd.DataFrame, degree: str = "degree") -> pd.DataFrame:
+    """How often the true `score` is within 1.96 standard errors, by the number of neighbours."""
+    found = found.dropna(subset=["leaning", "score"])
+    errors = distance(found["leaning"], found["score"], True)
+    table = pd.DataFrame(
+        {"se": found["leaning_se"], "covered": errors <= 1.96 * found["leaning_se"]}
+    )
+    return table.groupby(pd.cut(found[degree], [0, 4, 16, 64, np.inf]), observed=True).agg(
+        accounts=("se", "size"), median_se=("se", "median"), covered=("covered", "mean")
+    )
+
+
+def simulated(scratch: Path, scale: float) -> None:
     world, study = scratch / "world", Study(scratch / "study")
-    write_retweets(plan_landscape(plan_world(1, 0), 1, 0), 0, world)
+    write_retweets(plan_landscape(plan_world(scale, 0), scale, 0), 0, world)
     anchors = tomllib.loads((world / "study.toml").read_text())["retweets"]["leaning"]["anchors"]
 
     def leaning(accounts: int) -> timing.Cost:
@@ -129,10 +159,17 @@ def large(scratch: Path) -> None:
         found["leaning"].notna().groupby(found["score"].isna()).mean(),
     )
     print("median error:", distance(found["leaning"], found["score"], True).median())
+    print(coverage(found).round(3))
 
 
 if __name__ == "__main__":
     logging.getLogger("graphkit").setLevel(logging.WARNING)
-    for part in sys.argv[1:] or ("real", "large"):
+    parts = {
+        "real": real,
+        "fair": fair,
+        "small": partial(simulated, scale=0.05),
+        "large": partial(simulated, scale=1),
+    }
+    for part in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
-            {"real": real, "large": large}[part](Path(folder))
+            parts[part](Path(folder))

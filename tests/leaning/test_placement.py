@@ -24,6 +24,16 @@ def test_on_an_axis_far_from_both_is_not_the_centre():
     assert found.confidence == pytest.approx([1, 1, 1, 0, 0], abs=1e-4)
 
 
+def test_support_raises_confidence_but_not_in_the_middle_of_a_circle():
+    loose = E1 + 5 * E4
+    for count in (2, 3):
+        alone, helped = (place(np.array([loose]), np.eye(4)[:count], each) for each in (0, 0.6))
+        assert alone.confidence < 0.2 and helped.confidence == 0.6
+        assert helped.leaning == alone.leaning
+    nowhere = place(np.array([E1 + E2 + E3, E4]), np.eye(4)[:3], 0.9)
+    assert nowhere.confidence == pytest.approx([0, 0], abs=1e-3)
+
+
 @pytest.mark.parametrize("count", [2, 3, 4, 6])
 def test_any_anchors_stand_at_their_positions(count):
     centres = anchor_centres(np.random.default_rng(count).normal(size=(count, 3, 12)))
@@ -38,7 +48,7 @@ def test_anchors_that_cannot_be_told_apart():
 
 def test_an_odd_account_in_an_anchor_moves_the_result_most():
     anchors = [np.array([E1, E1, E1 + 2 * E2]), np.array([E2])]
-    *shifts, alone = shifts_without_each(np.array([E1 + E2]), anchors, 0)
+    *shifts, alone = shifts_without_each(np.array([E1 + E2]), anchors, np.zeros(1), 0)
     assert np.argmax([each["median_shift"] for each in shifts]) == 2
     assert alone["median_shift"] is None
 

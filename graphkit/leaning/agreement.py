@@ -1,0 +1,24 @@
+"""How far two runs give the same leanings."""
+
+import numpy as np
+
+from graphkit.arrays import Array
+from graphkit.leaning.circle import distance
+from graphkit.leaning.placement import positions
+
+
+def agreement(ours: Array, theirs: Array, anchors: int) -> dict[str, float | None]:
+    """Over the accounts with a leaning in both runs; the last figure, in either."""
+    here, there = ~np.isnan(ours), ~np.isnan(theirs)
+    both, circular = here & there, anchors > 2
+    one_only = float(np.sum(here != there) / max(np.sum(here | there), 1))
+    figures: list[float | None] = [None] * 3
+    if both.any():
+        shifts = distance(ours[both], theirs[both], circular)
+        first, second = (
+            distance(each[both, None], positions(anchors).astype(np.float32), circular).argmin(1)
+            for each in (ours, theirs)
+        )
+        figures = [*np.quantile(shifts, [0.5, 0.95]).tolist(), float(np.mean(first != second))]
+    names = "median_shift", "shift_95", "share_changing_side"
+    return dict(zip(names, figures, strict=True)) | {"share_missing_in_one": one_only}
