@@ -36,6 +36,10 @@ def leiden(network: networkit.Graph, resolution: float, seed: int) -> Labels:
     try:
         search = networkit.community.ParallelLeiden(network, _ITERATIONS, gamma=resolution)
         search.run()
+    except RuntimeError as error:
+        if "SIGINT" in str(error):  # NetworKit catches Ctrl-C itself
+            raise KeyboardInterrupt from None
+        raise
     finally:
         networkit.setNumberOfThreads(usual_threads)
     found = np.array(search.getPartition().getVector(), np.int32)
