@@ -103,7 +103,7 @@ def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple
     points.set_cmap(points.get_cmap().with_extremes(bad=FAINT))
     bar = panel.figure.colorbar(points, shrink=0.5)
     if np.isnan(values).any():
-        bar.set_label(f"Grey: {np.isnan(values).sum():,} accounts without a value")
+        bar.set_label(f"Pale: {np.isnan(values).sum():,} accounts without a value")
     return len(shown), bar
 
 

@@ -20,7 +20,6 @@ from graphkit.views.labelling import Labelling, Level, listed
 Names = dict[Level, pa.Array]  # at each named level, from community 1; null where there is none
 
 _NAME = {"name": "communityname label title"}
-_KEYS = {"community": "cluster number", "level": "size resolution"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,8 @@ def read_names(source: Any, labelling: Labelling, shown: Sequence[Level], encodi
     """The names at the levels that are `shown`. With one, the table need not say its level."""
     if source is None:
         return {}
-    table = read_table(source, _NAME, _KEYS, encoding, is_label_column)
+    keys = {"community": "cluster number", labelling.method.level: "size level resolution"}
+    table = read_table(source, _NAME, keys, encoding, is_label_column)
     column, levels = _column_and_levels(table, labelling, shown)
     named, numbers = np.asarray(table.text("name").is_valid()), table.numbers(column)
     table.refuse(column, named & ~((numbers >= 1) & (numbers % 1 == 0)), "is not a community.")
@@ -108,11 +108,11 @@ def _column_and_levels(
         if len(exported) != 1:
             raise InputError(f"{table.name} needs a column named 'community', beside 'name'.")
         return method.column(exported[0]), np.full(len(table), exported[0])
-    if "level" in table:
-        levels = table.numbers("level")
+    if method.level in table:
+        levels = table.numbers(method.level)
         problem = f"is not one of the study's: {listed(labelling.levels)}."
         named = np.asarray(table.text("name").is_valid())
-        table.refuse("level", named & ~np.isin(levels, labelling.levels), problem)
+        table.refuse(method.level, named & ~np.isin(levels, labelling.levels), problem)
         return "community", levels
     if len(shown) > 1:
         raise InputError(
