@@ -107,7 +107,7 @@ def test_the_map_by_a_column_with_names(finished):
     green = [to_hex(each) == colours["=Greens (40)"] for each in points.get_facecolors()]
     expected = finished.labels()[["x", "y"]].to_numpy()[::4]
     np.testing.assert_allclose(np.sort(points.get_offsets()[green], 0), np.sort(expected, 0))
-    assert panel.texts[0].get_text() == "1 =1+1 <b>$x$ &  " and not panel.texts[0].get_parse_math()
+    assert panel.texts[0].get_text() == "1 =1+1 <b>$x$ &" and not panel.texts[0].get_parse_math()
     assert b"Only me" not in figure.as_bytes("svg")
 
 
