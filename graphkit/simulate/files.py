@@ -132,7 +132,7 @@ def _write_profiles(world: World, seed: int, path: Path) -> None:
 def _write_follows(world: World, seed: int, folder: Path) -> int:
     """A file holds all the edges of some crawled accounts, so most ids are in several files."""
     folder.mkdir()
-    files = -(-len(world.popularity) // _CRAWLED_PER_FILE)
+    files = -(-len(world.draws) // _CRAWLED_PER_FILE)
     spills = [folder / f"part-{number:04d}" for number in range(files)]
     with progress("drawing edges") as advance:
         for piece in spans(world.accounts, _ACCOUNTS_PER_PIECE):

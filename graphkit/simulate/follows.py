@@ -1,15 +1,22 @@
-"""The edges of a simulated snowball crawl: each joins an account to a crawled one."""
+"""The edges of a simulated snowball crawl: each joins an account to a crawled one.
+
+Each crawled account draws its edges by the others' popularity. The same edges are drawn here from
+the other end, where an account expects its popularity's share of the crawled accounts' draws, so
+that the world can be written a range of accounts at a time.
+"""
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array
+from graphkit.arrays import UNASSIGNED, Array, offsets
 from graphkit.compute.jit import kernel
 from graphkit.compute.random import stream, uniform
 from graphkit.simulate.world import World
 
-OWN_FINE, OWN_COARSE = 0.44, 0.28  # shares of draws; the second leaves out the fine community
+MIX = (0.45, 0.25, 0.30)  # of draws: in the fine community, in the coarse one, and anywhere
+_TO_KEPT = 0.85  # of a crawled account's draws; the others reach the fringe
+_POPULARITY_SPREAD = 1.15
+_FEWEST_KEPT_EDGES = 5
 _FRINGE_DEGREES = (0.60, 0.23, 0.11, 0.06)  # shares with one to four edges
-_REDRAWS = 4  # of a crawled account that is already linked, before the edge is given up
 
 
 def draw_edges(world: World, piece: slice, seed: int) -> tuple[Array, Array]:
@@ -17,50 +24,69 @@ def draw_edges(world: World, piece: slice, seed: int) -> tuple[Array, Array]:
     random = np.random.default_rng([seed, piece.start])
     accounts = np.arange(piece.start, piece.stop)
     tier, community = world.tier_and_community(accounts)
-    degrees = np.where(
-        tier == 2,
-        1 + random.choice(4, len(accounts), p=_FRINGE_DEGREES),
-        np.minimum(5 + random.lognormal(3.22, 1.1, len(accounts)), len(world.popularity) / 4),
-    ).astype(np.int64)
+    line = np.concatenate([[0], np.cumsum(world.draws)])
+    stretches, rates = _stretches_and_rates(world, line)
 
-    # Each community's stretch of the line along which popularity is laid out.
-    line = np.concatenate([[0], np.cumsum(world.popularity)])
-    fine = line[world.starts[: len(world.coarse) + 1]]
-    coarse_low = fine[np.searchsorted(world.coarse, world.coarse)]
-    coarse_high = fine[np.searchsorted(world.coarse, world.coarse, side="right")]
-    stretches = np.column_stack([fine[:-1], fine[1:], coarse_low, coarse_high])
-    return _draw(accounts, community, degrees, line, stretches, seed)
+    spread = _POPULARITY_SPREAD
+    popularity = random.lognormal(-(spread**2) / 2, spread, len(accounts))
+    fringe = tier == 2
+    draws = np.where(fringe, 0, random.poisson(popularity * rates.sum(axis=1)[community]))
+    fringe_degrees = 1 + random.choice(4, len(accounts), p=_FRINGE_DEGREES)
+    fewest = np.where(fringe, fringe_degrees, _FEWEST_KEPT_EDGES)
+    kinds = np.cumsum(rates, axis=1) / rates.sum(axis=1, keepdims=True)
+    return _draw(accounts, community, draws, fewest, line, stretches, kinds, seed)
+
+
+def _stretches_and_rates(world: World, line: Array) -> tuple[Array, Array]:
+    """For each community and kind of draw: where on the line it falls, and a member's mean draws.
+
+    The last row is for the random followers, who draw as often, but from anywhere.
+    """
+    count = len(world.coarse)
+    crawled, regular, _ = np.diff(world.starts).reshape(3, -1)
+    members = offsets((crawled + regular)[:count])
+    fine = np.column_stack([np.arange(count), np.arange(count) + 1])
+    coarse = np.column_stack(
+        [np.searchsorted(world.coarse, world.coarse, side) for side in ("left", "right")]
+    )
+    everyone = np.broadcast_to([0, count], fine.shape)
+    spans = np.stack([fine, coarse, everyone], axis=1)
+    spans = np.concatenate([spans, np.broadcast_to([0, count], (1, len(MIX), 2))])
+    stretches = line[world.starts[spans]]
+    draws_per_member = (np.diff(stretches) / np.diff(members[spans]))[..., 0]
+    return stretches, _TO_KEPT * np.array(MIX) * draws_per_member
 
 
 @kernel
 def _draw(
-    accounts: Array, communities: Array, degrees: Array, line: Array, stretches: Array, seed: int
+    accounts: Array,
+    communities: Array,
+    draws: Array,
+    fewest: Array,
+    line: Array,
+    stretches: Array,
+    kinds: Array,
+    seed: int,
 ) -> tuple[Array, Array]:
-    ends, crawled = np.empty(degrees.sum(), np.uint32), np.empty(degrees.sum(), np.uint32)
+    """A repeat is merged, and is drawn again only by an account that has too few edges."""
+    room = np.maximum(draws, fewest).sum()
+    ends, crawled = np.empty(room, np.uint32), np.empty(room, np.uint32)
     last_linked = np.full(len(line) - 1, -1)
     state = np.empty(1, np.uint64)
     count = 0
     for row, account in enumerate(accounts):
         state[0] = stream(seed, account)
-        for _ in range(degrees[row]):
-            low, high, gap_low, gap_high = 0.0, line[-1], 0.0, 0.0
-            if communities[row] != UNASSIGNED:
-                fine_low, fine_high, coarse_low, coarse_high = stretches[communities[row]]
-                kind = uniform(state, 0)
-                if kind < OWN_FINE:
-                    low, high = fine_low, fine_high
-                else:
-                    gap_low, gap_high = fine_low, fine_high
-                    if kind < OWN_FINE + OWN_COARSE:
-                        low, high = coarse_low, coarse_high
-            for _ in range(_REDRAWS):
-                mark = low + uniform(state, 0) * (high - low - (gap_high - gap_low))
-                if mark >= gap_low:
-                    mark += gap_high - gap_low
-                other = min(np.searchsorted(line, mark, side="right"), len(line) - 1) - 1
-                if other != account and last_linked[other] != account:
-                    last_linked[other] = account
-                    ends[count], crawled[count] = account, other
-                    count += 1
-                    break
+        community = len(kinds) - 1 if communities[row] == UNASSIGNED else communities[row]
+        first, drawn = count, 0
+        while drawn < draws[row] or count - first < fewest[row]:
+            drawn += 1
+            chance = uniform(state, 0)
+            kind = int(chance >= kinds[community, 0]) + int(chance >= kinds[community, 1])
+            low, high = stretches[community, kind]
+            mark = low + uniform(state, 0) * (high - low)
+            other = min(np.searchsorted(line, mark, side="right"), len(line) - 1) - 1
+            if other != account and last_linked[other] != account:
+                last_linked[other] = account
+                ends[count], crawled[count] = account, other
+                count += 1
     return ends[:count], crawled[:count]

@@ -40,7 +40,7 @@ def _wrapped(leaning: Array) -> Array:
 
 def plan_landscape(world: World, scale: float, seed: int) -> Landscape:
     """Every crawled account, and a share of the other kept ones. Leaning follows community."""
-    random, crawled = np.random.default_rng([seed, 1, 1]), len(world.popularity)
+    random, crawled = np.random.default_rng([seed, 1, 1]), len(world.draws)
     others = random.choice(world.kept - crawled, round(RETWEETERS * scale) - crawled, replace=False)
     accounts = np.concatenate([np.arange(crawled), crawled + np.sort(others)])
     community = world.tier_and_community(accounts)[1]
@@ -50,7 +50,7 @@ def plan_landscape(world: World, scale: float, seed: int) -> Landscape:
     leaning = _wrapped(along + random.normal(0, _WITHIN_COMMUNITY, len(accounts)))
     leaning[along >= 1] = np.nan
     popularity = random.lognormal(0, 1.2, len(accounts))
-    popularity[:crawled] = 30 * world.popularity
+    popularity[:crawled] = 30 * world.draws / world.draws.mean()
     order = np.argsort(leaning, kind="stable")
     return Landscape(accounts[order], community[order], leaning[order], popularity[order])
 

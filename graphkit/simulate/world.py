@@ -13,18 +13,20 @@ from graphkit.arrays import UNASSIGNED, Array, offsets
 
 # At scale 1.
 CRAWLED, KEPT, FRINGE = 220_000, 6_000_000, 35_000_000
-LARGE_COMMUNITIES, SMALL_COMMUNITIES_PER_SIZE = 320, 20
+LARGE_COMMUNITIES, SMALL_COMMUNITIES_PER_SIZE = 360, 20
 
 SMALL_SIZES = (150, 300, 600, 1200)  # accounts that survive pruning
 RANDOM_FOLLOWERS = 0.03
-_MOST_POPULAR = 6.0  # times the mean: a crawl stops at 5,000 followers and 5,000 followees
+_FINE_PER_COARSE = 10
+_FEWEST_CRAWLED = 2  # in a community; with one, it would be that account's audience
+_FEWEST_DRAWS, _MOST_DRAWS = 20, 10_000  # a crawl stops at 5,000 followers and 5,000 followees
 
 
 @dataclass(frozen=True)
 class World:
     coarse: Array  # of each fine community, ascending
     starts: Array  # the first account of each (tier, community), and then the number of accounts
-    popularity: Array  # of each crawled account
+    draws: Array  # the edges that each crawled account draws, with repeats
 
     @property
     def accounts(self) -> int:
@@ -50,15 +52,15 @@ def plan_world(scale: float, seed: int) -> World:
     sizes = np.concatenate([small, large]).astype(np.int64)
 
     # Dealt out in turn, so that every coarse community holds large and small fine ones.
-    coarse = np.arange(len(sizes)) % max(2, round(0.8 * len(large) ** 0.5))
+    coarse = np.arange(len(sizes)) % max(2, round(len(sizes) / _FINE_PER_COARSE))
     order = np.argsort(coarse, kind="stable")
     sizes, coarse = sizes[order], coarse[order]
 
-    crawled = np.maximum(2, np.round(sizes * (CRAWLED * scale / members))).astype(np.int64)
+    crawled = np.maximum(_FEWEST_CRAWLED, random.binomial(sizes, CRAWLED * scale / members))
     regular = np.append(sizes - crawled, round(KEPT * scale * RANDOM_FOLLOWERS))
     fringe = np.round(regular * (FRINGE * scale / regular.sum()))
-    popularity = np.minimum(random.lognormal(-0.5, 1, crawled.sum()), _MOST_POPULAR)
-    return World(coarse, offsets(np.concatenate([crawled, [0], regular, fringe])), popularity)
+    draws = np.clip(random.lognormal(6.95, 1.15, crawled.sum()), _FEWEST_DRAWS, _MOST_DRAWS)
+    return World(coarse, offsets(np.concatenate([crawled, [0], regular, fringe])), draws)
 
 
 def account_ids(accounts: Array, seed: int) -> Array:
