@@ -19,5 +19,7 @@ def shares(total: int, count: int) -> list[slice]:
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    if threads == 1:
+        return list(map(work, items))
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))

@@ -1,26 +1,37 @@
 """node2vec: batches of walks streamed into the trainer, and never kept."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from graphkit.arrays import Array, Csr
+from graphkit.compute.jit import kernel
 from graphkit.compute.threads import in_threads, shares, spans
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import Model, draw_negatives, train
 from graphkit.embedding.walks import NativeWalker, Walker
+from graphkit.graph.rows import REMOVED, numbers_of
 from graphkit.options.stages import EmbedOptions
 
 _FIRST_RATE, _LAST_RATE = 0.025, 0.0001  # word2vec's
 _TOKENS_PER_THREAD = 1 << 20  # in a batch
+_FIRST_HUB_RATE = 0.035  # with half the window, each place of a walk makes half the updates
+_FEWEST_WALKS, _WALKS_PER_HUB = 100_000, 50
 _FEWEST_BATCHES = 100  # so that the rate falls smoothly
 
 
-def default_walks(accounts: int) -> int:
-    """Walks from each account. A large graph needs fewer, and a tiny one more to converge."""
+def default_walks(accounts: int, hubs: int = 0) -> int:
+    """Walks from each account. A large graph needs fewer, and a tiny one more to converge.
+
+    `hubs` is their number where they alone are trained.
+    """
+    if hubs:
+        return math.ceil(max(_WALKS_PER_HUB * hubs, _FEWEST_WALKS) / accounts)
     if accounts <= 100_000:
-        return int(np.clip(100_000 // accounts, 10, 100))
+        usual = min(30, max(10, 300_000 // accounts))
+        return max(usual, min(100, _FEWEST_WALKS // accounts))
     return max(4, round(10 * (100_000 / accounts) ** 0.25))
 
 
@@ -36,29 +47,38 @@ def expected_visits(graph: Csr, directed: bool) -> Array:
 
 
 def train_batches(
-    model: Model, graph: Csr, options: EmbedOptions, walks: int, done: int, threads: int
+    model: Model,
+    graph: Csr,
+    options: EmbedOptions,
+    walks: int,
+    done: int,
+    threads: int,
+    hubs: Array | None = None,
 ) -> Iterator[tuple[int, int]]:
-    """Train from walk number `done` on. After each batch, yield the walks done and their total."""
+    """Train from walk number `done` on. After each batch, yield the walks done and their total.
+
+    With `hubs`, the model has a row for each of those alone, and walks pass over the others.
+    """
     kind = PecanpyWalker if options.walker == "pecanpy" else NativeWalker
     walker: Walker = kind(graph, options.p, options.q, options.length, options.seed, threads)
     starts = np.flatnonzero(graph.degrees).astype(np.uint32)
     total = walks * len(starts)
-    pool = int(np.clip(8 * graph.rows, 1 << 18, 1 << 25))
-    negatives = draw_negatives(expected_visits(graph, options.directed), pool, options.seed)
+    visits = expected_visits(graph, options.directed)
+    window, first_rate = options.window, _FIRST_RATE
+    if hubs is not None:
+        row_of = numbers_of(hubs)
+        visits, first_rate = visits[hubs], _FIRST_HUB_RATE
+        window = math.ceil(window / 2)  # every second step is a hub
+    pool = int(np.clip(8 * len(visits), 1 << 18, 1 << 25))
+    negatives = draw_negatives(visits, pool, options.seed)
     batch = max(1, min(threads * _TOKENS_PER_THREAD // options.length, total // _FEWEST_BATCHES))
 
     def learn(tokens: Array, lengths: Array, first: int, share: slice) -> None:
-        rate = _FIRST_RATE + (_LAST_RATE - _FIRST_RATE) * first / total
-        train(
-            model,
-            tokens[share],
-            lengths[share],
-            negatives,
-            options.window,
-            rate,
-            options.seed,
-            first + share.start,
-        )
+        rate = first_rate + (_LAST_RATE - first_rate) * first / total
+        tokens, lengths = tokens[share], lengths[share]
+        if hubs is not None:
+            _keep_rows(tokens, lengths, row_of)
+        train(model, tokens, lengths, negatives, window, rate, options.seed, first + share.start)
 
     while done < total:
         round_number, place = divmod(done, len(starts))
@@ -68,3 +88,15 @@ def train_batches(
             in_threads(partial(learn, tokens, lengths, done), shares(len(tokens), threads), threads)
             done += len(tokens)
             yield done, total
+
+
+@kernel
+def _keep_rows(walks: Array, lengths: Array, row_of: Array) -> None:
+    """In place, each walk becomes the rows of those of its accounts that have one."""
+    for walk in range(len(walks)):
+        kept = 0
+        for step in range(lengths[walk]):
+            row = row_of[walks[walk, step]]
+            walks[walk, kept] = max(row, 0)
+            kept += row != REMOVED
+        walks[walk, kept:], lengths[walk] = 0, kept

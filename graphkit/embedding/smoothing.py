@@ -42,13 +42,15 @@ def _neighbour_sums(
     dim = vectors.shape[1]
     totals = np.zeros((len(indptr) - 1, dim), np.float32)
     for row in range(len(indptr) - 1):
-        found = False
+        found, heaviest = False, np.float32(0)  # in whose unit no sum can overflow or vanish
+        for edge in range(indptr[row], indptr[row + 1] if len(weights) else 0):
+            heaviest = max(heaviest, weights[edge])
         for edge in range(indptr[row], indptr[row + 1] if wanted[row] else 0):
             coming = indices[min(edge + _EDGES_AHEAD, len(indices) - 1)] * dim
             for k in range(0, dim + 1, CACHE_LINE // 4):
                 prefetch(vectors, coming + k)
             neighbour = indices[edge]
-            weight = weights[edge] if len(weights) else np.float32(1)
+            weight = np.float32(np.float64(weights[edge]) / heaviest if len(weights) else 1)
             if weight > 0 and not np.isnan(vectors[neighbour, 0]):
                 found = True
                 for k in range(dim):

@@ -48,6 +48,14 @@ class NativeWalker:
         return walks, lengths
 
 
+def walks_die_at_once(graph: Csr, length: int) -> bool:
+    """Whether most of a sample of walks meet a dead end within two steps."""
+    starts = np.flatnonzero(graph.degrees).astype(np.uint32)
+    walker = NativeWalker(graph._replace(weights=None), 1, 1, length, seed=0, threads=1)
+    lengths = walker(starts[:: 1 + len(starts) // 2000], first_walk=0)[1]
+    return bool(np.median(lengths) < min(length, 4))
+
+
 @kernel
 def _row_cumulative_sums(indptr: Array, weights: Array) -> Array:
     cumulative = np.empty(len(weights))

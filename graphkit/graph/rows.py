@@ -35,9 +35,29 @@ def heavy_edges(rows: Csr, min_weight: float) -> Csr:
     return Csr(indptr, rows.indices[heavy], rows.weights[heavy])
 
 
+def with_mean_weight_one(rows: Csr) -> Csr:
+    """So that the unit of the weights changes nothing. They are scaled in place."""
+    if rows.weights is not None and rows.weights.any():
+        np.divide(rows.weights, rows.weights.max(), out=rows.weights)
+        np.divide(rows.weights, np.float32(rows.weights.mean(dtype=float)), out=rows.weights)
+    return rows
+
+
+def numbers_of(kept: Array) -> Array:
+    """Each kept account's place among those kept, and REMOVED for the others."""
+    numbers = np.cumsum(kept, dtype=np.int32) - 1
+    numbers[~kept] = REMOVED
+    return numbers
+
+
+def only_neighbours(rows: Csr, numbers: Array) -> Csr:
+    """Every row, with only the neighbours that are not REMOVED, under their new numbers."""
+    return _like(rows, _renumber(rows.plain, np.zeros(rows.rows, np.int32), numbers))
+
+
 def renumber(rows: Csr, first_row: int, numbers: Array) -> Csr:
     """Only the rows and neighbours that are not REMOVED, under their new, ascending numbers."""
-    return _like(rows, _renumber(rows.plain, first_row, numbers))
+    return _like(rows, _renumber(rows.plain, numbers[first_row:], numbers))
 
 
 def union(outgoing: Csr, incoming: Csr) -> Csr:
@@ -50,13 +70,13 @@ def _like(model: Csr, plain: tuple[Array, Array, Array]) -> Csr:
 
 
 @kernel
-def _renumber(rows: Any, first_row: int, numbers: Array) -> tuple[Array, Array, Array]:
+def _renumber(rows: Any, of_rows: Array, numbers: Array) -> tuple[Array, Array, Array]:
     indptr, indices, weights = rows
     new_indptr = np.zeros(len(indptr), np.int64)
     new_indices, new_weights = np.empty_like(indices), np.empty_like(weights)
     kept = count = 0
     for row in range(len(indptr) - 1):
-        if numbers[first_row + row] == REMOVED:
+        if of_rows[row] == REMOVED:
             continue
         for edge in range(indptr[row], indptr[row + 1]):
             number = numbers[indices[edge]]

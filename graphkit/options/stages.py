@@ -69,6 +69,9 @@ class EmbedOptions(Options):
     weighted: bool = option(False, bool, "step in proportion to edge weights")
     directed: bool = option(False, bool, "step only from source to target")
     smooth: bool = option(True, bool, "smoothing of vectors over neighbours")
+    hubs_first: bool = option(
+        True, bool, "training of the crawled accounts alone, in a large crawl"
+    )
     seed: int = seed_option()
 
 

@@ -1,22 +1,26 @@
 """`embed`: node2vec vectors, as trained (`raw`) and as they are clustered (`vectors`)."""
 
+from pathlib import Path
+from typing import Any
+
 import numpy as np
 
 from graphkit.arrays import Array, Vectors, has_vector
 from graphkit.compute.progress import log
+from graphkit.compute.threads import in_threads, spans
+from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.embedding.node2vec import default_walks
 from graphkit.embedding.pecan import require_pecanpy
 from graphkit.embedding.smoothing import centred, neighbour_means, normalise
 from graphkit.errors import InputError
+from graphkit.graph.rows import numbers_of, only_neighbours
 from graphkit.options.stages import EmbedOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
-from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
 from graphkit.stages.training import train_vectors
 from graphkit.store.arrays import StoredArray, read_array, read_csr
 from graphkit.store.records import Stage
-from graphkit.store.scratch import save_array
 
 
 def check_walks(chain: Chain, options: EmbedOptions) -> None:
@@ -30,22 +34,25 @@ def check_walks(chain: Chain, options: EmbedOptions) -> None:
 
 
 def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
-    pruned = chain["prune"]
-    accounts = pruned.record.facts["nodes"]
-    walks = options.walks or default_walks(accounts)
+    pruned, facts, draft = chain["prune"], chain.facts("prune"), job.task.draft
+    accounts, hubs = facts["nodes"], facts["hubs"]
+    hubs_alone = trains_hubs_alone(accounts, hubs, options)
+    walks = options.walks or default_walks(accounts, hubs if hubs_alone else 0)
     log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
     job.folders("checkpoint", "pieces")
-    trained = job.once("training", train_vectors, pruned, options, walks)
+    out = job.task.file("pieces", "hubs") if hubs_alone else draft / "raw"
+    trained = job.once("training", train_vectors, pruned, options, walks, hubs_alone, out)
     job.discard("checkpoint")
 
-    chunks = StoredArray.create(
-        job.task.draft / "vectors", (accounts, options.dim), np.float32
-    ).chunks
+    shape = accounts, options.dim
+    chunks = StoredArray.create(draft / "vectors", shape, np.float32).chunks
     if options.smooth:
-        sums = job.each("smoothing", _smooth, enumerate(chunks), pruned, options, trained["mean"])
+        smoothed = draft / "raw" if hubs_alone else job.task.file("pieces", "smoothed")
+        StoredArray.create(smoothed, shape, np.float32)
+        arguments = pruned, options, out, trained["mean"], smoothed
+        sums = job.each("smoothing", _smooth, chunks, *arguments)
         mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
-        lengths = [rows.stop - rows.start for rows in chunks]
-        counts = job.each("smoothing hubs", _smooth_hubs, chunks, pruned, options, lengths, mean)
+        counts = job.each("smoothing hubs", _smooth_hubs, chunks, pruned, options, smoothed, mean)
     else:
         counts = job.each("normalising", _normalise, chunks)
     job.facts = {
@@ -53,46 +60,61 @@ def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
         "nodes_without_vectors": accounts - sum(counts),
         "dim": options.dim,
         "walks": walks,
+        "trained": hubs if hubs_alone else accounts,
+        "dead_walks": trained["dead_walks"],
         "resumed_at_walk": trained["resumed_at"],
     }
 
 
-def _means(
-    graph: Stage, rows: slice, options: EmbedOptions, vectors: Vectors, wanted: Array
-) -> Vectors:
-    return neighbour_means(read_csr(graph / "both", rows, options.weighted), vectors, wanted)
-
-
 def _smooth(
-    task: Task, item: tuple[int, slice], graph: Stage, options: EmbedOptions, mean: list[float]
+    task: Task,
+    rows: slice,
+    pruned: Stage,
+    options: EmbedOptions,
+    trained: Path,
+    mean: list[float],
+    out: Path,
 ) -> tuple[list[float], int]:
-    number, rows = item
-    raw = task.shared("raw", lambda: centred(normalise(read_array(task.draft / "raw")), mean))
-    hubs = read_array(graph / "hub", rows)
-    smoothed = _means(graph, rows, options, raw, ~hubs)
-    save_array(piece(task, "smoothed", number), smoothed)
-    present = smoothed[has_vector(smoothed)]
-    return present.sum(axis=0, dtype=np.float64).tolist(), len(present)
+    """Where hubs alone were trained, they keep their own vectors, and the result is `raw`."""
+    hubs = task.shared("hubs", lambda: read_array(pruned / "hub"))
+    vectors = task.shared("vectors", lambda: _read_centred(task, trained, mean))
+    graph = read_csr(pruned / "both", rows, options.weighted)
+    if len(vectors) == len(hubs):
+        smoothed = neighbour_means(graph, vectors, ~hubs[rows])
+    else:
+        row_of = task.shared("rows", lambda: numbers_of(hubs))
+        smoothed = neighbour_means(only_neighbours(graph, row_of), vectors, ~hubs[rows])
+        smoothed[hubs[rows]] = vectors[row_of[rows][hubs[rows]]]
+    StoredArray(out).write(rows.start, smoothed)
+    present = has_vector(smoothed) & ~hubs[rows]
+    return smoothed.sum(axis=0, dtype=float, where=present[:, None]).tolist(), int(present.sum())
 
 
 def _smooth_hubs(
-    task: Task, rows: slice, graph: Stage, options: EmbedOptions, lengths: list[int], mean: Array
+    task: Task, rows: slice, pruned: Stage, options: EmbedOptions, smoothed: Path, mean: Array
 ) -> int:
     """A hub takes the mean of its neighbours' smoothed vectors, not of their raw ones.
 
     The two sides of a crawl train into different regions, and one step for all would only swap
     them, leaving the crawled accounts apart from their own communities.
     """
-
-    def load() -> Vectors:
-        return centred(load_pieces(task, "smoothed", lengths, np.float32, options.dim), mean)
-
-    smoothed = task.shared("smoothed", load)
-    hubs = read_array(graph / "hub", rows)
-    vectors = smoothed[rows].copy()
-    if hubs.any():
-        vectors[hubs] = _means(graph, rows, options, smoothed, hubs)[hubs]
+    everyone = task.shared("vectors", lambda: _read_centred(task, smoothed, mean))
+    vectors = everyone[rows].copy()
+    wanted = read_array(pruned / "hub", rows) | ~has_vector(vectors)
+    if wanted.any():
+        graph = read_csr(pruned / "both", rows, options.weighted)
+        vectors[wanted] = neighbour_means(graph, everyone, wanted)[wanted]
     return _write(task, rows, vectors)
+
+
+def _read_centred(task: Task, path: Path, mean: Any) -> Vectors:
+    vectors = read_array(path, threads=task.threads)
+
+    def centre(rows: slice) -> None:
+        centred(normalise(vectors[rows]), mean)
+
+    in_threads(centre, spans(len(vectors), 1 << 12), task.threads)
+    return vectors
 
 
 def _normalise(task: Task, rows: slice) -> int:

@@ -20,6 +20,7 @@ from graphkit.stages import needs
 from graphkit.tables.edges import Source, read_edges
 
 _CRAWL_EDGES_PER_KEPT_ACCOUNT = 60
+_CRAWLED_SHARE = 0.04  # of the kept accounts
 _GRAPH_BYTES_PER_EDGE = 24  # on disk, in `build` and `prune`
 _SURVEYED_ROWS = 500_000
 _SURVEY_MARGIN = 0.9  # for sampling error: a refusal must not be mistaken
@@ -36,11 +37,12 @@ def forecast(
     """Say what the run needs if it prunes like a crawl. If that is too much, look, and refuse."""
 
     def check(accounts: float, edges: float, say: bool) -> None:
-        pruned = {"nodes": max(1, int(accounts)), "undirected_edges": int(edges)}
+        hubs = int(_CRAWLED_SHARE * accounts)
+        pruned = {"nodes": max(1, int(accounts)), "undirected_edges": int(edges), "hubs": hubs}
         need, stored = needs.of_embedding(pruned, embedding), int(_GRAPH_BYTES_PER_EDGE * edges)
         if say:
             sample = sample_size(pruned["nodes"], 100)
-            others = needs.for_build(rows), needs.of_tree(pruned, embedding.dim, sample)
+            others = needs.for_build(rows), needs.of_tree(pruned, embedding, sample)
             memory = format_bytes(max(each.memory for each in (need, *others)))
             log.info(
                 f"About {rows:,} rows. If they prune as a snowball crawl does, the run needs about "

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphkit.arrays import Array, Csr, offsets
 from graphkit.errors import InputError
-from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, renumber, union
+from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, numbers_of, renumber, union
 from graphkit.graph.structure import connected_parts, find_hubs
 from graphkit.options.stages import PruneOptions
 from graphkit.stages.chain import Chain
@@ -72,9 +72,7 @@ def _count_neighbours(task: Task, item: Range, built: Stage, options: PruneOptio
 
 
 def _save_numbers(task: Task, name: str, kept: Array) -> None:
-    numbers = np.cumsum(kept, dtype=np.int32) - 1
-    numbers[~kept] = REMOVED
-    save_array(task.file("pieces", name), numbers)
+    save_array(task.file("pieces", name), numbers_of(kept))
 
 
 def _choose(task: Task, lengths: list[int], options: PruneOptions) -> None:

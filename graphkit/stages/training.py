@@ -1,4 +1,4 @@
-"""The training task of `embed`, and its checkpoints."""
+"""The training task of `embed`, which resumes from its checkpoints."""
 
 import time
 from pathlib import Path
@@ -6,30 +6,37 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Csr, has_vector
+from graphkit.arrays import Array, Csr, Vectors, has_vector
+from graphkit.compute.progress import log
+from graphkit.compute.threads import in_threads
+from graphkit.embedding.checkpoints import read_checkpoint, write_checkpoint
 from graphkit.embedding.node2vec import train_batches
 from graphkit.embedding.skipgram import Model, new_model
 from graphkit.embedding.smoothing import normalise
+from graphkit.embedding.walks import walks_die_at_once
 from graphkit.errors import InputError, Interrupted
-from graphkit.graph.rows import heavy_edges
+from graphkit.graph.rows import heavy_edges, with_mean_weight_one
 from graphkit.options.stages import EmbedOptions
 from graphkit.stages.task import Task
-from graphkit.store.arrays import StoredArray, read_csr
+from graphkit.store.arrays import StoredArray, read_array, read_csr
 from graphkit.store.files import atomically
 from graphkit.store.records import Stage
 
 CHECKPOINT_SECONDS = 600
 
 
-def train_vectors(task: Task, pruned: Stage, options: EmbedOptions, walks: int) -> dict[str, Any]:
-    """Write the `raw` array, and return the mean direction of its vectors."""
-    graph = _walked_graph(pruned, options)
-    model = new_model(graph.rows, options.dim, options.seed)
+def train_vectors(
+    task: Task, pruned: Stage, options: EmbedOptions, walks: int, hubs_alone: bool, out: Path
+) -> dict[str, Any]:
+    """Write the vectors of the hubs or of everyone to `out`, and return their mean direction."""
+    graph = _walked_graph(pruned, options, task.threads)
+    hubs = read_array(pruned / "hub") if hubs_alone else None
     checkpoint = task.file("checkpoint", "model")
-    resumed_at = _restore(checkpoint, model) if checkpoint.exists() else 0
+    model, resumed_at = _start(checkpoint, graph.rows if hubs is None else hubs.sum(), options)
+    batches = train_batches(model, graph, options, walks, resumed_at, task.threads, hubs)
     saved_at = time.monotonic()
     with task.progress("training", stoppable=False) as advance:
-        for done, total in train_batches(model, graph, options, walks, resumed_at, task.threads):
+        for done, total in batches:
             stopping = task.stop_marker.exists()
             if stopping or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 _save(checkpoint, model, done)
@@ -43,20 +50,33 @@ def train_vectors(task: Task, pruned: Stage, options: EmbedOptions, walks: int) 
                 task.check()
             advance(done / total)
 
-    raw = StoredArray.create(task.draft / "raw", (graph.rows, options.dim), np.float32)
-    total_direction = np.zeros(options.dim)
-    for rows in raw.chunks:
-        vectors = model.centres[rows, : options.dim].copy()
-        if not np.isfinite(vectors).all():
-            raise InputError("Training diverged. Use a smaller --window.")
-        vectors[~model.trained[rows]] = np.nan
-        raw.write(rows.start, vectors)
-        total_direction += normalise(vectors[has_vector(vectors)]).sum(axis=0, dtype=np.float64)
-    return {"mean": (total_direction / model.trained.sum()).tolist(), "resumed_at": resumed_at}
+    stored = StoredArray.create(out, (len(model.trained), options.dim), np.float32)
+
+    def write(rows: slice) -> Array:
+        vectors = _trained_vectors(model, rows, options.dim)
+        stored.write(rows.start, vectors)
+        return normalise(vectors[has_vector(vectors)]).sum(axis=0, dtype=np.float64)
+
+    directions = np.sum(in_threads(write, stored.chunks, task.threads), axis=0)
+    return {
+        "mean": (directions / model.trained.sum()).tolist(),
+        "resumed_at": resumed_at,
+        "dead_walks": options.directed and walks_die_at_once(graph, options.length),
+    }
 
 
-def _walked_graph(pruned: Stage, options: EmbedOptions) -> Csr:
-    graph = read_csr(pruned / ("out" if options.directed else "both"), weighted=options.weighted)
+def _trained_vectors(model: Model, rows: slice, dim: int) -> Vectors:
+    vectors = model.centres[rows, :dim].copy()
+    if not np.isfinite(vectors).all():
+        raise InputError("Training diverged. Use a smaller --window.")
+    vectors[~model.trained[rows]] = np.nan
+    return vectors
+
+
+def _walked_graph(pruned: Stage, options: EmbedOptions, threads: int) -> Csr:
+    name = "out" if options.directed else "both"
+    graph = read_csr(pruned / name, weighted=options.weighted, threads=threads)
+    graph = with_mean_weight_one(graph)
     if graph.weights is not None and not graph.weights.all():
         graph = heavy_edges(graph, float(np.finfo(np.float32).tiny))
         if not len(graph.indices):
@@ -64,19 +84,22 @@ def _walked_graph(pruned: Stage, options: EmbedOptions) -> Csr:
     return graph
 
 
+def _start(checkpoint: Path, rows: int, options: EmbedOptions) -> tuple[Model, int]:
+    """The model, and the walks that it has learnt from."""
+    model = new_model(rows, options.dim, options.seed)
+    if not checkpoint.exists():
+        return model, 0
+    with checkpoint.open("rb") as file:
+        done = read_checkpoint(file, model)
+    if done is not None:
+        return model, done
+    log.info("  the checkpoint is damaged, so training begins again")
+    del model  # two would not fit
+    return new_model(rows, options.dim, options.seed), 0
+
+
 def _save(path: Path, model: Model, done: int) -> None:
     for abandoned in path.parent.glob(".*"):  # by a run that was killed as it wrote
         abandoned.unlink(missing_ok=True)
     with atomically(path) as draft, draft.open("wb") as file:
-        for array in (np.array([done]), *model):
-            file.write(array.data)
-
-
-def _restore(path: Path, model: Model) -> int:
-    """Returns the walks done. A checkpoint of the wrong size is passed over."""
-    done = np.zeros(1, np.int64)
-    if path.stat().st_size == done.nbytes + sum(array.nbytes for array in model):
-        with path.open("rb") as file:
-            for array in (done, *model):
-                file.readinto(array.data)
-    return int(done[0])
+        write_checkpoint(file, model, done)

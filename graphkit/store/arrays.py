@@ -12,7 +12,7 @@ import zarr
 from zarr.codecs import Crc32cCodec
 
 from graphkit.arrays import Array, Csr, offsets, ranges
-from graphkit.compute.threads import spans
+from graphkit.compute.threads import in_threads, spans
 from graphkit.errors import StudyError
 from graphkit.store.files import flush
 from graphkit.store.records import Recorded
@@ -112,25 +112,30 @@ class StoredArray:
             raise fault(self._location, file, "is not the file that was written")
         return np.frombuffer(data, self.dtype.newbyteorder("<"), math.prod(shape)).reshape(shape)
 
-    def read(self, rows: slice = slice(None), out: Array | None = None) -> Array:
+    def read(self, rows: slice = slice(None), threads: int = 1) -> Array:
         start, stop, _ = rows.indices(len(self))
-        if out is None:
-            out = np.empty((stop - start, *self.shape[1:]), self.dtype)
-        position = start
-        while position < stop:
-            chunk, first = divmod(position, self.chunk_rows)
-            count = min(stop - position, self.chunk_rows - first)
-            out[position - start :][:count] = self._chunk(chunk)[first : first + count]
-            position += count
+        out = np.empty((stop - start, *self.shape[1:]), self.dtype)
+
+        def fill(chunk: int) -> None:
+            first = chunk * self.chunk_rows
+            low, high = max(start, first), min(stop, first + self.chunk_rows)
+            out[low - start : high - start] = self._chunk(chunk)[low - first : high - first]
+
+        if start < stop:
+            in_threads(fill, range(start // self.chunk_rows, -(-stop // self.chunk_rows)), threads)
         return out
 
-    def take(self, rows: Array) -> Array:
-        """The rows with these ascending numbers, holding one chunk at a time."""
+    def take(self, rows: Array, threads: int = 1) -> Array:
+        """The rows with these ascending numbers, holding one chunk at a time on each thread."""
         out = np.empty((len(rows), *self.shape[1:]), self.dtype)
-        for number, chunk in enumerate(self.chunks):
-            low, high = np.searchsorted(rows, [chunk.start, chunk.stop])
+
+        def fill(chunk: int) -> None:
+            first = chunk * self.chunk_rows
+            low, high = np.searchsorted(rows, [first, first + self.chunk_rows])
             if low < high:
-                out[low:high] = self._chunk(number)[rows[low:high] - chunk.start]
+                out[low:high] = self._chunk(chunk)[rows[low:high] - first]
+
+        in_threads(fill, range(len(self.chunks)), threads)
         return out
 
 
@@ -145,17 +150,19 @@ def write_array(path: Path, values: Array) -> None:
     StoredArray.create(path, values.shape, values.dtype).write(0, values)
 
 
-def read_array(path: Location, rows: slice = slice(None)) -> Array:
-    return StoredArray(path).read(rows)
+def read_array(path: Location, rows: slice = slice(None), threads: int = 1) -> Array:
+    return StoredArray(path).read(rows, threads)
 
 
-def read_csr(path: Location, rows: slice | None = None, weighted: bool = False) -> Csr:
+def read_csr(
+    path: Location, rows: slice | None = None, weighted: bool = False, threads: int = 1
+) -> Csr:
     """A graph, or a range of its rows."""
     bounds = slice(None) if rows is None else slice(rows.start, rows.stop + 1)
     indptr = read_array(path / "indptr", bounds)
     edges = slice(int(indptr[0]), int(indptr[-1]))
-    weights = read_array(path / "weights", edges) if weighted else None
-    return Csr(indptr - indptr[0], read_array(path / "indices", edges), weights)
+    weights = read_array(path / "weights", edges, threads) if weighted else None
+    return Csr(indptr - indptr[0], read_array(path / "indices", edges, threads), weights)
 
 
 def take_rows(path: Location, rows: Array) -> Csr:

@@ -94,7 +94,10 @@ def test_partitions_are_not_reused_when_files_change_places(
     assert study.build(tmp_path / "crawl")["edges"] == len(edges)
 
 
-def test_training_resumes_from_its_timer_to_the_same_vectors(finished, monkeypatch):
+@pytest.mark.parametrize("flipped_byte", [None, 1, 5000, -1])
+def test_training_resumes_to_the_same_vectors_unless_the_checkpoint_is_damaged(
+    finished, monkeypatch, flipped_byte
+):
     expected, original = outputs(finished), training.train_batches
     shutil.rmtree(finished.path / "follows/embed")
 
@@ -106,7 +109,13 @@ def test_training_resumes_from_its_timer_to_the_same_vectors(finished, monkeypat
         patch.setattr(training, "CHECKPOINT_SECONDS", 0)
         patch.setattr(training, "train_batches", crashing)
         finished.embed(**QUICK)
-    assert finished.embed(**QUICK)["resumed_at_walk"] == 37 * 16
+    if flipped_byte is not None:
+        (checkpoint,) = finished.path.glob(".work/follows/embed-*/checkpoint/model")
+        data = bytearray(checkpoint.read_bytes())
+        data[flipped_byte] ^= 16
+        checkpoint.write_bytes(data)
+    resumed_at = finished.embed(**QUICK)["resumed_at_walk"]
+    assert resumed_at == (37 * 16 if flipped_byte is None else 0)
     assert outputs(finished) == expected
 
 
