@@ -15,19 +15,69 @@ def blocks(groups, size):
     return {frozenset(map(str, range(n * size, (n + 1) * size))) for n in range(groups)}
 
 
-@pytest.mark.parametrize("sampled", [False, True])
-def test_a_simulated_crawl(tmp_path, monkeypatch, sampled):
-    if sampled:
-        monkeypatch.setattr("graphkit.communities.sizes._FIT_ALL_UP_TO", 0)
+@pytest.mark.parametrize("hubs_alone", [False, True])
+def test_a_simulated_crawl(tmp_path, monkeypatch, hubs_alone):
+    if hubs_alone:
+        monkeypatch.setattr("graphkit.embedding.hubs_first._TRAINS_ALL_UP_TO", 0)
     crawl, study = simulate_crawl(tmp_path, 0.003), Study(tmp_path / "study")
     scores = resolution_scores(study.run(crawl.follows, sizes=[100]), crawl.truth).iloc[0]
-    assert (study.info()["follows"]["tree"]["sampled"] < 5000) == sampled
+    stages = study.info()["follows"]
+    assert stages["tree"]["sampled"] == stages["prune"]["hubs"] < 1000
+    assert (stages["embed"]["trained"] < 1000) == hubs_alone
+    assert stages["embed"]["nodes_without_vectors"] == 0
     assert scores["fine AMI"] > 0.85
     assert scores["crawled with main label"] > 0.9
     assert scores["random followers unassigned"] > 0.9
     sizes = study.labels().community_100.value_counts().sort_index()
     assert sizes.is_monotonic_decreasing
     assert (sizes.index[0], sizes.min() >= 100) == (1, True)
+
+
+def test_a_sample_and_pieces_stand_for_everyone(study, monkeypatch):
+    monkeypatch.setattr("graphkit.communities.sizes._FIT_ALL_UP_TO", 0)
+    monkeypatch.setattr("graphkit.communities.pieces.MOST_UNPIECED_EDGES", 0)
+    pairs = pd.DataFrame(np.arange(1000, 1040).reshape(-1, 2), columns=["source", "target"])
+    study.run(pd.concat([planted(6, 120, 0.15, 0.004), pairs]), min_degree=1, sizes=[100], **QUICK)
+    labels = study.labels()
+    assert study.info()["follows"]["tree"]["sampled"] < 250
+    assert groups_of(labels, "community_100") == blocks(6, 120)
+    assert np.isfinite(labels[["x", "y"]]).all(axis=None)
+
+
+def test_a_hundred_separate_cliques_of_seven(study):
+    study.run(frame(nx.caveman_graph(100, 7)), sizes=[5], **QUICK)
+    assert groups_of(study.labels(), "community_5") == blocks(100, 7)
+
+
+def test_both_planted_levels_are_suggested(study):
+    fine = np.arange(12)
+    chances = np.where(fine[:, None] // 4 == fine // 4, 0.03, 0.001) + np.eye(12) * 0.5
+    study.run(frame(nx.stochastic_block_model([30] * 12, chances, seed=0)), sizes=[10, 100, 300])
+    rows = study.resolutions().set_index("size")
+    assert rows["communities"].tolist() == [12, 3, 0]
+    assert sorted(study.info()["follows"]["tree"]["suggested"]) == [10, 100]
+    study.cluster(sizes=[100, 300], only=True)
+    assert study.info()["follows"]["tree"]["suggested"] == [100]
+
+
+def test_confidence_is_low_between_two_communities(study):
+    torn = pd.DataFrame({"source": 900, "target": [0, 1, 2, 3, 40, 41, 42, 43]})
+    lost = pd.DataFrame({"source": 901, "target": [0, 1, 40, 41, 80, 81, 120, 121]})
+    study.run(pd.concat([planted(), torn, lost]), sizes=[20], **QUICK)
+    labels = study.labels().set_index("account")
+    assert labels.confidence_20.drop(["900", "901"]).between(0.99, 1).all()
+    assert 0 < labels.confidence_20["900"] < 0.8
+    assert labels.loc["901", ["community_20", "confidence_20"]].isna().all()
+    communities = study.communities(20)
+    assert (communities["stability"] > 0.9).all() and not communities["weak"].any()
+
+
+def test_directed_walks_that_die_are_named(study):
+    edges = frame(nx.bipartite.random_graph(300, 40, 0.2, seed=0))
+    study.run(edges, directed=True, **QUICK)
+    report = study_report(study.info())
+    assert "directed walks die at once" in report
+    assert "o communities" not in report
 
 
 def test_thirty_accounts(study):
@@ -48,20 +98,25 @@ def test_eight_separate_parts_among_many_pairs(study):
     "graph",
     [
         nx.complete_graph(60),
-        nx.gnm_random_graph(2000, 30_000, 0),
+        nx.gnm_random_graph(2000, 40_000, 0),
+        nx.gnm_random_graph(1500, 3000, 0),
+        nx.bipartite.gnmk_random_graph(120, 1500, 20_000, 0),
+        nx.bipartite.gnmk_random_graph(150, 1500, 4000, 0),
         nx.star_graph(3000),
         nx.path_graph(2),
     ],
-    ids=["clique", "random", "star", "one edge"],
+    ids=["clique", "dense", "sparse", "two-sided dense", "two-sided sparse", "star", "one edge"],
 )
 def test_a_graph_without_communities_says_so(study, graph):
     study.run(frame(graph), min_degree=1, **QUICK)
     assert "o communities" in study_report(study.info())
+    assert study.labels().filter(like="community_").isna().all(axis=None)
 
 
-def test_weights_alone_can_make_communities(study):
+@pytest.mark.parametrize("unit", [1, 1e19, 1e-30])
+def test_weights_alone_can_make_communities_in_any_unit(study, unit):
     edges = frame(nx.complete_graph(60))
-    edges["weight"] = np.where(edges.source // 20 == edges.target // 20, 30, 1)
+    edges["weight"] = np.where(edges.source // 20 == edges.target // 20, 30, 1) * unit
     study.run(edges, weighted=True, sizes=[10])
     assert groups_of(study.labels(), "community_10") == blocks(3, 20)
 

@@ -1,4 +1,4 @@
-"""Default resolutions, and the sample that a resolution needs."""
+"""What follows from the size of a graph: default resolutions, the sample, and the trials."""
 
 import math
 
@@ -7,6 +7,8 @@ _LARGE = tuple(step * 10**power for power in range(2, 8) for step in (10, 25, 50
 _FIT_ALL_UP_TO = 150_000
 _SAMPLED_PER_COMMUNITY = 25
 _FINEST_DEFAULT = 100
+_FEWEST_FITTED_HUBS = 100  # fewer points make no tree to speak of
+MOST_UNPIECED_EDGES = 500_000
 
 
 def default_sizes(accounts: int) -> list[int]:
@@ -19,3 +21,15 @@ def sample_size(accounts: int, smallest: int) -> int:
     """The same for all sizes from 100 up, so that adding one of them changes no other."""
     share = _SAMPLED_PER_COMMUNITY / min(smallest, _FINEST_DEFAULT)
     return min(accounts, max(_FIT_ALL_UP_TO, math.ceil(share * accounts)))
+
+
+def fits_hubs(hubs: int) -> bool:
+    """Whether the tree is fitted on the hubs of a two-sided graph, and not on every account."""
+    return hubs >= _FEWEST_FITTED_HUBS
+
+
+def trial_count(edges: int) -> int:
+    """A large graph can afford fewer, and its communities rest on more edges."""
+    if edges <= 5_000_000:
+        return 8
+    return 4 if edges <= 100_000_000 else 3

@@ -80,8 +80,9 @@ class Chain:
         """The stage's entry in `info`."""
         record = self.stored[stage].record
         entry = {"stage": stage, **record.facts}
-        if STAGES[stage].method:
-            entry["suggested"] = self.suggested(stage)
+        labelling = STAGES[STAGES[stage].serves or stage]
+        if labelling.method and labelling.name in self.stored:
+            entry["suggested"] = self.suggested(labelling.name)
         return entry | {
             "stale": stage not in self,
             "earlier_method": self.by_earlier_method(stage),

@@ -1,19 +1,22 @@
-"""`cluster`: the tree cut at each minimum size."""
+"""`cluster`: the communities of each minimum size, and how sure they are."""
 
 from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED
-from graphkit.communities.labels import settle, summary
-from graphkit.communities.tree import Tree, cut_tree, point_weights
+from graphkit.communities.evidence import suggest_sizes
+from graphkit.communities.resolution import Resolver
+from graphkit.communities.tree import point_weights
 from graphkit.options.stages import ClusterOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.needs import sizes_to_cut
 from graphkit.stages.task import Task
-from graphkit.store.arrays import read_array, read_csr, write_array
+from graphkit.stages.tree import load_mover, read_trial
+from graphkit.store.arrays import read_array, write_array
 from graphkit.store.records import Stage
+
+_ARRAYS = ("community", "confidence", "stability", "weak")  # in the order of a `Resolution`
 
 
 def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
@@ -22,30 +25,35 @@ def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     known = {row["size"]: row for row in earlier.record.facts["resolutions"]} if earlier else {}
     if earlier and (copied := [size for size in sizes if size in known]):
         job.each("copying", _copy, copied, earlier)
-    weighted = chain.options("embed").weighted
     fresh = [size for size in sizes if size not in known]
     threads = job.task.threads // max(1, min(len(fresh), job.at_once))
-    cuts = job.each("cutting", _cut, fresh, chain["prune"], chain["tree"], weighted, threads)
-    known |= {row["size"]: row for row in cuts}
-    nodes = chain["prune"].record.facts["nodes"]
-    job.facts = {"nodes": nodes, "resolutions": [known[size] for size in sizes]}
+    known |= {row["size"]: row for row in job.each("cutting", _cut, fresh, chain, threads)}
+    rows = [known[size] for size in sizes]
+    job.facts = {
+        "nodes": chain.facts("prune")["nodes"],
+        "resolutions": rows,
+        "suggested": suggest_sizes(rows),
+        "dead_walks": chain.facts("embed").get("dead_walks", False),
+    }
 
 
 def _copy(task: Task, size: int, earlier: Stage) -> None:
-    write_array(task.draft / f"community_{size}", read_array(earlier / f"community_{size}"))
+    for name in _ARRAYS:
+        write_array(task.draft / f"{name}_{size}", read_array(earlier / f"{name}_{size}"))
 
 
-def _cut(
-    task: Task, size: int, pruned: Stage, fitted: Stage, weighted: bool, threads: int
-) -> dict[str, Any]:
-    tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
-    points = read_array(fitted / "point")
-    clusters, _ = cut_tree(tree, point_weights(tree, points), size)
-    proposed = np.where(points != UNASSIGNED, clusters[points], UNASSIGNED)
+def _load_resolver(chain: Chain, threads: int) -> Resolver:
+    pruned, fitted = chain["prune"], chain["tree"]
+    mover = load_mover(pruned, chain.options("embed").weighted, threads)
+    trials = [read_trial(fitted, number) for number in range(fitted.record.facts["trials"])]
+    weights = point_weights(trials[0].tree, read_array(fitted / "point")).astype(np.float64)
+    parts, sample = read_array(pruned / "part"), read_array(fitted / "sample")
+    return Resolver(mover, parts, trials, sample, weights)
 
-    graph = task.shared("graph", lambda: read_csr(pruned / "both", weighted=weighted))
-    labels = settle(
-        graph, proposed, read_array(pruned / "hub"), read_array(pruned / "part"), size, threads
-    )
-    write_array(task.draft / f"community_{size}", labels)
-    return {"size": size, **summary(graph, labels, threads)}
+
+def _cut(task: Task, size: int, chain: Chain, threads: int) -> dict[str, Any]:
+    resolver = task.shared("resolver", lambda: _load_resolver(chain, threads))
+    *arrays, facts = resolver.resolve(size, chain.options("tree").seed)
+    for name, array in zip(_ARRAYS, arrays, strict=True):
+        write_array(task.draft / f"{name}_{size}", np.asarray(array))
+    return {"size": size, **facts}

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.communities.sizes import default_sizes
+from graphkit.communities.sizes import default_sizes, fits_hubs, trial_count
+from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.errors import TooLarge
 from graphkit.options.base import Options, format_bytes
 from graphkit.options.stages import (
@@ -99,30 +100,40 @@ def for_embed(chain: "Chain", options: EmbedOptions) -> Needs:
 
 
 def of_embedding(pruned: Facts, options: EmbedOptions) -> Needs:
-    table = 4 * pruned["nodes"] * (-(-options.dim // 8) * 8)
+    nodes, row = pruned["nodes"], 4 * (-(-options.dim // 8) * 8)
+    trained = pruned["hubs"] if trains_hubs_alone(nodes, pruned["hubs"], options) else nodes
+    table, model = row * nodes, 2 * row * trained
     graph = _graph(pruned, options.weighted)
     walker = graph if options.weighted else 0  # cumulative weights
     if options.walker == "pecanpy":
         walker = _PECANPY + (0 if options.p == options.q == 1 else graph)
     return Needs(
-        alone=2 * table + graph + walker + 140 * pruned["nodes"] + min(8 * graph, 128 * MIB),
+        alone=model + graph + walker + 60 * nodes + 80 * trained + min(8 * graph, 128 * MIB),
         shared=table,
         partition=6 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
-        disk=4 * table,  # one checkpoint is written while the last still stands
+        disk=max(3 * table, 2 * model),  # one checkpoint is written while the last still stands
     )
 
 
 def for_tree(chain: "Chain", options: TreeOptions) -> Needs:
-    return of_tree(chain.facts("prune"), chain.options("embed").dim, options.sample)
+    return of_tree(chain.facts("prune"), chain.options("embed"), options.sample)
 
 
-def of_tree(pruned: Facts, dim: int, sample: int) -> Needs:
+def of_tree(pruned: Facts, embedding: EmbedOptions, sample: int) -> Needs:
+    nodes, edges = pruned["nodes"], pruned["undirected_edges"]
+    if fits_hubs(pruned["hubs"]):
+        sample = min(sample, pruned["hubs"])
     return Needs(
-        alone=sample * (8 * dim + 600) + 40 * pruned["nodes"] + 128 * MIB,
-        shared=sample * (4 * dim + 4),
-        partition=min(16 * dim * pruned["nodes"], 256 * MIB),
-        disk=sample * (4 * dim + 320) + 16 * pruned["nodes"],
+        alone=sample * (8 * embedding.dim + 600) + 60 * nodes + 128 * MIB,
+        shared=_graph(pruned, embedding.weighted) + 20 * nodes,
+        partition=500 * sample + 80 * nodes + _of_pieces(edges),
+        disk=trial_count(edges) * (20 * sample + 4 * nodes + _of_pieces(edges)) + 20 * nodes,
     )
+
+
+def _of_pieces(edges: int) -> int:
+    """For a graph of pieces, or the clusters that are being divided into them."""
+    return min(32 * edges, 64 * MIB + edges)
 
 
 def sizes_to_cut(chain: "Chain", options: ClusterOptions) -> list[int]:
@@ -133,7 +144,13 @@ def sizes_to_cut(chain: "Chain", options: ClusterOptions) -> list[int]:
 def for_cluster(chain: "Chain", options: ClusterOptions) -> Needs:
     pruned, sizes = chain.facts("prune"), len(sizes_to_cut(chain, options))
     graph, nodes = _graph(pruned, chain.options("embed").weighted), pruned["nodes"]
-    return Needs(alone=0, shared=graph, partition=200 * nodes, disk=4 * nodes * sizes)
+    edges = pruned["undirected_edges"]
+    return Needs(
+        alone=0,
+        shared=graph + 60 * nodes + trial_count(edges) * (4 * nodes + _of_pieces(edges) // 2),
+        partition=60 * nodes + _of_pieces(edges),
+        disk=8 * nodes * sizes,
+    )
 
 
 def for_stability(chain: "Chain", options: StabilityOptions) -> Needs:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from graphkit.communities.agreement import most_alike, overlaps, scores
+from graphkit.communities.evidence import STABLE
 from graphkit.compute.progress import log
 from graphkit.compute.workers import LocalThreads
 from graphkit.leaning.agreement import agreement
@@ -21,7 +22,6 @@ from graphkit.store.records import GraphStore
 from graphkit.store.scratch import load_array, save_array
 from graphkit.store.writing import create_study
 
-RECOVERED = 0.75  # the mean Jaccard index of a community that counts as stable
 _SHARED = ("build", "prune")  # the stages that no seed changes
 
 
@@ -57,7 +57,7 @@ def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None
                 "ami": float(np.mean(each["ami"])) if some else None,
                 "lowest_ami": min(each["ami"]) if some else None,
                 "ari": float(np.mean(each["ari"])) if some else None,
-                "stable": float(np.mean(matches.mean(axis=1) >= RECOVERED)) if some else None,
+                "stable": float(np.mean(matches.mean(axis=1) >= STABLE)) if some else None,
             }
         )
     job.facts = {"runs": options.runs, "seeds": seeds, "resolutions": rows}

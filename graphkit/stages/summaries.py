@@ -8,6 +8,11 @@ from graphkit.wording import counted, table_lines
 Info = dict[str, Any]
 
 _WEAK_MODULARITY = 0.05
+_RESOLUTION_COLUMNS = ("size", "communities", "unassigned", "largest", "median", "modularity")
+_DEAD_WALKS = (
+    "Most directed walks die at once, at accounts that follow nobody in the graph, so the vectors "
+    "say little. Embed with --no-directed."
+)
 
 
 def _counts(info: Info, labels: dict[str, str]) -> str:
@@ -79,29 +84,53 @@ def heavy_pruning(facts: Info, options: PruneOptions) -> str | None:
 def embed(info: Info) -> list[str]:
     options = EmbedOptions.from_record(info["options"])
     vectors = "smoothed vectors" if options.smooth else "vectors"
-    return [
+    lines = [
         f"{info['nodes']:,} {vectors} of {info['dim']} dimensions, "
         f"from {info['walks']} {options.walker} walks of {options.length} each"
     ]
+    if info.get("trained", info["nodes"]) < info["nodes"]:
+        lines.append(f"the {info['trained']:,} hubs were trained, and the others follow from them")
+    if info.get("dead_walks"):
+        lines.append(_DEAD_WALKS)
+    return lines
 
 
 def tree(info: Info) -> list[str]:
-    return [f"UMAP and HDBSCAN fitted on {info['sampled']:,} of {info['nodes']:,} accounts"]
+    fitted = f"UMAP and HDBSCAN fitted on {info['sampled']:,} of {info['nodes']:,} accounts"
+    return [f"{fitted}, in {info['trials']} trials" if "trials" in info else fitted]
 
 
 def cluster(info: Info) -> list[str]:
     rows = info["resolutions"]
-    lines = [counted(len(rows), "resolution"), *table_lines(rows)]
-    empty = [f"{row['size']:,}" for row in rows if not row["communities"]]
-    if len(empty) == len(rows):
-        lines.append("No communities: the graph does not divide into groups this large. It may be")
-        lines.append("one dense group, have no structure, or need smaller --sizes.")
-    elif all((row["modularity"] or 0) < _WEAK_MODULARITY for row in rows):
-        lines.append("Modularity is near zero: these groups hold hardly more edges than chance")
-        lines.append("would give them, so the graph may have no communities.")
-    elif empty:
-        lines.append(f"The graph does not divide into groups of {' or '.join(empty)} accounts.")
+    shown = [{name: row[name] for name in _RESOLUTION_COLUMNS} for row in rows]
+    lines = [counted(len(rows), "resolution"), *table_lines(shown), *_why_empty(info)]
+    if weak := [f"{row['weak']:,} at size {row['size']:,}" for row in rows if row.get("weak")]:
+        lines.append(f"weak communities, which `export --summary` marks: {', '.join(weak)}")
     return lines
+
+
+def _why_empty(info: Info) -> list[str]:
+    rows = info["resolutions"]
+    empty = [f"{row['size']:,}" for row in rows if not row["communities"]]
+    if len(empty) < len(rows):
+        if all((row["modularity"] or 0) < _WEAK_MODULARITY for row in rows):
+            return [
+                "Modularity is near zero: these groups hold hardly more edges than chance",
+                "would give them, so the graph may have no communities.",
+            ]
+        sizes = " or ".join(empty)
+        return [f"The graph does not divide into groups of {sizes} accounts."] if empty else []
+    if info.get("dead_walks"):
+        return [_DEAD_WALKS]
+    if all(row.get("by_chance") for row in rows):
+        return [
+            "No communities: the best groups hold no more edges than the best groups of a random",
+            "graph with these degrees would. It has no structure, or is one dense group.",
+        ]
+    return [
+        "No communities: the graph does not divide into groups this large, beyond chance. It may",
+        "be random, be one dense group, or need smaller --sizes.",
+    ]
 
 
 def stability(info: Info) -> list[str]:

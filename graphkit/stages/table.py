@@ -117,6 +117,7 @@ _ROWS = (  # each after the one that it reads
         summary=summaries.tree,
         derive=_lazy("tree:tree_options"),
         serves="cluster",
+        revision=2,
     ),
     StageKind(
         name="cluster",
@@ -132,8 +133,11 @@ _ROWS = (  # each after the one that it reads
             rows="resolutions",
             level="size",
             level_title="minimum size",
+            of_accounts=("confidence",),
+            of_communities=("stability", "weak"),
         ),
         extends=True,
+        revision=2,
     ),
     StageKind(
         name="stability",

@@ -1,31 +1,35 @@
-"""`tree`, the slow half of `cluster`: UMAP and HDBSCAN on a sample, and a place for everyone."""
+"""`tree`, the slow half of `cluster`: several trials of UMAP, HDBSCAN and pieces; and the map."""
 
-from typing import Any
+from math import gcd
 
 import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, has_vector
-from graphkit.communities.neighbours import Index, build_index, search
-from graphkit.communities.persistence import rate_sizes, suggest_sizes
-from graphkit.communities.sizes import default_sizes, sample_size
-from graphkit.communities.tree import Tree, grow_tree, point_weights
+from graphkit.communities.groups import Groups
+from graphkit.communities.moves import Mover
+from graphkit.communities.neighbours import build_index, search
+from graphkit.communities.sizes import fits_hubs, sample_size, trial_count
+from graphkit.communities.tree import Tree, grow_tree
+from graphkit.communities.trials import Trial, borrowed_points, make_trial
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
-from graphkit.compute.threads import spans
+from graphkit.graph.rows import with_mean_weight_one
 from graphkit.options.stages import TreeOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.needs import sizes_to_cut
-from graphkit.stages.pieces import load_pieces, piece
 from graphkit.stages.task import Task
-from graphkit.store.arrays import StoredArray, read_array, write_array
-from graphkit.store.records import Recorded, Stage
+from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
+from graphkit.store.records import Stage
 from graphkit.store.scratch import load_array, save_array
 
-NEIGHBOURS, DIMENSIONS, MIN_SAMPLES = 15, 8, 10
-ASSIGNED_CHUNKS = 4  # of vectors in a task: enough queries for each cell's product to be efficient
-_PROBES, _PROBES_TO_ASSIGN = 6, 3
-_EPOCHS, _MAP_EPOCHS = 200, 100
-_MAP_SCATTER = 0.03  # so that accounts which share a sampled account do not hide each other
+DIMENSIONS, MIN_SAMPLES = 8, 5
+# For each trial in turn. They differ, so that what all trials find does not rest on one choice.
+NEIGHBOURS = (10, 8, 12, 9, 14, 11, 7, 13)
+_PROBES = 6
+_EPOCHS, _FEWER_EPOCHS = 200, 100  # the second for the map, and for many points
+_MANY_POINTS = 100_000
+_MAP_SCATTER = 0.03  # so that accounts which share their points do not hide each other
+_MAP_DRIFT = 0.5  # the most of the way from an account's point to a second one
 
 
 def tree_options(chain: Chain, last: TreeOptions) -> TreeOptions:
@@ -36,19 +40,43 @@ def tree_options(chain: Chain, last: TreeOptions) -> TreeOptions:
 
 
 def fit_tree(job: Job, chain: Chain, options: TreeOptions) -> None:
-    pruned, embedded, sample, seed = chain["prune"], chain["embed"], options.sample, options.seed
-    job.folders("fit", "pieces")
-    vectors = embedded / "vectors"
-    sampled = job.once("finding neighbours", _find_neighbours, pruned, vectors, sample, seed)
-    job.once("reducing", _reduce, seed)
-    job.once("growing the tree", _grow)
-    stored = StoredArray(vectors)
-    partitions = spans(len(stored), ASSIGNED_CHUNKS * stored.chunk_rows)
-    job.each("assigning", _assign, enumerate(partitions), vectors)
-    job.once("drawing the map", _draw_map, [rows.stop - rows.start for rows in partitions], seed)
-    rated = job.once("rating sizes", _rate_sizes, default_sizes(len(stored)))
-    job.facts = {"nodes": embedded.record.facts["nodes"], "sampled": sampled}
-    job.facts |= {"sizes": rated, "suggested": suggest_sizes(rated)}
+    pruned, weighted = chain["prune"], chain.options("embed").weighted
+    job.folders("fit")
+    sampled = job.once("finding neighbours", _find_neighbours, pruned, chain["embed"], options)
+    trials = trial_count(pruned.record.facts["undirected_edges"])
+    job.at_once = gcd(trials, job.at_once)  # so that the last trial leaves no thread idle
+    threads = job.task.threads // job.at_once
+    job.each("trials", _try, range(trials), pruned, weighted, options.seed, threads)
+    job.once("drawing the map", _draw_map, options.seed)
+    job.facts = {"nodes": chain.facts("embed")["nodes"], "sampled": sampled, "trials": trials}
+
+
+def load_mover(pruned: Stage, weighted: bool, threads: int) -> Mover:
+    graph = with_mean_weight_one(read_csr(pruned / "both", weighted=weighted, threads=threads))
+    return Mover(graph, read_array(pruned / "hub"), threads)
+
+
+def read_trial(fitted: Stage, number: int) -> Trial:
+    def read(name: str) -> Array:
+        return read_array(fitted / _name(number, name))
+
+    ties = Csr(*(read(f"pieces/{name}") for name in Csr._fields))
+    pieces = Groups(ties, read("pieces/volumes"), read("pieces/accounts"))
+    return Trial(Tree(*map(read, Tree._fields)), read("piece"), pieces)
+
+
+def _write_trial(task: Task, number: int, trial: Trial) -> None:
+    ties, volumes, accounts = trial.pieces
+    of_pieces = ties._asdict() | {"volumes": volumes, "accounts": accounts}
+    arrays = trial.tree._asdict() | {"piece": trial.piece}
+    arrays |= {f"pieces/{name}": array for name, array in of_pieces.items()}
+    for name, array in arrays.items():
+        write_array(task.draft / _name(number, name), array)
+
+
+def _name(trial: int, array: str) -> str:
+    """The first trial's tree is the stage's own, from which persistence is read."""
+    return array if trial == 0 and array in Tree._fields else f"trial_{trial}/{array}"
 
 
 def _save(task: Task, **arrays: Array) -> None:
@@ -60,72 +88,73 @@ def _load(task: Task, *names: str) -> list[Array]:
     return [load_array(task.file("fit", name)) for name in names]
 
 
-def _find_neighbours(task: Task, pruned: Stage, vectors: Recorded, sample: int, seed: int) -> int:
-    stored = StoredArray(vectors)
-    present = np.concatenate([has_vector(stored.read(rows)) for rows in stored.chunks])
-    # Hubs are few and alike, and would form communities of their own.
-    eligible = present & ~read_array(pruned / "hub")
-    eligible = np.flatnonzero(eligible if eligible.any() else present)
-    accounts = np.sort(np.random.default_rng(seed).permutation(eligible)[:sample])
-    index, order = build_index(stored.take(accounts), seed, task.threads)
-    _save(task, **index._asdict(), start=principal_start(index.vectors, DIMENSIONS, seed))
+def _choose_sample(pruned: Stage, options: TreeOptions) -> Array:
+    """The hubs of a crawl have the most edges, and so the best vectors.
+
+    Each part of the graph has an account in the sample, from which its others take their points.
+    """
+    hubs, parts = read_array(pruned / "hub"), read_array(pruned / "part")
+    eligible = hubs if fits_hubs(int(hubs.sum())) else ~hubs
+    chosen = np.random.default_rng(options.seed).permutation(np.flatnonzero(eligible))
+    chosen = chosen[: options.sample]
+    unreached = np.bincount(parts, minlength=len(parts)) > 1
+    unreached[parts[chosen]] = False
+    return np.union1d(chosen, np.flatnonzero(unreached))
+
+
+def _find_neighbours(task: Task, pruned: Stage, embedded: Stage, options: TreeOptions) -> int:
+    accounts, stored = _choose_sample(pruned, options), StoredArray(embedded / "vectors")
+    vectors = stored.take(accounts, task.threads)
+    accounts, vectors = accounts[has_vector(vectors)], vectors[has_vector(vectors)]
+    index, order = build_index(vectors, options.seed, task.threads)
+    del vectors
+    _save(task, start=principal_start(index.vectors, DIMENSIONS, options.seed))
     write_array(task.draft / "sample", accounts[order].astype(np.uint32))
 
-    k = min(NEIGHBOURS, max(2, len(accounts) // 4))  # a tiny graph's communities are tinier still
+    k = min(max(NEIGHBOURS), max(2, len(accounts) // 4))  # a tiny graph's groups are tinier still
     with task.progress("finding neighbours") as advance:
-        nearest = search(index, index.vectors, k, _PROBES, task.threads, advance)
-    del index
-    indptr, indices, weights = fuzzy_graph(*nearest).plain
-    _save(task, indptr=indptr, indices=indices, weights=weights)
+        nearest, similarities = search(index, index.vectors, k, _PROBES, task.threads, advance)
+    _save(task, nearest=nearest, similarities=similarities)
     return len(accounts)
 
 
-def _lay_out(task: Task, label: str, start: Array, epochs: int, seed: int) -> Array:
-    graph = Csr(*_load(task, "indptr", "indices", "weights"))
-    with task.progress(label) as advance:
-        return lay_out(graph, start, epochs, seed, task.threads, advance)
+def _neighbour_graph(task: Task, k: int) -> Csr:
+    nearest, similarities = _load(task, "nearest", "similarities")
+    return fuzzy_graph(nearest[:, :k].copy(), similarities[:, :k])
 
 
-def _reduce(task: Task, seed: int) -> None:
-    _save(task, points=_lay_out(task, "reducing", _load(task, "start")[0], _EPOCHS, seed))
+def _try(task: Task, number: int, pruned: Stage, weighted: bool, seed: int, threads: int) -> None:
+    def go_on(share: float) -> None:
+        task.check()
+
+    seed = int(np.random.default_rng([seed, number]).integers(2**31))
+    (start,) = _load(task, "start")
+    epochs = _FEWER_EPOCHS if len(start) > _MANY_POINTS else _EPOCHS
+    layout = lay_out(
+        _neighbour_graph(task, NEIGHBOURS[number]), start, epochs, seed, threads, go_on
+    )
+    tree = grow_tree(layout, min(MIN_SAMPLES, max(1, len(layout) // 10)), threads, go_on)
+    mover = task.shared("graph", lambda: load_mover(pruned, weighted, threads))
+    sample = read_array(task.draft / "sample")
+    trial, clusters = make_trial(mover, tree, sample, seed)
+    _write_trial(task, number, trial)
+    if number == 0:
+        write_array(task.draft / "point", borrowed_points(mover, sample, clusters, seed))
+        _save(task, layout=layout, second=borrowed_points(mover, sample, clusters, seed + 1))
 
 
-def _grow(task: Task) -> None:
-    (points,) = _load(task, "points")
-    min_samples = min(MIN_SAMPLES, max(1, len(points) // 10))
-    with task.progress("growing the tree") as advance:
-        tree = grow_tree(points, min_samples, task.threads, advance)
-    for name, array in tree._asdict().items():
-        write_array(task.draft / name, array)
-
-
-def _assign(task: Task, item: tuple[int, slice], vectors: Recorded) -> None:
-    """Each account gets a point of the tree: its own if it was sampled, or else the nearest."""
-    number, rows = item
-    sample = task.shared("sample", lambda: read_array(task.draft / "sample"))
-    points = np.full(rows.stop - rows.start, UNASSIGNED, np.int32)
-    own = np.flatnonzero((sample >= rows.start) & (sample < rows.stop))
-    points[sample[own] - rows.start] = own
-    queries = read_array(vectors, rows)
-    others = has_vector(queries) & (points == UNASSIGNED)
-    if others.any():
-        index = task.shared("index", lambda: Index(*_load(task, *Index._fields)))
-        points[others] = search(index, queries[others], 1, _PROBES_TO_ASSIGN, threads=1)[0][:, 0]
-    save_array(piece(task, "point", number), points)
-
-
-def _rate_sizes(task: Task, sizes: list[int]) -> list[dict[str, Any]]:
-    tree = Tree(*(read_array(task.draft / name) for name in Tree._fields))
-    return rate_sizes(tree, point_weights(tree, read_array(task.draft / "point")), sizes)
-
-
-def _draw_map(task: Task, lengths: list[int], seed: int) -> None:
-    start = principal_start(_load(task, "points")[0], dimensions=2, seed=seed)
-    places = _lay_out(task, "drawing the map", start, _MAP_EPOCHS, seed)
-    points = load_pieces(task, "point", lengths, np.int32)
-    scatter = np.random.default_rng(seed).standard_normal((len(points), 2), np.float32)
-    everyone = places[points] + np.float32(_MAP_SCATTER) * scatter
+def _draw_map(task: Task, seed: int) -> None:
+    layout, second = _load(task, "layout", "second")
+    neighbours = _neighbour_graph(task, max(NEIGHBOURS))
+    start = principal_start(layout, dimensions=2, seed=seed)
+    with task.progress("drawing the map") as advance:
+        places = lay_out(neighbours, start, _FEWER_EPOCHS, seed, task.threads, advance)
+    points, random = read_array(task.draft / "point"), np.random.default_rng(seed)
+    everyone = places[points]
+    everyone += (
+        _MAP_DRIFT * random.random((len(points), 1), np.float32) * (places[second] - everyone)
+    )
+    everyone += _MAP_SCATTER * random.standard_normal(everyone.shape, np.float32)
     everyone[read_array(task.draft / "sample")] = places
     everyone[points == UNASSIGNED] = np.nan
-    write_array(task.draft / "point", points)
     write_array(task.draft / "map", everyone)

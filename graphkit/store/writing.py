@@ -86,6 +86,7 @@ def commit(store: GraphStore, stage: str, draft: Path, record: Record) -> None:
     for path in [*draft.rglob("zarr.json"), draft]:
         flush(path)
     home, replaced = store.home(stage), store.replaced(stage)
+    write_group(store.root, {"graphkit_format": FORMAT})  # an older release must now refuse it
     write_group(home.parent, {})
     if home.exists():
         shutil.rmtree(replaced, ignore_errors=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.agreement import overlaps
+from graphkit.communities.evidence import STABLE
 from graphkit.communities.tree import Tree, cut_tree, point_weights
 from graphkit.errors import InputError, StudyError
 from graphkit.options.base import flag
@@ -91,6 +92,8 @@ class Labelling:
         if self._has_stability and labels.max() > 0:
             matches = read_array(self._chain["stability"] / self.method.column(level, "jaccard"))
             found["stability"] = matches.mean(axis=1)
+            if "weak" in found:
+                found["weak"] |= found["stability"] < STABLE
         return found
 
     def _persistence(self, size: int, labels: Labels) -> Array:

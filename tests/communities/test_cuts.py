@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from graphkit.arrays import UNASSIGNED
-from graphkit.communities.labels import modularity, settle
+from graphkit.communities.labels import summary
 from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.communities.tree import Tree, cut_tree, grow_tree
 from tests.support import csr
@@ -71,20 +71,6 @@ def test_memory_does_not_follow_the_size():
     assert peaks[2] <= peaks[1]
 
 
-def test_hubs_vote_strays_move_and_random_followers_stay_out():
-    cliques = nx.disjoint_union_all(nx.complete_graph(size) for size in (10, 14, 12))
-    hub, follower = 36, 37
-    edges = [
-        *cliques.edges,
-        *((hub, n) for n in range(8, 24)),
-        *((follower, n) for n in (0, 10, 24)),
-    ]
-    proposed = np.array([5] * 10 + [6] * 14 + [7] * 12 + [5, 5], np.int32)
-    proposed[11], proposed[25] = 7, UNASSIGNED
-    labels = settle(csr(edges), proposed, np.arange(38) == hub, np.zeros(38, np.int32), 5, 2)
-    assert labels.tolist() == [3] * 10 + [1] * 14 + [2] * 12 + [1, UNASSIGNED]
-
-
 @pytest.mark.parametrize("weighted", [False, True])
 def test_modularity_matches_networkx(weighted):
     graph = nx.karate_club_graph()
@@ -92,7 +78,7 @@ def test_modularity_matches_networkx(weighted):
     groups = [range(15), range(15, 30), [30], [31], [32], [33]]
     expected = nx.community.modularity(graph, map(set, groups), "weight" if weighted else None)
     rows = csr(list(graph.edges.data("weight") if weighted else graph.edges))
-    assert modularity(rows, labels, 2) == pytest.approx(expected)
+    assert summary(rows, labels, 2)["modularity"] == pytest.approx(expected)
 
 
 def test_default_sizes_suit_the_graph():

@@ -3,12 +3,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from sklearn import metrics
-from sklearn.datasets import make_blobs
 
 from graphkit.communities.agreement import commonest, most_alike, overlaps, scores
-from graphkit.communities.persistence import rate_sizes, suggest_sizes
 from graphkit.communities.profiles import count_ties, top_of_each
-from graphkit.communities.tree import Tree, cut_tree, grow_tree
+from graphkit.communities.tree import Tree, cut_tree
 from graphkit.communities.words import distinctive_words, read_bios
 from tests.support import csr
 
@@ -62,14 +60,6 @@ def test_the_top_of_each_group():
 def test_persistence_of_a_known_tree():
     tree = Tree(np.array([[0, 1], [2, 3], [5, 4], [6, 7]], np.int32), np.array([1, 2, 4, 10], "f4"))
     assert cut_tree(tree, np.ones(5), 2)[1] == pytest.approx([0.9, 0.9, 0.8, 0.8, 0.6])
-
-
-def test_both_planted_levels_are_suggested():
-    centres = [(1000 * coarse, 40 * fine) for coarse in range(3) for fine in range(5)]
-    points = make_blobs(1500, centers=centres, random_state=0)[0].astype(np.float32)
-    rated = rate_sizes(grow_tree(points, 10, 1), np.ones(1500), [25, 50, 100, 200, 400, 600])
-    clusters = {row["size"]: row["clusters"] for row in rated}
-    assert sorted(clusters[size] for size in suggest_sizes(rated)) == [3, 15]
 
 
 def test_words_are_shared_and_name_nobody():

@@ -12,6 +12,7 @@ import zarr
 
 from graphkit import Study
 from graphkit.errors import StudyError
+from graphkit.reports.stages import study_report
 from graphkit.stages.job import Job
 from graphkit.stages.table import STAGES
 from graphkit.store.arrays import StoredArray, read_array, write_array
@@ -77,14 +78,14 @@ def test_an_array_of_the_reference_size_is_few_files(tmp_path):
 
 def test_plain_zarr_reads_a_study(finished):
     group = zarr.open_group(finished.path, mode="r")
-    assert group.attrs["graphkit_format"] == 1
+    assert group.attrs["graphkit_format"] == 2
     assert (group["follows"]["prune"]["out"]["indices"][:] == finished.to_scipy().indices).all()
 
 
 def test_a_newer_format_is_refused_by_name(finished):
     path = finished.path / "zarr.json"
     path.write_text(json.dumps({"attributes": {"graphkit_format": 99}}))
-    with pytest.raises(StudyError, match=r"format 99.*up to format 1"):
+    with pytest.raises(StudyError, match=r"format 99.*up to format 2"):
         Study(finished.path)
 
 
@@ -98,9 +99,18 @@ def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(Job, "_run")  # nothing is out of date
         study.run()
-    assert {name for stages in study.info().values() for name in stages} == set(STAGES)
+    assert {name for stages in study.info().values() for name in stages} == set(STAGES) - {
+        "leiden",
+        "plain",
+    }
     assert study.communities()["stability"].notna().all()
-    assert study.cluster(sizes=[8])["resolutions"][-1]["communities"] == 3
+    assert "an earlier method made it" in study_report(study.info())
+    with pytest.raises(StudyError, match=r"earlier method.*--force"):
+        study.cluster(sizes=[8])
+    assert json.loads((study.path / "zarr.json").read_text())["attributes"]["graphkit_format"] == 1
+    assert study.cluster(sizes=[8], force=True)["resolutions"][-1]["communities"] == 3
+    assert "confidence_8" in study.labels()
+    assert json.loads((study.path / "zarr.json").read_text())["attributes"]["graphkit_format"] == 2
 
 
 def test_a_second_writer_is_refused(finished):

@@ -4,10 +4,15 @@ const MEASURES = [
   ["accounts", "Accounts", count, "All kept accounts, not only those on the map"],
   ["conductance", "Conductance", fixed, "The share of its edge ends that lead outside; lower is more apart"],
   ["persistence", "Persistence", fixed, "How long it lasts in the cluster tree, from 0 to 1"],
-  ["stability", "Stability", fixed, "Its mean Jaccard index with its best match under other seeds"],
+  ["stability", "Stability", fixed, "Its mean Jaccard index with its best match in other trials"],
   ["leaning", "Leaning", fixed, "The mean of its accounts that have one"],
 ].filter(([key]) => key in data.resolutions[0].rows[0]);
 let rowsLeft = [];
+
+function weakMark(row) {
+  const title = "Other trials do not find it again, or nine tenths of its edges lead outside";
+  return row.weak ? element("span", { className: "weak", title }, "weak") : "";
+}
 
 function drawTable() {
   const value = (row) => (state.sort === "name" ? nameOf(row) : row[state.sort]);
@@ -31,14 +36,14 @@ function addRows() {
     className: row.community === state.community ? "picked" : "",
     onclick: () => show({ community: row.community === state.community ? 0 : row.community, point: null }),
   }, element("td", {}, dot(colourOf(row)), `${row.community}`),
-  element("td", { className: "name", title: nameOf(row) }, nameOf(row)),
+  element("td", { className: "name", title: nameOf(row) }, weakMark(row), nameOf(row)),
   MEASURES.map(([key, , format]) => element("td", { className: "number" }, format(row[key]))))));
 }
 
 function communityChip(level, community, share) {
   const row = data.resolutions[level].rows[community - 1];
   return element("a", { className: "chip", title: nameOf(row), onclick: () => show({ level, community, point: null }) },
-    dot(colourOf(row)), `${community}${share ? ` (${percent(share)})` : ""}: ${nameOf(row)}`);
+    dot(colourOf(row)), weakMark(row), `${community}${share ? ` (${percent(share)})` : ""}: ${nameOf(row)}`);
 }
 
 function histogram(counts) {
@@ -52,7 +57,7 @@ function describeCommunity(row) {
   const sizeAt = (step) => count(data.resolutions[level + step]?.size ?? 0);
   const children = (data.resolutions[level - 1]?.rows ?? []).filter((each) => each.parent === row.community);
   return [
-    element("h3", {}, dot(colourOf(row)), `${row.community}: ${nameOf(row)}`),
+    element("h3", {}, dot(colourOf(row)), weakMark(row), `${row.community}: ${nameOf(row)}`),
     element("div", { className: "figures" }, MEASURES.map(([key, label, format, title]) =>
       element("div", { title }, element("b", {}, format(row[key])), element("span", { className: "muted" }, label)))),
     ...part("Characteristic accounts", row.typical.length

@@ -1,0 +1,245 @@
+"""A graph of groups of accounts, and the two objectives by which its groups are joined.
+
+*Modularity* only proposes. What decides is the likelihood of a planted partition in which each
+community has a density of its own, less the cost of saying who is in which community. Unlike
+modularity, it can keep a tiny, tight community beside a huge, loose one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
+from graphkit.compute.jit import inline, kernel
+from graphkit.compute.simd import prefetch
+from graphkit.compute.threads import in_threads
+
+EDGES_AHEAD = 48
+_LEAST_GAIN = 1e-6  # so that rounding cannot move a group back and forth
+_BATCH_ENDS = 1 << 21
+
+
+class Groups(NamedTuple):
+    ties: Csr  # in no order within a row; a group's own edge ends are a tie to itself
+    volumes: Array  # edge ends, with any that `ties` leaves out
+    accounts: Array
+
+    @property
+    def matrix(self) -> scipy.sparse.csr_array:
+        indptr, indices, weights = self.ties
+        return scipy.sparse.csr_array((weights, indices, indptr), (self.ties.rows,) * 2)
+
+
+class Objective(NamedTuple):
+    ends: float  # of the whole graph
+    outside: float  # the density between communities, where 1 is what degrees alone would give
+    resolution: float = 0.0  # of modularity; at 0, the objective is the likelihood
+
+
+def densities(inside: Array, volumes: Array, ends: float) -> tuple[float, float]:
+    """Within communities and between them, from each one's edge ends that stay inside."""
+    expected = float(volumes @ volumes) / ends
+    return float(inside.sum()) / expected, float(ends - inside.sum() + 1) / (ends - expected + 1)
+
+
+def fitted_resolution(within: float, outside: float) -> float:
+    """The one at which modularity is the likelihood of equal densities (Newman, 2016)."""
+    return (within - outside) / float(np.log(within / outside)) if within > outside else 1.0
+
+
+def compact(labels: Array) -> Labels:
+    """The same communities, numbered from 0 without gaps."""
+    used = np.bincount(labels + 1)[1:] > 0
+    return np.append(np.cumsum(used) - 1, UNASSIGNED).astype(np.int32)[labels]
+
+
+def small_labels(labels: Array) -> Array:
+    """Every pass reads labels at random, so it matters how many fit in the cache."""
+    return labels.astype(np.int16 if labels.max() < 2**15 - 1 else np.int32)
+
+
+def members_in_batches(labels: Labels, volumes: Array) -> list[Array]:
+    """The members of whole communities, in their order and in batches of like work."""
+    order = np.argsort(small_labels(labels), kind="stable")
+    starts = offsets(np.bincount(labels + 1))[1:]
+    work = offsets(np.bincount(labels + 1, volumes)[1:]) // _BATCH_ENDS
+    cuts = starts[np.flatnonzero(np.diff(work[:-1])) + 1]
+    return np.split(order[starts[0] :], cuts - starts[0])
+
+
+def joined(groups: Groups, labels: Labels, threads: int = 1) -> Groups:
+    """A group for each of these compact labels. Ties to the unassigned are left out."""
+    count, small = int(labels.max()) + 1, small_labels(labels)
+
+    def join(members: Array) -> tuple[Array, Array, Array]:
+        return _join(groups.ties.plain, members, small, count)
+
+    batches = members_in_batches(labels, groups.volumes)
+    rows = in_threads(join, batches, threads)
+    lengths, indices, weights = map(np.concatenate, zip(*rows, strict=True))
+    volumes, accounts = (
+        np.bincount(labels + 1, each, count + 1)[1:] for each in (groups.volumes, groups.accounts)
+    )
+    return Groups(Csr(offsets(lengths), indices, weights), volumes, accounts)
+
+
+@kernel
+def _join(graph: Any, members: Array, labels: Labels, count: int) -> tuple[Array, Array, Array]:
+    indptr, indices, weights = graph
+    room = 0
+    for member in members:
+        room += indptr[member + 1] - indptr[member]
+    lengths = np.empty(len(members), np.int64)
+    others, totals = np.empty(room, np.uint32), np.empty(room, np.float32)
+    tally, seen = np.zeros(count + 1), np.empty(count + 2, np.int64)  # UNASSIGNED tallies last
+    rows = filled = kinds = 0
+    for place, member in enumerate(members):
+        for edge in range(indptr[member], indptr[member + 1]):
+            label, weight = neighbour(indices, weights, labels, edge)
+            seen[kinds] = label
+            kinds += (tally[label] == 0) & (weight > 0)
+            tally[label] += weight
+        if place + 1 == len(members) or labels[members[place + 1]] != labels[member]:
+            first = filled
+            for label in seen[:kinds]:
+                if label != UNASSIGNED:
+                    others[filled], totals[filled] = label, tally[label]
+                    filled += 1
+                tally[label] = 0
+            lengths[rows] = filled - first
+            rows, kinds = rows + 1, 0
+    return lengths[:rows].copy(), others[:filled].copy(), totals[:filled].copy()
+
+
+@inline
+def neighbour(indices: Array, weights: Array, labels: Labels, edge: Any) -> Any:
+    """The label at the other end of an edge, and its weight."""
+    prefetch(labels, indices[np.uint64(min(edge + EDGES_AHEAD, len(indices) - 1))])
+    weight = np.float64(weights[np.uint64(edge)]) if len(weights) else 1.0
+    return labels[indices[np.uint64(edge)]], weight
+
+
+def within(groups: Groups, members: Array, labels: Labels, places: Array) -> Groups:
+    """These members alone, each tied only to its own community. `places` numbers them anew."""
+    ties = Csr(*_within(groups.ties.plain, members, labels, places))
+    return Groups(ties, groups.volumes[members], groups.accounts[members])
+
+
+@kernel
+def _within(
+    graph: Any, members: Array, labels: Labels, places: Array
+) -> tuple[Array, Array, Array]:
+    indptr, indices, weights = graph
+    room = 1
+    for member in members:
+        room += indptr[member + 1] - indptr[member]
+    starts = np.zeros(len(members) + 1, np.int64)
+    others, kept = np.empty(room, np.uint32), np.empty(room, np.float32)
+    filled = 0
+    for place, member in enumerate(members):
+        own = labels[member]
+        for edge in range(indptr[member], indptr[member + 1]):
+            label, kept[filled] = neighbour(indices, weights, labels, edge)
+            others[filled] = indices[edge]
+            filled += label == own
+        starts[place + 1] = filled
+    for edge in range(filled):
+        others[edge] = places[others[edge]]
+    return starts, others[:filled], kept[:filled]
+
+
+def reweighted(groups: Groups, factor: float) -> Groups:
+    """With each tie between two groups multiplied by a factor."""
+    indptr, indices, weights = groups.ties.plain
+    own = np.repeat(np.arange(groups.ties.rows), groups.ties.degrees) == indices
+    return groups._replace(ties=Csr(indptr, indices, np.where(own, weights, factor * weights)))
+
+
+def climb(groups: Groups, labels: Labels, objective: Objective, seed: int) -> Labels:
+    """Move groups one at a time to a neighbour's community, while the objective rises.
+
+    The ties need weights, as those of `joined` and `within` have.
+    """
+    order = np.random.default_rng(seed).permutation(len(labels))
+    moved = labels.astype(np.int32)
+    _climb(groups.ties, groups.volumes, groups.accounts, moved, objective, order)
+    return compact(moved)
+
+
+def agglomerate(groups: Groups, objective: Objective, seed: int) -> Labels:
+    """Louvain's method: climb from lone groups, join those that came together, and repeat."""
+    labels = np.arange(groups.ties.rows, dtype=np.int32)
+    while True:
+        step = climb(groups, np.arange(groups.ties.rows, dtype=np.int32), objective, seed)
+        labels = step[labels]
+        if step.max() + 1 == len(step):
+            return labels
+        groups = joined(groups, step)
+
+
+@inline
+def worth(inside: Any, volume: Any, accounts: Any, objective: Any) -> Any:
+    """A community's term of the objective."""
+    ends, outside, resolution = objective
+    if resolution > 0:
+        return (inside - resolution * volume * volume / ends) / 2
+    if accounts <= 0:
+        return 0.0
+    expected = outside * volume * volume / ends
+    if inside <= expected or expected <= 0:
+        return accounts * np.log(accounts)
+    return (
+        accounts * np.log(accounts) + (inside * np.log(inside / expected) - inside + expected) / 2
+    )
+
+
+@kernel
+def _climb(
+    graph: Any, volumes: Array, accounts: Array, labels: Labels, objective: Any, queue: Array
+) -> None:
+    """`queue` is a ring of the groups to look at. A move puts the group's neighbours back in."""
+    indptr, indices, weights = graph
+    count = len(labels)
+    inside, volume, size = np.zeros(count), np.zeros(count), np.zeros(count)
+    for group, label in enumerate(labels):
+        volume[label] += volumes[group]
+        size[label] += accounts[group]
+        for edge in range(indptr[group], indptr[group + 1]):
+            inside[label] += weights[edge] * (labels[indices[edge]] == label)
+    worths = np.array([worth(inside[n], volume[n], size[n], objective) for n in range(count)])
+
+    tally, seen = np.zeros(count), np.empty(count + 1, np.uint32)
+    queued, head, waiting = np.ones(count, np.bool_), 0, count
+    while waiting:
+        group = queue[head]
+        head, waiting, queued[group] = (head + 1) % count, waiting - 1, False
+        own, kinds, loop = labels[group], 0, 0.0
+        for edge in range(np.uint64(indptr[group]), np.uint64(indptr[group + 1])):
+            label = np.uint32(labels[indices[edge]])
+            loop += weights[edge] * (indices[edge] == group)
+            seen[kinds] = label
+            kinds += (tally[label] == 0) & (weights[edge] > 0)
+            tally[label] += weights[edge]
+        left = inside[own] - 2 * tally[own] + loop
+        rest = worth(left, volume[own] - volumes[group], size[own] - accounts[group], objective)
+        best, best_gain, best_inside = own, worths[own] - rest + _LEAST_GAIN, 0.0
+        for label in seen[:kinds]:
+            grown = inside[label] + 2 * tally[label] + loop
+            tally[label] = 0
+            if label != own:
+                totals = volume[label] + volumes[group], size[label] + accounts[group]
+                gain = worth(grown, totals[0], totals[1], objective) - worths[label]
+                if gain > best_gain:
+                    best, best_gain, best_inside = np.int32(label), gain, grown
+        if best == own:
+            continue
+        labels[group] = best
+        inside[own], inside[best] = left, best_inside
+        worths[own], worths[best] = rest, worths[best] + best_gain
+        volume[own], volume[best] = volume[own] - volumes[group], volume[best] + volumes[group]
+        size[own], size[best] = size[own] - accounts[group], size[best] + accounts[group]
+        for other in indices[indptr[group] : indptr[group + 1]]:
+            if not queued[other] and labels[other] != best:
+                queue[(head + waiting) % count], queued[other] = other, True
+                waiting += 1
