@@ -230,6 +230,8 @@ def _simulate(arguments: Arguments) -> None:
     print(f"Wrote {crawl.rows:,} follows of {crawl.accounts:,} accounts to {crawl.follows},")
     print(f"and their {crawl.communities:,} planted communities to {crawl.truth}.")
     print("Beside them are retweets, profiles and an audit's tables. All of it is simulated.")
+    if arguments.get("second_wave"):
+        print(f"The later crawl, and its planted events, are in {crawl.folder / 'second-wave'}.")
     _next(_line("run", "my-study", "--config", crawl.folder / "study.toml"))
 
 

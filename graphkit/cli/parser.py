@@ -150,4 +150,4 @@ def _others(command: Any) -> None:
     )
     simulate.add("out", "a folder for follows, retweets, an audit's tables and more", metavar="OUT")
     simulate.add("--scale", "1 is 41M accounts (default: 0.01)", type=float, metavar="S")
-    simulate.add("--seed", "(default: 0)", type=int, metavar="N")
+    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(analyses.WaveOptions)

@@ -226,6 +226,20 @@ class SimilarOptions(CofollowOptions):
 
 
 @dataclass(frozen=True)
+class WaveOptions(Options):
+    second_wave: bool = option(False, bool, "also write a later crawl, in the folder second-wave")
+    change: float | None = option(
+        None,
+        float,
+        "the share of communities that split or merge in it; 0 only draws the edges again "
+        "(default: 0.3)",
+        least=0,
+        most=1,
+        metavar="SHARE",
+    )
+
+
+@dataclass(frozen=True)
 class CrawlOptions(Options):
     limit: int = option(220_000, int, "stop when so many accounts are crawled", least=1)
     cap: int = option(5000, int, "most followers, and most followees, of an account", least=1)

@@ -1,82 +1,14 @@
 """Static figures of a study's communities."""
 
-from pathlib import Path
 
 import numpy as np
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import PercentFormatter
 
-from graphkit.arrays import Array
-from graphkit.errors import InputError
-from graphkit.options.analyses import LevelOptions
-from graphkit.options.base import check_names
-from graphkit.reports.colours import inherited_colours
-from graphkit.reports.leaning import landscape
-from graphkit.reports.style import FAINT, FORMATS, SERIES, Figure, community_palette, panels, styled
-from graphkit.store.files import atomically
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
+from graphkit.reports.style import FAINT, SERIES, Figure, panels, styled
+from graphkit.views.colours import community_palette, inherited_colours
+from graphkit.views.labelling import Labelling
 
-_POINTS, _NUMBERED, _MOST_BANDS = 200_000, 40, 600
-
-
-def plot(view: GraphView, kind: str, options: LevelOptions, out: str | Path | None) -> Figure:
-    check_names([kind], ["map", "resolutions", "flow", "leaning"], "a figure")
-    if options.chosen_level is not None and kind != "map":
-        raise InputError(
-            "--size and --level are for the map. No other figure shows one resolution."
-        )
-    path = Path(out or "figure.png").expanduser()
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}.")
-    if kind == "leaning":
-        figure = landscape(view)
-    elif kind == "map":
-        labelling = view.labelling(options.method)
-        figure = community_map(view.map, labelling, labelling.level(options.chosen_level))
-    else:
-        draw = resolution_curves if kind == "resolutions" else flow_diagram
-        figure = draw(view.labelling(options.method))
-    if out:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(path) as draft:
-            draft.write_bytes(figure.as_bytes(path.suffix[1:].lower()))
-    return figure
-
-
-@styled
-def community_map(places: Array, labelling: Labelling, level: Level) -> Figure:
-    labels = labelling.labels(level).clip(0)
-    shown = np.random.default_rng(0).permutation(len(labels))[:_POINTS]
-    shown = shown[np.argsort(labels[shown] > 0, kind="stable")]
-    colours = np.array([*community_palette(), FAINT])[inherited_colours(labelling).get(level, [-1])]
-    figure, (panel,) = panels(height=6.6)
-    panel.scatter(
-        *places[shown].T,
-        min(20, 0.6 + 20_000 / len(shown)),
-        colours[labels[shown]],
-        linewidths=0,
-        rasterized=True,
-    )
-    for community in range(1, min(_NUMBERED, labels.max()) + 1):
-        members = places[labels == community]
-        panel.annotate(  # beside a community so small that its number would hide it
-            str(community),
-            np.median(members, axis=0),
-            (0, 10 if len(members) < 100 else 0),
-            textcoords="offset points",
-            ha="center",
-            va="center",
-            weight="bold",
-            path_effects=[withStroke(linewidth=3, foreground="white")],
-        )
-    method = labelling.method
-    which = f"of {level:,} or more" if method.level == "size" else f"at {method.level} {level:,}"
-    sample = f"; {len(shown):,} of {len(labels):,} accounts" if len(shown) < len(labels) else ""
-    panel.set_title(f"{labels.max():,} communities {which}{sample}")
-    panel.set(aspect="equal")
-    panel.set_axis_off()
-    return figure
+_MOST_BANDS = 600
 
 
 @styled

@@ -2,7 +2,9 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +12,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphkit.api import public
-from graphkit.arrays import UNASSIGNED
+from graphkit.arrays import UNASSIGNED, Array
 from graphkit.compute.progress import progress
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
+from graphkit.options.analyses import WaveOptions
 from graphkit.simulate.feed import FeedPlan, feed_tables
 from graphkit.simulate.follows import draw_edges
 from graphkit.simulate.profiles import profiles
 from graphkit.simulate.retweets import Landscape, draw_retweets, plan_landscape
+from graphkit.simulate.second_wave import events, plan_second_wave, plan_shifts, shift_leaning
 from graphkit.simulate.world import World, account_ids, plan_world
-from graphkit.tables.writing import write_parquet
+from graphkit.tables.writing import write_parquet, write_text
 
 SCALES = (0.0005, 10)
 _ACCOUNTS_PER_PIECE = 250_000
 _CRAWLED_PER_FILE = 2_500
+_USUAL_CHANGE = 0.3
+_LATER = "second-wave"
 _WRITTEN = (  # in this order, so that `follows` shows that all are there
     "truth.parquet",
     "true-leaning.parquet",
@@ -31,8 +37,11 @@ _WRITTEN = (  # in this order, so that `follows` shows that all are there
     "study.toml",
     "audit",
     "retweets",
+    _LATER,
     "follows",
 )
+
+Ids = Callable[[Array], Array]  # of accounts, by their numbers
 
 
 @dataclass(frozen=True)
@@ -52,13 +61,23 @@ class Crawl:
 
 
 @public()
-def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl:
+def simulate_crawl(
+    out: str | Path,
+    scale: float = 0.01,
+    seed: int = 0,
+    *,
+    second_wave: bool = False,
+    change: float | None = None,
+) -> Crawl:
     """Write follows, retweets, profiles and an audit's tables, all of them simulated.
 
     Args:
         out: The folder to write them in. Nothing in it is overwritten.
         scale: The size of the world, where 1 has 41M accounts.
         seed: The seed of the random numbers.
+        second_wave: Also write a later crawl of the same world, in the folder `second-wave`.
+        change: The share of communities that split or merge in it, by default 0.3. With 0,
+            only the edges are drawn again.
 
     Returns:
         Where the files are, and how many accounts, follows and communities they hold.
@@ -67,8 +86,11 @@ def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl
         raise InputError(f"--scale must be from {SCALES[0]} to {SCALES[1]}, not {scale}.")
     if not 0 <= seed < 2**31:
         raise InputError(f"--seed must be from 0 to {2**31 - 1}, not {seed}.")
-    out = Path(out).expanduser()
-    for name in _WRITTEN:
+    if WaveOptions.among(locals()).change is not None and not second_wave:
+        raise InputError("--change is for a --second-wave.")
+    out, ids = Path(out).expanduser(), partial(account_ids, seed=seed)
+    written = [name for name in _WRITTEN if second_wave or name != _LATER]
+    for name in written:
         if (out / name).exists():
             raise InputError(f"{out / name} already exists. Remove it, or choose another folder.")
     out.mkdir(parents=True, exist_ok=True)
@@ -76,8 +98,8 @@ def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl
     landscape = plan_landscape(world, scale, seed)
     with tempfile.TemporaryDirectory(dir=out, prefix=".simulating-") as folder:
         draft = Path(folder)
-        rows = _write_follows(world, seed, draft / "follows")
-        _write_truth(world, seed, draft / "truth.parquet")
+        rows = _write_follows(world, ids, seed, draft / "follows")
+        _write_truth(world, ids, draft / "truth.parquet")
         _write_profiles(world, seed, draft / "accounts.parquet")
         write_retweets(landscape, seed, draft)
         share = min(1, 0.8 * len(landscape.accounts) / FeedPlan.authors)
@@ -88,24 +110,55 @@ def simulate_crawl(out: str | Path, scale: float = 0.01, seed: int = 0) -> Crawl
             friends=round(FeedPlan.friends * share**0.3),
         )
         write_feed(landscape, plan, seed, draft / "audit")
-        for name in _WRITTEN:
+        if second_wave:
+            share = _USUAL_CHANGE if change is None else change
+            _write_second_wave(world, landscape, share, seed, draft / _LATER)
+        for name in written:
             (draft / name).rename(out / name)
     return Crawl(out, world.accounts, rows, len(world.coarse))
 
 
+def _write_second_wave(
+    world: World, landscape: Landscape, change: float, seed: int, out: Path
+) -> None:
+    """Every edge is drawn again, and the anchors stay."""
+    wave, later_seed = plan_second_wave(world, change, seed), seed + 2**31
+
+    def ids(accounts: Array) -> Array:
+        return account_ids(wave.earlier[accounts], seed)
+
+    out.mkdir()
+    _write_follows(wave.world, ids, later_seed, out / "follows")
+    _write_truth(wave.world, ids, out / "truth.parquet")
+    shifts = plan_shifts(landscape, len(world.coarse), change, seed)
+    _write_retweets(
+        shift_leaning(landscape, shifts), partial(account_ids, seed=seed), later_seed, out
+    )
+    _write_config(landscape, seed, out)
+    write_text([events(wave, shifts)], out / "events.csv", "events.csv")
+
+
 def write_retweets(landscape: Landscape, seed: int, out: Path) -> None:
     """With each account's true leaning, and a study.toml that names the anchors."""
+    _write_retweets(landscape, partial(account_ids, seed=seed), seed, out)
+    _write_config(landscape, seed, out)
+
+
+def _write_retweets(landscape: Landscape, ids: Ids, seed: int, out: Path) -> None:
     (out / "retweets").mkdir(parents=True)
     for number, piece in enumerate(spans(len(landscape.accounts), _ACCOUNTS_PER_PIECE // 2)):
         *ends, counts = draw_retweets(landscape, piece, seed)
-        columns = [*(account_ids(end, seed) for end in ends), counts]
+        columns = [*(ids(end) for end in ends), counts]
         table = pa.table(columns, ["retweeter", "retweeted", "count"])
         pq.write_table(table, out / "retweets" / f"part-{number:04d}.parquet")
     truth = {
-        "account": pa.array(account_ids(landscape.accounts, seed)).cast(pa.string()),
+        "account": pa.array(ids(landscape.accounts)).cast(pa.string()),
         "score": pa.array(landscape.leaning, from_pandas=True),
     }
     pq.write_table(pa.table(truth), out / "true-leaning.parquet")
+
+
+def _write_config(landscape: Landscape, seed: int, out: Path) -> None:
     lines = ["# All of this is simulated.", "[follows]", 'edges = "follows"', "[retweets]"]
     lines += ['edges = "retweets"', "[retweets.leaning.anchors]"]
     for name, accounts in landscape.anchors().items():
@@ -129,7 +182,7 @@ def _write_profiles(world: World, seed: int, path: Path) -> None:
     write_parquet(map(table, spans(world.kept, 4 * _ACCOUNTS_PER_PIECE)), path, {})
 
 
-def _write_follows(world: World, seed: int, folder: Path) -> int:
+def _write_follows(world: World, ids: Ids, seed: int, folder: Path) -> int:
     """A file holds all the edges of some crawled accounts, so most ids are in several files."""
     folder.mkdir()
     files = -(-len(world.draws) // _CRAWLED_PER_FILE)
@@ -150,7 +203,7 @@ def _write_follows(world: World, seed: int, folder: Path) -> int:
         for number, spill in enumerate(spills):
             edges = np.fromfile(spill, np.uint32).reshape(-1, 2)
             turn = (edges[:, 1] // files).astype(np.uint16)
-            other, crawled = account_ids(edges.take(np.argsort(turn, kind="stable"), 0), seed).T
+            other, crawled = ids(edges.take(np.argsort(turn, kind="stable"), 0)).T
             follower = np.random.default_rng([seed, number]).random(len(edges)) < 0.5
             source, target = np.where(follower, other, crawled), np.where(follower, crawled, other)
             table = pa.table({"source": source, "target": target})
@@ -161,14 +214,14 @@ def _write_follows(world: World, seed: int, folder: Path) -> int:
     return rows
 
 
-def _write_truth(world: World, seed: int, path: Path) -> None:
+def _write_truth(world: World, ids: Ids, path: Path) -> None:
     def table(piece: slice) -> pa.Table:
         accounts = np.arange(piece.start, piece.stop)
         tier, community = world.tier_and_community(accounts)
         random = community == UNASSIGNED
         return pa.table(
             {
-                "account": pa.array(account_ids(accounts, seed)).cast(pa.string()),
+                "account": pa.array(ids(accounts)).cast(pa.string()),
                 "fine": pa.array(community + 1, pa.int32(), mask=random),
                 "coarse": pa.array(world.coarse[community] + 1, pa.int32(), mask=random),
                 "crawled": tier == 0,

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from graphkit.errors import InputError, StudyError
-from graphkit.reports.colours import inherited_colours
+from graphkit.views.colours import inherited_colours
 
 PLANTED = pd.DataFrame({"id": range(160), "label": np.arange(160) // 40})
 

@@ -1,0 +1,72 @@
+"""How well `compare` finds the events of a simulated second wave, and how many it invents.
+
+python -m scripts.benchmarks.waves FOLDER [SCALE] [WORLDS]
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from graphkit import Study, simulate_crawl
+
+SIZE = 100
+
+
+def studied(crawl: Path, study: Path, seed: int) -> Study:
+    """Each study has a seed of its own, so that no two share their luck."""
+    made = Study(study)
+    made.run(follows=crawl / "follows", sizes=[SIZE], seed=seed)
+    return made
+
+
+def main_labels(study: Study, crawl: Path) -> pd.Series:
+    """For each planted community, the study's community that holds most of it."""
+    accounts = study.labels().merge(pd.read_parquet(crawl / "truth.parquet"), on="account")
+    pairs = accounts.value_counts(["fine", f"community_{SIZE}"]).reset_index()
+    return pairs.drop_duplicates("fine").set_index("fine")[f"community_{SIZE}"]
+
+
+def score(first: Study, second: Study, world: Path) -> dict[str, int]:
+    """An event is found if each of its communities has the planted fate and successors."""
+    tables = first.compare(second, size=SIZE).tables
+    fates = tables["fates"].set_index("community")
+    earlier, later = main_labels(first, world), main_labels(second, world / "second-wave")
+    planted = pd.read_csv(world / "second-wave/events.csv", dtype={"successors": str})
+    planted = planted[planted["fate"] != "continued"]
+    found, beyond = [], []
+    for (fate, successors), event in planted.groupby(["fate", "successors"]):
+        rows = fates.reindex(earlier.reindex(event["fine"]))
+        expected = [str(later.get(int(each))) for each in successors.split()]
+        same = all(sorted(str(each).split()) == sorted(expected) for each in rows["successors"])
+        found.append(same and rows.index.is_unique and (rows["fate"] == fate).all())
+        beyond.append(found[-1] and rows["beyond_chance"].fillna(False).all())
+    others = fates.drop(earlier.reindex(planted["fine"]), errors="ignore")
+    false = pd.concat([others[others["fate"] != "continued"], tables["born"]])
+    return {
+        "planted": len(found),
+        "found": sum(found),
+        "found, beyond chance": sum(beyond),
+        "other communities": len(others),
+        "false": len(false),
+        "false, beyond chance": int(false["beyond_chance"].sum()),
+    }
+
+
+def measure(folder: Path, scale: float, worlds: int) -> pd.DataFrame:
+    rows = {}
+    for seed in range(worlds):
+        home = folder / f"{scale}-{seed}"
+        for name, change in (("changed", 0.3), ("redrawn", 0.0)):
+            if not (home / name).exists():
+                simulate_crawl(home / name, scale, seed, second_wave=True, change=change)
+            first = studied(home / "changed", home / "first-study", seed=0)
+            second = studied(home / name / "second-wave", home / f"{name}-study", seed=1)
+            rows[name, seed] = score(first, second, home / name)
+            print(name, seed, rows[name, seed], flush=True)
+    return pd.DataFrame(rows).T.groupby(level=0).sum()
+
+
+if __name__ == "__main__":
+    folder, scale, worlds = sys.argv[1:] + ["0.01", "3"][len(sys.argv) - 2 :]
+    print(measure(Path(folder), float(scale), int(worlds)).to_string())
