@@ -21,11 +21,11 @@ def consensus(trials: Sequence[Labels], accounts: Array) -> Labels:
     firsts = offsets([each.max() + 1 for each in trials])
     members = scipy.sparse.hstack([_indicator(each) for each in trials], format="csr")
     shared = (members.T @ (members * accounts[:, None])).tocsr()
-    sizes = shared.diagonal()
+    sizes = shared.diagonal().astype(np.float64)
     trial_of = np.repeat(np.arange(len(trials)), np.diff(firsts))
-    support = _support(shared.indptr, shared.indices, shared.data, sizes, trial_of, len(trials))
+    support = _support(*_rows(shared), sizes, trial_of, len(trials))
     order = np.argsort(-support, kind="stable")
-    chosen = np.flatnonzero(_choose(shared.indptr, shared.indices, shared.data, sizes, order))
+    chosen = np.flatnonzero(_choose(*_rows(shared), sizes, order))
     if not len(chosen):
         return np.full(len(accounts), UNASSIGNED, np.int32)
 
@@ -33,9 +33,14 @@ def consensus(trials: Sequence[Labels], accounts: Array) -> Labels:
     links = shared[:, chosen].tocoo()
     links.data = links.data / np.minimum(sizes[links.row], sizes[chosen][links.col])
     votes = (members @ links.tocsr()).tocsr()
-    labels = _most_voted(votes.indptr, votes.indices, votes.data)
+    labels = _most_voted(*_rows(votes))
     labels[2 * np.diff(members.indptr) < len(trials)] = UNASSIGNED
     return compact(labels)
+
+
+def _rows(matrix: scipy.sparse.csr_array) -> tuple[Array, Array, Array]:
+    """In the same types whatever SciPy chose, so that each kernel is compiled once."""
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
 
 
 def _indicator(labels: Labels) -> scipy.sparse.csr_array:

@@ -12,10 +12,9 @@ import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
 from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import prefetch
+from graphkit.compute.simd import EDGES_AHEAD, prefetch
 from graphkit.compute.threads import in_threads
 
-EDGES_AHEAD = 48
 _LEAST_GAIN = 1e-6  # so that rounding cannot move a group back and forth
 _BATCH_ENDS = 1 << 21
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.groups import (
-    EDGES_AHEAD,
     Groups,
     compact,
     densities,
@@ -21,7 +20,7 @@ from graphkit.communities.groups import (
     small_labels,
 )
 from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import prefetch
+from graphkit.compute.simd import EDGES_AHEAD, prefetch
 from graphkit.compute.threads import in_threads, shares
 
 _BLOCKS = 4  # beside the hubs'; if all chose at once, two neighbours could swap for ever
@@ -86,6 +85,7 @@ class Mover:
 
     def totals(self, labels: Labels, inside: Array) -> tuple[Array, Array, Array]:
         """Each community's edge ends that stay inside it, all its edge ends, and its accounts."""
+        labels = labels.astype(np.int32, copy=False)
         return _totals(labels, inside, self.strengths, int(labels.max()) + 1)
 
     def spread(self, proposed: Labels) -> Labels:
@@ -100,7 +100,7 @@ class Mover:
         offered = labels.copy()
         for _ in range(_MOST_OFFERS):
             waiting = np.flatnonzero((labels == UNASSIGNED) & self.linked)
-            volumes = self.totals(labels, self.strengths)[1]
+            volumes = np.bincount(labels + 1, self.strengths)[1:]
             arguments = self.strengths, self._trials, volumes / self.ends, checked, offered
             self._each(_offer, waiting, labels, *arguments)
             labels[waiting] = offered[waiting]
@@ -114,7 +114,7 @@ class Mover:
 
         Also the weight of each one's edges into that community, and its certainty.
         """
-        votes, inside = np.repeat(labels.astype(np.int32), 2).reshape(-1, 2), self.inside(labels)
+        votes, inside = np.repeat(small_labels(labels), 2).reshape(-1, 2), self.inside(labels)
         ballot = Ballot(votes.copy(), *np.zeros((2, len(labels)), np.float32))
         for sweep in range(_MOST_SWEEPS):
             model, moved = self._fit(labels, inside), 0.0
@@ -122,7 +122,7 @@ class Mover:
                 unsure = block[ballot.slack[block] < 1]
                 self._each(_choose, unsure, votes, self.strengths, self._hubs, *model, *ballot)
                 moved += _adopt(unsure, self.graph.plain, ballot.votes, votes, inside, ballot.slack)
-            labels = votes[:, 0].copy()
+            labels = votes[:, 0].astype(np.int32)
             if sweep > 0 and moved <= _SETTLED * self.ends:
                 break
         return labels, inside, ballot.certainty

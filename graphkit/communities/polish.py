@@ -65,7 +65,7 @@ def enlarge(groups: Groups, min_size: int) -> Labels:
     limit = 2 * groups.accounts.min()
     while True:
         order = np.argsort(groups.accounts, kind="stable")
-        bound = min(limit, min_size)
+        bound = float(min(limit, min_size))
         step = compact(
             _join_small(groups.ties.plain, groups.volumes, groups.accounts, order, bound)
         )

@@ -6,11 +6,10 @@ import numpy as np
 import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
+from graphkit.communities.groups import small_labels
 from graphkit.compute.jit import kernel
-from graphkit.compute.simd import prefetch
+from graphkit.compute.simd import EDGES_AHEAD, prefetch
 from graphkit.compute.threads import in_threads
-
-_EDGES_AHEAD = 48
 
 
 class Ties(NamedTuple):
@@ -34,7 +33,7 @@ class Ties(NamedTuple):
 
 
 def count_ties(graph: Csr, labels: Labels, threads: int) -> Ties:
-    groups = np.maximum(labels, 0).astype(np.int16 if labels.max() < 2**15 else np.int32)
+    groups = small_labels(np.maximum(labels, 0))
     order, starts = np.argsort(groups, kind="stable"), offsets(np.bincount(groups))
     count, inside = len(starts) - 1, np.zeros(len(labels), np.int32)
     volumes = np.bincount(groups, graph.degrees)
@@ -66,7 +65,7 @@ def _tally(
         for account in order[starts[group] : starts[group + 1]]:
             before = tally[group]
             for edge in range(indptr[account], indptr[account + 1]):
-                prefetch(groups, indices[np.uint64(min(edge + _EDGES_AHEAD, len(indices) - 1))])
+                prefetch(groups, indices[np.uint64(min(edge + EDGES_AHEAD, len(indices) - 1))])
                 other = np.uint64(groups[indices[np.uint64(edge)]])
                 seen[kinds] = other
                 kinds += tally[other] == 0

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 LANES = 8
 CACHE_LINE = 64  # bytes
+EDGES_AHEAD = 48  # at which a pass over edges fetches the small value at the far end
 
 _I32 = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

@@ -6,6 +6,8 @@ import numpy as np
 
 from graphkit.arrays import Array, Csr
 from graphkit.compute.jit import inline, kernel
+from graphkit.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.compute.threads import in_threads, shares
 
 _COVERED = 0.9  # share of edges that touch a hub, above which a graph is taken for a crawl
 
@@ -19,18 +21,26 @@ def root_of(parents: Array, account: Any) -> Any:
     return account
 
 
+@inline
+def _link(parents: Array, account: Any, other: Any) -> None:
+    mine, theirs = root_of(parents, account), root_of(parents, other)
+    parents[max(mine, theirs)] = min(mine, theirs)
+
+
 @kernel
 def _parts(indptr: Array, indices: Array) -> Array:
+    """A few edges of each account join most of the largest part, whose others need no look."""
     parents = np.arange(len(indptr) - 1).astype(np.int32)
     for account in range(len(parents)):
-        mine = account
+        for edge in range(indptr[account], min(indptr[account] + 2, indptr[account + 1])):
+            _link(parents, account, np.int64(indices[edge]))
+    for account in range(len(parents)):
+        parents[account] = parents[parents[account]]
+    first_parts = parents.copy()
+    largest = np.bincount(first_parts).argmax()
+    for account in np.flatnonzero(first_parts != largest):
         for edge in range(indptr[account], indptr[account + 1]):
-            if indices[edge] > account:
-                break
-            theirs = root_of(parents, np.int64(indices[edge]))
-            if theirs != mine:
-                parents[max(mine, theirs)] = min(mine, theirs)
-                mine = min(mine, theirs)
+            _link(parents, account, np.int64(indices[edge]))
     for account in range(len(parents)):
         parents[account] = parents[parents[account]]
     return parents
@@ -44,7 +54,7 @@ def connected_parts(graph: Csr) -> Array:
     return _parts(graph.indptr, graph.indices)
 
 
-def find_hubs(graph: Csr) -> Array:
+def find_hubs(graph: Csr, threads: int = 1) -> Array:
     """The smaller side of a nearly two-sided graph; nobody, in any other graph.
 
     In a snowball crawl these are the crawled accounts. The first guess is everyone with more
@@ -52,35 +62,42 @@ def find_hubs(graph: Csr) -> Array:
     neighbours are not on, which also finds crawled accounts of low degree.
     """
     degrees = graph.degrees
-    hubs = _above_neighbours(graph.indptr, graph.indices, np.log1p(degrees).astype(np.float32))
+    sizes = np.log1p(degrees).astype(np.float32)
+    hubs = degrees * sizes.astype(np.float64) > _neighbour_sums(graph, sizes, threads)
+    to_hubs = _neighbour_sums(graph, hubs.astype(np.float32), threads)
     for _ in range(2):
-        uncovered = _take_other_side(graph.indptr, graph.indices, hubs)
+        _take_other_side(graph.indptr, graph.indices, hubs, to_hubs)
+    uncovered = (degrees - to_hubs)[~hubs].sum()
     if uncovered > (1 - _COVERED) * len(graph.indices) or 2 * hubs.sum() > (degrees > 0).sum():
         hubs[:] = False
     return hubs
 
 
-@kernel
-def _above_neighbours(indptr: Array, indices: Array, values: Array) -> Array:
-    above = np.zeros(len(values), np.bool_)
-    for account in range(len(values)):
-        lead = 0.0
-        for edge in range(indptr[account], indptr[account + 1]):
-            lead += values[account] - values[indices[edge]]
-        above[account] = lead > 0
-    return above
+def _neighbour_sums(graph: Csr, values: Array, threads: int) -> Array:
+    def add_up(rows: slice) -> Array:
+        return _sums(graph.indptr[rows.start : rows.stop + 1], graph.indices, values)
+
+    return np.concatenate(in_threads(add_up, shares(graph.rows, 8 * threads), threads))
 
 
 @kernel
-def _take_other_side(indptr: Array, indices: Array, hubs: Array) -> int:
-    """One sweep, in place. Returns the number of edge ends that have no hub at either end."""
-    uncovered = 0
+def _sums(indptr: Array, indices: Array, values: Array) -> Array:
+    sums = np.empty(len(indptr) - 1)
+    for row in range(len(sums)):
+        total = 0.0
+        for edge in range(indptr[row], indptr[row + 1]):
+            prefetch(values, indices[np.uint64(min(edge + EDGES_AHEAD, len(indices) - 1))])
+            total += values[indices[np.uint64(edge)]]
+        sums[row] = total
+    return sums
+
+
+@kernel
+def _take_other_side(indptr: Array, indices: Array, hubs: Array, to_hubs: Array) -> None:
+    """One sweep, in place. `to_hubs` counts each account's neighbours that are hubs."""
     for account in range(len(hubs)):
-        degree, to_hubs = indptr[account + 1] - indptr[account], 0
-        for edge in range(indptr[account], indptr[account + 1]):
-            to_hubs += hubs[indices[edge]]
-        if 2 * to_hubs != degree:
-            hubs[account] = 2 * to_hubs < degree
-        if not hubs[account]:
-            uncovered += degree - to_hubs
-    return uncovered
+        degree = indptr[account + 1] - indptr[account]
+        if 2 * to_hubs[account] != degree and hubs[account] != (2 * to_hubs[account] < degree):
+            hubs[account] = not hubs[account]
+            for edge in range(indptr[account], indptr[account + 1]):
+                to_hubs[indices[edge]] += 1 if hubs[account] else -1

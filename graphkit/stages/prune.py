@@ -105,8 +105,8 @@ def _describe(task: Task, lengths: list[int], kept: str) -> dict[str, int]:
     accounts = np.flatnonzero(load_array(task.file("pieces", kept)) != REMOVED).astype(np.uint32)
     write_array(task.draft / "accounts", accounts)
     write_array(task.draft / "degree", load_pieces(task, "degree", lengths, np.uint32)[accounts])
-    graph = read_csr(task.draft / "both")
-    parts, hubs = connected_parts(graph), find_hubs(graph)
+    graph = read_csr(task.draft / "both", threads=task.threads)
+    parts, hubs = connected_parts(graph), find_hubs(graph, task.threads)
     write_array(task.draft / "part", parts)
     write_array(task.draft / "hub", hubs)
     return {
