@@ -1,6 +1,5 @@
 """Static figures of a study's communities."""
 
-
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 

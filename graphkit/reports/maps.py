@@ -15,6 +15,7 @@ from graphkit.views.names import Communities
 WEAK_MARK = "*"
 WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."
 _POINTS, _NUMBERED, _CAPTION_WIDTH = 200_000, 40, 16
+_SMALL_ISLAND = 0.06  # of the map's width; a caption would hide it, and goes above
 
 
 def caption(communities: Communities, number: int, most: int = 24) -> str:
@@ -64,7 +65,7 @@ def _sample(coloured: Array) -> Array:
 
 
 def _scatter(panel: Any, places: Array, colours: Any, **more: Any) -> Any:
-    size = min(20, 0.6 + 20_000 / max(len(places), 1))
+    size = min(20, 1.5 + 40_000 / max(len(places), 1))
     return panel.scatter(*places.T, size, colours, linewidths=0, rasterized=True, **more)
 
 
@@ -79,17 +80,20 @@ def write_captions(panel: Any, places: Array, labels: Array, communities: Commun
     """On the named communities and the largest. Returns whether any of those is weak."""
     numbers = sorted(range(1, len(communities) + 1), key=lambda n: not communities.names[n - 1])
     mapped, weak = ~np.isnan(places[:, 0]), False
+    extent = np.ptp(places[mapped], axis=0).max() if mapped.any() else 0
     for number in numbers[:_NUMBERED]:
         members = places[(labels == number) & mapped]
         if len(members):
             weak |= communities.is_weak(number)
-            panel.annotate(  # beside a community so small that its number would hide it
+            low, middle, high = np.quantile(members, [0.1, 0.5, 0.9], axis=0)
+            hidden = len(members) < 100 or (high - low).min() < _SMALL_ISLAND * extent
+            panel.annotate(
                 textwrap.fill(caption(communities, number), _CAPTION_WIDTH),
-                np.median(members, axis=0),
-                (0, 10 if len(members) < 100 else 0),
+                (middle[0], high[1]) if hidden else middle,
+                (0, 4 if hidden else 0),
                 textcoords="offset points",
                 ha="center",
-                va="center",
+                va="bottom" if hidden else "center",
                 weight="bold",
                 zorder=4 if communities.names[number - 1] else 3,
                 path_effects=[withStroke(linewidth=3, foreground="white")],

@@ -86,9 +86,8 @@ def shift_leaning(landscape: Landscape, shifts: Array) -> Landscape:
 def plan_shifts(landscape: Landscape, count: int, change: float, seed: int) -> Array:
     """Of each community's leaning. Those with an anchor stay, since they hold the scale."""
     random = np.random.default_rng([seed, 5])
-    shifts = random.choice([-_LEANING_SHIFT, _LEANING_SHIFT], count) * (
-        random.random(count) < change
-    )
+    shifts = random.choice([-_LEANING_SHIFT, _LEANING_SHIFT], count)
+    shifts[random.random(count) >= change] = 0
     anchors = np.isin(landscape.accounts, np.concatenate(list(landscape.anchors().values())))
     political = np.isin(np.arange(count), landscape.community[~np.isnan(landscape.leaning)])
     return np.where(political & ~np.isin(np.arange(count), landscape.community[anchors]), shifts, 0)

@@ -27,7 +27,7 @@ def main_labels(study: Study, crawl: Path) -> pd.Series:
     return pairs.drop_duplicates("fine").set_index("fine")[f"community_{SIZE}"]
 
 
-def score(first: Study, second: Study, world: Path) -> dict[str, int]:
+def score(first: Study, second: Study, world: Path) -> dict[str, float]:
     """An event is found if each of its communities has the planted fate and successors."""
     tables = first.compare(second, size=SIZE).tables
     fates = tables["fates"].set_index("community")
@@ -45,11 +45,13 @@ def score(first: Study, second: Study, world: Path) -> dict[str, int]:
     false = pd.concat([others[others["fate"] != "continued"], tables["born"]])
     return {
         "planted": len(found),
-        "found": sum(found),
-        "found, beyond chance": sum(beyond),
+        "found": int(sum(found)),
+        "found, beyond chance": int(sum(beyond)),
         "other communities": len(others),
         "false": len(false),
         "false, beyond chance": int(false["beyond_chance"].sum()),
+        "mean jaccard": others["jaccard"].fillna(0).mean(),
+        "mean chance_jaccard": others["chance_jaccard"].mean(),
     }
 
 
@@ -64,7 +66,9 @@ def measure(folder: Path, scale: float, worlds: int) -> pd.DataFrame:
             second = studied(home / name / "second-wave", home / f"{name}-study", seed=1)
             rows[name, seed] = score(first, second, home / name)
             print(name, seed, rows[name, seed], flush=True)
-    return pd.DataFrame(rows).T.groupby(level=0).sum()
+    table = pd.DataFrame(rows).T
+    totals = {name: "mean" if name.startswith("mean") else "sum" for name in table}
+    return table.groupby(level=0).agg(totals)
 
 
 if __name__ == "__main__":

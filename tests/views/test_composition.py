@@ -147,3 +147,17 @@ def test_a_pseudonymised_graph_has_no_places(finished, tmp_path):
     nodes = nx.read_gexf(finished.export(tmp_path / "a.gexf", **options)).nodes
     assert len(nodes) == 40
     assert all(node["label"] == n and "position" not in node["viz"] for n, node in nodes.items())
+
+
+def test_a_weak_community_is_flagged_wherever_it_is_shown(finished, tmp_path, monkeypatch):
+    weak = {"weak": np.arange(4) == 1}
+    monkeypatch.setattr("graphkit.views.labelling.Labelling.measures", lambda *arguments: weak)
+    texts = finished.plot("map", size=20).axes[0].texts
+    assert [each.get_text() for each in texts] == ["1", "2*", "3", "4"]
+    nodes = nx.read_gexf(finished.export(tmp_path / "c.gexf", sizes=20)).nodes
+    assert [nodes[n]["label"] for n in "12"] == ["1", "2 (weak)"]
+    for table in (
+        finished.agreement(PEOPLE).communities,
+        finished.compare(finished).tables["fates"],
+    ):
+        assert set(table["community"][table["weak"]]) == {2}

@@ -98,7 +98,8 @@ def _fates(report: Report, comparison: Comparison) -> None:
         report.say(f"Communities of A without a listed account are left out: {unlisted:,}.")
     report.show(counts)
     report.draw("alluvial", alluvial(comparison))
-    report.show(fates[fates["fate"] != "continued"])
+    brief = fates.drop(columns=["shared", "match", "match_name", "match_weak"], errors="ignore")
+    report.show(brief[fates["fate"] != "continued"].rename(columns={"chance_jaccard": "chance"}))
     report.show(groups["continued"], "The communities that continued")
     report.show(born, "The communities that were born")
     largest = changes.transitions.sort_values("accounts", ascending=False, kind="stable")
@@ -124,14 +125,15 @@ def _chance(report: Report, comparison: Comparison) -> None:
         "Had nothing changed, a community and its match would have a Jaccard index near the "
         "product of their stabilities. An event is beyond chance if the index is clearly below "
         f"that, no community in it is weak, and it rests on {FEWEST_FOR_AN_EVENT} accounts or "
-        "more. Stability is measured on one crawl's edges, so it leaves out the luck of the crawl."
+        "more. Stability is measured on one crawl's edges, so it leaves out the luck of the crawl: "
+        "between two crawls, even communities that continue lie somewhat below it."
     )
     known = comparison.changes.fates.dropna(subset="chance_jaccard")
     if len(known):
         seen, chance = known["jaccard"].fillna(0).mean(), known["chance_jaccard"].mean()
         verdict = (
-            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. Chance "
-            f"alone would leave {chance:.2f}."
+            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. The "
+            f"method's own chance would leave {chance:.2f}."
         )
         report.say(verdict)
         report.headlines.append(verdict)
@@ -164,8 +166,8 @@ def _leaning(report: Report, comparison: Comparison) -> None:
     report.headlines.append(verdict)
     report.say(
         f"{verdict} They are grouped by their community in A. The standard error covers only how "
-        "accounts differ: a whole community also moves a little with each training, so judge a "
-        "shift against those of the other communities."
+        "accounts differ: a whole community also moves with each training, and when others move. "
+        "That can be many times the standard error, so judge a shift against the other shifts."
     )
     if not shift.same_anchors:
         report.warn("The anchors have other accounts in B than in A, which shifts leaning too.")
