@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import coo_array
 from scipy.spatial import procrustes
 
 from graphkit import Study
@@ -15,6 +16,7 @@ from graphkit.cli.main import main
 from graphkit.errors import InputError
 from graphkit.views.names import communities_at
 from graphkit.views.waves import comparison
+from graphkit.views.waves.fates import Flows
 from graphkit.views.waves.pairing import pair_accounts
 from graphkit.views.waves.shifts import _shifts, align_maps
 from tests.support import QUICK, frame, planted
@@ -110,6 +112,11 @@ def test_chance_comes_from_both_stabilities(waves, monkeypatch, measures, chance
     assert fates["beyond_chance"].dropna().tolist() == ([True] * 3 if beyond is None else beyond)
     warnings = [line for line in report.headlines if str(line).startswith("Warning")]
     assert [warning in line for line in warnings] == ([True] if warning else [])
+
+
+def test_chance_allows_for_accounts_that_one_study_leaves_unassigned():
+    both = coo_array([[50, 6, 4], [5, 40, 0], [5, 0, 40]])
+    assert Flows(both, np.zeros(3), np.zeros(3)).assigned_alike == 0.8
 
 
 def test_only_limits_every_table(waves):

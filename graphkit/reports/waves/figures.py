@@ -38,7 +38,7 @@ def against_chance(fates: pd.DataFrame) -> Figure:
             panel.scatter(*places, 28, colour, marker=marker, alpha=0.75, linewidths=0, label=fate)
     panel.set(xlabel="Jaccard index that chance alone would leave", xlim=(-0.02, 1.02))
     panel.set(ylabel="Jaccard index with the best match", ylim=(-0.02, 1.02))
-    panel.set_title("Each community of A; on the line, it is as alike as after another run")
+    panel.set_title("Well below the line, a community changed more than by chance")
     panel.legend(loc="upper left")
     return figure
 

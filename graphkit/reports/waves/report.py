@@ -123,17 +123,17 @@ def _chance(report: Report, comparison: Comparison) -> None:
     report.say(
         "A community's stability is how alike it comes out when its study's method runs again. "
         "Had nothing changed, a community and its match would have a Jaccard index near the "
-        "product of their stabilities. An event is beyond chance if the index is clearly below "
-        f"that, no community in it is weak, and it rests on {FEWEST_FOR_AN_EVENT} accounts or "
-        "more. Stability is measured on one crawl's edges, so it leaves out the luck of the crawl: "
-        "between two crawls, even communities that continue lie somewhat below it."
+        f"product of their stabilities, times {comparison.changes.flows.assigned_alike:.2f} for "
+        "the accounts that only one study leaves unassigned. An event is beyond chance if the "
+        "index is clearly below that, no community in it is weak, and it rests on "
+        f"{FEWEST_FOR_AN_EVENT} accounts or more. This is a rule of thumb, and no test."
     )
     known = comparison.changes.fates.dropna(subset="chance_jaccard")
     if len(known):
         seen, chance = known["jaccard"].fillna(0).mean(), known["chance_jaccard"].mean()
         verdict = (
-            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. The "
-            f"method's own chance would leave {chance:.2f}."
+            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. Chance "
+            f"alone would leave {chance:.2f}."
         )
         report.say(verdict)
         report.headlines.append(verdict)

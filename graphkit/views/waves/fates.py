@@ -32,6 +32,16 @@ class Flows:
     def after(self) -> Array:
         return self.both.sum(axis=0) + self.came
 
+    @property
+    def assigned_alike(self) -> float:
+        """The Jaccard index of the shared accounts that each study puts in some community.
+
+        Which accounts have too few edges for a label is the luck of a crawl, and no stability
+        holds it.
+        """
+        earlier, later, counts = self.both.row > 0, self.both.col > 0, self.both.data
+        return float(counts[earlier & later].sum() / max(counts[earlier | later].sum(), 1))
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -73,7 +83,7 @@ def _fates(flows: Flows, found: Fates, earlier: Communities, later: Communities)
     stayed = flows.both.sum(axis=1)[numbers]
     alike = np.where(match > 0, jaccard(flows.both, numbers, match), np.nan)
     lost = fate == "dissolved"
-    chance = _chance(earlier, numbers, later, np.where(lost, 0, match))
+    chance = flows.assigned_alike * _chance(earlier, numbers, later, np.where(lost, 0, match))
     doubtful = _weak(earlier)[numbers] | (successors @ _weak(later) > 0)
     doubtful |= np.where(lost, flows.before[numbers], stayed) < FEWEST_FOR_AN_EVENT
     columns = {
@@ -98,7 +108,7 @@ def _born(flows: Flows, found: Fates, earlier: Communities, later: Communities) 
     numbers = 1 + np.flatnonzero((found.born & (flows.after > 0))[1:])
     source = found.source[numbers]
     alike = np.where(source > 0, jaccard(flows.both, source, numbers), np.nan)
-    chance = _chance(later, numbers, earlier, np.zeros_like(numbers))
+    chance = flows.assigned_alike * _chance(later, numbers, earlier, np.zeros_like(numbers))
     doubtful = _weak(later)[numbers] | (flows.after[numbers] < FEWEST_FOR_AN_EVENT)
     columns = {"accounts": flows.after[numbers], "came": flows.came[numbers]}
     measures = {
