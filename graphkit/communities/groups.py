@@ -12,7 +12,7 @@ import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
 from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.compute.simd import CACHE_LINE, EDGES_AHEAD, prefetch
 from graphkit.compute.threads import in_threads
 
 _LEAST_GAIN = 1e-6  # so that rounding cannot move a group back and forth
@@ -94,6 +94,7 @@ def _join(graph: Any, members: Array, labels: Labels, count: int) -> tuple[Array
     tally, seen = np.zeros(count + 1), np.empty(count + 2, np.int64)  # UNASSIGNED tallies last
     rows = filled = kinds = 0
     for place, member in enumerate(members):
+        _fetch_rows(indptr, indices, members, place)
         for edge in range(indptr[member], indptr[member + 1]):
             label, weight = neighbour(indices, weights, labels, edge)
             seen[kinds] = label
@@ -109,6 +110,16 @@ def _join(graph: Any, members: Array, labels: Labels, count: int) -> tuple[Array
             lengths[rows] = filled - first
             rows, kinds = rows + 1, 0
     return lengths[:rows].copy(), others[:filled].copy(), totals[:filled].copy()
+
+
+@inline
+def _fetch_rows(indptr: Array, indices: Array, members: Array, place: Any) -> None:
+    """Start loading the rows that come next, where those are scattered over the graph."""
+    last = len(members) - 1
+    prefetch(indptr, members[min(place + 6, last)])
+    first = indptr[members[min(place + 3, last)]]
+    for line in range(4):
+        prefetch(indices, first + line * (CACHE_LINE // 4))
 
 
 @inline
@@ -137,6 +148,7 @@ def _within(
     others, kept = np.empty(room, np.uint32), np.empty(room, np.float32)
     filled = 0
     for place, member in enumerate(members):
+        _fetch_rows(indptr, indices, members, place)
         own = labels[member]
         for edge in range(indptr[member], indptr[member + 1]):
             label, kept[filled] = neighbour(indices, weights, labels, edge)
@@ -144,6 +156,7 @@ def _within(
             filled += label == own
         starts[place + 1] = filled
     for edge in range(filled):
+        prefetch(places, others[min(edge + EDGES_AHEAD, filled - 1)])
         others[edge] = places[others[edge]]
     return starts, others[:filled], kept[:filled]
 

@@ -37,8 +37,10 @@ def make_pieces(mover: Mover, clusters: Labels, inside: Array, seed: int) -> Lab
     inner, outside = densities(*mover.totals(clusters, inside)[:2], mover.ends)
     modularity = Objective(mover.ends, outside, _FINENESS * fitted_resolution(inner, outside))
     pieces = divide(mover.groups, compact(clusters), modularity, seed, mover.threads)
-    dust = np.bincount(pieces + 1) < _SMALLEST_PIECE
-    return mover.spread(np.where(dust[pieces + 1], UNASSIGNED, pieces))
+    dust = (np.bincount(pieces + 1) < _SMALLEST_PIECE)[pieces + 1]
+    # Modularity lets a small piece draw in every outsider that has one edge to it.
+    loose = (mover.inside(pieces) < 2) & (mover.strengths > 2)
+    return mover.spread(np.where(dust | loose, UNASSIGNED, pieces))
 
 
 def divide(groups: Groups, labels: Labels, objective: Objective, seed: int, threads: int) -> Labels:
