@@ -202,7 +202,7 @@ class Study(StudyReader):
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> "DataFrame":
-        """Embed and cluster under other seeds. `communities` then has each one's stability."""
+        """Embed, cluster and place again under other seeds, and say how far they agree."""
         import pandas
 
         return pandas.DataFrame(self._stage("stability", locals())["resolutions"])

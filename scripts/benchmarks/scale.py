@@ -2,10 +2,11 @@
 
     python -m scripts.benchmarks.scale FOLDER [PART...]
 
-FOLDER needs 50 GB. The crawls stay there for another run; the studies are deleted.
+FOLDER needs 80 GB. The crawls stay there for another run; the studies are deleted.
 """
 
 import argparse
+import os
 import shutil
 from pathlib import Path
 
@@ -19,9 +20,10 @@ from playwright.sync_api import sync_playwright
 
 from graphkit import Study
 from scripts.benchmarks import timing
-from scripts.benchmarks.scores import resolution_scores
+from scripts.benchmarks.scores import centroid_accuracy, resolution_scores
 
 HUB_FOLLOWERS = 1_000_000
+LOUVAIN_RESOLUTION = 40  # about the one that the planted communities give
 
 
 def crawl(folder: Path, scale: float) -> Path:
@@ -31,15 +33,16 @@ def crawl(folder: Path, scale: float) -> Path:
     return path
 
 
-def run(name: str, study: Path, edges: list[Path], *options: object) -> None:
+def run(name: str, study: Path, edges: list[Path], *options: object) -> timing.Cost:
     shutil.rmtree(study, ignore_errors=True)
-    cost = timing.graphkit("run", study, "--follows", *edges, "--memory", "16GiB", *options)
+    cost = timing.graphkit("run", study, "--follows", *edges, *options)
     stages = Study(study).info()["follows"]
     print(f"\n{name}: {cost}; {1e6 * cost.seconds / stages['build']['edges']:.2f} µs an edge")
     for stage, info in stages.items():
         report_stage(stage, info)
     files = [path for path in study.rglob("*") if path.is_file()]
     print(f"{len(files)} files, {sum(path.stat().st_size for path in files) / 2**30:.1f} GiB")
+    return cost
 
 
 def report_stage(stage: str, info: dict) -> None:
@@ -49,13 +52,30 @@ def report_stage(stage: str, info: dict) -> None:
     print(f"  {stage}: {info['seconds']} s, {peak:.2f} GiB (at most {stated:.2f}) {counts} {steps}")
 
 
-def defaults(folder: Path, scale: float) -> None:
+def defaults(folder: Path, scale: float) -> timing.Cost:
     study, source = folder / "study", crawl(folder, scale)
-    run(f"scale {scale}", study, [source / "follows"])
+    cost = run(f"scale {scale}", study, [source / "follows"])
     print("a further size:", timing.graphkit("cluster", study, "--sizes", 300))
     print("info:", timing.graphkit("info", study))
     print(resolution_scores(study / "labels.parquet", source / "truth.parquet").to_string())
+    print("nearest centroid:", centroid_accuracy(Study(study), source / "truth.parquet"))
     readers(study, source)
+    return cost
+
+
+def whole(folder: Path) -> None:
+    ours = defaults(folder, 1)
+    edges, out = crawl(folder, 0.01) / "follows", folder / "stock.parquet"
+    stock = timing.python(Path(__file__).with_name("stock_stack.py"), edges, out, os.cpu_count())
+    print(f"the stock stack at scale 0.01: {stock}; ours takes {ours.seconds / stock.seconds:.2f}x")
+
+
+def louvain(folder: Path) -> None:
+    source, out = crawl(folder, 1), folder / "louvain.parquet"
+    shutil.rmtree(folder / "study", ignore_errors=True)
+    script, places = "scripts.benchmarks.parallel_louvain", [source / "follows", folder / "study"]
+    print("\nparallel Louvain:", timing.python("-m", script, *places, out, LOUVAIN_RESOLUTION))
+    print(resolution_scores(out, source / "truth.parquet").to_string())
 
 
 def readers(study: Path, source: Path) -> None:
@@ -159,7 +179,12 @@ def main() -> None:
         "tenth": lambda folder: defaults(folder, 0.1),
         "inputs": inputs,
         "hub": hub,
-        "whole": lambda folder: defaults(folder, 1),
+        "whole": whole,
+        "louvain": louvain,
+        "leiden": lambda folder: run(
+            "Leiden", folder / "study", [crawl(folder, 1) / "follows"], "--method", "leiden"
+        ),
+        "twice": lambda folder: run("scale 2", folder / "study", [crawl(folder, 2) / "follows"]),
         "pecanpy": pecanpy,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -5,8 +5,11 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import normalize
 
+from graphkit import Study
 from graphkit.communities import agreement
+from graphkit.store.arrays import StoredArray
 
 SMALL_SIZES = (150, 300, 600, 1200)
 
@@ -53,6 +56,19 @@ def resolution_scores(labels_file, truth_file) -> pd.DataFrame:
     accounts = labels.astype({"account": "uint64"}).merge(truth, on="account", validate="1:1")
     columns = [name for name in labels if name.startswith("community_")]
     return pd.DataFrame({name: against_truth(accounts, name) for name in columns}).T
+
+
+def centroid_accuracy(study: Study, truth_file) -> float:
+    """The share of a sample of accounts whose vector is nearest to their community's mean."""
+    stored = StoredArray(study.path / "follows/embed/vectors")
+    rows = np.arange(0, len(stored), 1 + len(stored) // 1_000_000)
+    truth = pd.read_parquet(truth_file, columns=["account", "fine"]).set_index("account")["fine"]
+    fine = truth[study.labels()["account"].iloc[rows]].to_numpy(float, na_value=np.nan)
+    vectors, fine = stored.take(rows)[~np.isnan(fine)], fine[~np.isnan(fine)]
+    means = pd.DataFrame(vectors).groupby(fine).mean()
+    centres = normalize(means.to_numpy())
+    nearest = [(each @ centres.T).argmax(axis=1) for each in np.array_split(vectors, 20)]
+    return float(np.mean(means.index[np.concatenate(nearest)] == fine))
 
 
 def micro_f1(vectors: np.ndarray, groups: np.ndarray) -> float:

@@ -7,13 +7,18 @@ import sys
 import time
 from typing import NamedTuple
 
+import psutil
+
+_ONE_THREAD = 1.25  # busy cores, below which a moment counts as being on one thread
+
 
 class Cost(NamedTuple):
     seconds: float
     gib: float  # peak resident memory
+    on_one_thread: float  # share of the time, with any waiting for the disk
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.gib:.2f} GiB"
+        return f"{self.seconds:.2f} s, {self.gib:.2f} GiB, {self.on_one_thread:.0%} on one thread"
 
 
 def python(*words: object, **environment: object) -> Cost:
@@ -27,8 +32,23 @@ def graphkit(*words: object, **environment: object) -> Cost:
     return python("-m", "graphkit", *words, **environment)
 
 
-if __name__ == "__main__":
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *sys.argv[1:]], stdout=sys.stderr, check=True)
+def _watch(words: list[str]) -> Cost:
+    started, busy = time.perf_counter(), []
+    process = subprocess.Popen([sys.executable, *words], stdout=sys.stderr)
+    usage = psutil.Process(process.pid)
+    usage.cpu_percent()
+    while process.returncode is None:
+        try:
+            process.wait(timeout=0.25)
+        except subprocess.TimeoutExpired:
+            busy.append(usage.cpu_percent() / 100)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(time.perf_counter() - started, peak / 2 ** (30 if sys.platform == "darwin" else 20))
+    gib = peak / 2 ** (30 if sys.platform == "darwin" else 20)
+    alone = sum(cores < _ONE_THREAD for cores in busy) / max(1, len(busy))
+    return Cost(time.perf_counter() - started, gib, alone)
+
+
+if __name__ == "__main__":
+    print(*_watch(sys.argv[1:]))
