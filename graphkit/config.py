@@ -53,7 +53,7 @@ def _interpret(document: dict[str, Any], folder: Path) -> Config:
 
 def _options(section: dict[str, Any], command: str) -> dict[str, Any]:
     kinds = stages_of(command)
-    known = [name for kind in kinds for name in kind.options.names()]
+    known = [name for kind in kinds for name in kind.options.parameters()]
     if any(kind.method for kind in kinds):
         known.append("method")
     check_names(section, dict.fromkeys(known), "an option here")

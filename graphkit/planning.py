@@ -78,7 +78,9 @@ class Plan:
         if not asked and stage not in self.unfinished.requests and self._request.edges is None:
             return
         usual = self._chain.derived(stage, options.with_defaults())
-        values = {name: getattr(options, name) for name in options.names() if name not in asked}
+        values = {
+            name: getattr(options, name) for name in options.parameters() if name not in asked
+        }
         kept = {n: each for n, each in values.items() if each not in (getattr(usual, n), None, [])}
         if kept:
             log.info(f"{self.store.graph}: {stage} keeps {as_flags(kept)} from its last run.")
@@ -118,7 +120,7 @@ class Plan:
         if self._request.command != STAGES[DEFAULT_LABELLING].command:
             return self._request.command
         stage = self._labelling()
-        if foreign := self._request.given.keys() - {"method", *STAGES[stage].options.names()}:
+        if foreign := self._request.given.keys() - {"method", *STAGES[stage].options.parameters()}:
             raise InputError(f"--method {labellings()[stage].name} takes no {flag(min(foreign))}.")
         return stage
 

@@ -85,6 +85,8 @@ class Runner:
             return [(plan, Chain(plan.store)) for plan in plans]
 
     def _say_what_is_unused(self, plans: list[Plan]) -> None:
-        used = {name for plan in plans for each in plan.options.values() for name in each.names()}
+        used = {
+            name for plan in plans for each in plan.options.values() for name in each.parameters()
+        }
         if unused := [flag(name) for name in self._given if name not in {*used, "method"}]:
             log.warning(f"No stage of this run uses {' or '.join(unused)}.")

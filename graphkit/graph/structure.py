@@ -38,9 +38,10 @@ def _parts(indptr: Array, indices: Array) -> Array:
         parents[account] = parents[parents[account]]
     first_parts = parents.copy()
     largest = np.bincount(first_parts).argmax()
-    for account in np.flatnonzero(first_parts != largest):
-        for edge in range(indptr[account], indptr[account + 1]):
-            _link(parents, account, np.int64(indices[edge]))
+    for account in range(len(parents)):
+        if first_parts[account] != largest:
+            for edge in range(indptr[account], indptr[account + 1]):
+                _link(parents, account, np.int64(indices[edge]))
     for account in range(len(parents)):
         parents[account] = parents[parents[account]]
     return parents

@@ -60,7 +60,7 @@ class Options:
         return [entry for entry in fields(cls) if not entry.metadata.get("internal")]
 
     @classmethod
-    def names(cls) -> list[str]:
+    def parameters(cls) -> list[str]:
         return [entry.name for entry in cls.offered()]
 
     @classmethod

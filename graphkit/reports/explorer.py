@@ -14,10 +14,10 @@ from graphkit.communities.words import FEWEST_USERS
 from graphkit.compute.progress import log, progress
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExploreOptions
-from graphkit.reports.colours import inherited_colours
 from graphkit.reports.pages import render
-from graphkit.reports.style import community_palette, leaning_colours
+from graphkit.reports.style import leaning_colours
 from graphkit.store.files import atomically
+from graphkit.views.colours import community_palette, inherited_colours
 from graphkit.views.communities import Profile, Profiler
 from graphkit.views.disclosure import MOST_PROMINENT, prominent_accounts, shown_accounts
 from graphkit.views.labels import LabelTable

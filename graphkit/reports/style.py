@@ -9,8 +9,6 @@ import matplotlib
 import matplotlib.figure
 from matplotlib.colors import LinearSegmentedColormap
 
-from graphkit.views.colours import community_palette as community_palette
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 INK, MUTED, FAINT = "#1d2430", "#667085", "#d5d9e0"

@@ -51,7 +51,7 @@ class Labelling:
             return min(self.filled_levels, key=lambda each: abs(np.log(each / self.suggested[0])))
         if chosen not in self.levels:
             problem = f"There is no resolution {chosen:.12g}, only {listed(self.levels)}."
-            if (option := f"{self.method.level}s") in self._kind.options.names():
+            if (option := f"{self.method.level}s") in self._kind.options.parameters():
                 command = self._chain.command(self._kind.name, flag(option), f"{chosen:.12g}")
                 problem += f" Add it with `{command}`."
             raise InputError(problem)
@@ -92,8 +92,7 @@ class Labelling:
         if self._has_stability and labels.max() > 0:
             matches = read_array(self._chain["stability"] / self.method.column(level, "jaccard"))
             found["stability"] = matches.mean(axis=1)
-            if "weak" in found:
-                found["weak"] |= found["stability"] < STABLE
+            found["weak"] = found.get("weak", False) | (found["stability"] < STABLE)
         return found
 
     def _persistence(self, size: int, labels: Labels) -> Array:
