@@ -18,12 +18,13 @@ from graphkit.options.analyses import (
     ExploreOptions,
     ExportOptions,
     LevelOptions,
+    PlaceOptions,
     PlotOptions,
     ProfileOptions,
     SimilarOptions,
 )
 from graphkit.options.base import check_names
-from graphkit.options.stages import GRAPHS
+from graphkit.options.stages import GRAPHS, BuildOptions
 from graphkit.stages.chain import Chain
 from graphkit.store.records import GraphStore, is_study, require_study
 
@@ -228,6 +229,7 @@ class StudyReader:
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,
         communities: int | Sequence[int] | None = None,
+        all: bool = False,
         only: Table = None,
         accounts: Table = None,
         names: Table = None,
@@ -241,6 +243,46 @@ class StudyReader:
         out, options = Path(out).expanduser(), ExportOptions.among(locals())
         format_for(out)
         return self._export(self.label_table(graph), out, options)
+
+    @public(BuildOptions, PlaceOptions)
+    def place(
+        self,
+        edges: Any,
+        out: Out = None,
+        graph: str | None = None,
+        *,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        ids: str | None = None,
+        method: str | None = None,
+        sizes: int | Sequence[int] | None = None,
+        levels: float | Sequence[float] | None = None,
+        accounts: Table = None,
+        names: Table = None,
+        pseudonymise: str | Path | None = None,
+        encoding: str = "utf-8",
+    ) -> "DataFrame":
+        """Label the accounts of `edges` that the study has never seen, without changing it.
+
+        The edges are as for `build`. `out` is a file for the table.
+        """
+        from graphkit.stages.inputs import EdgeFiles, as_edges
+        from graphkit.store.files import refuse_to_replace
+        from graphkit.views.export import Export, companions, require_table
+        from graphkit.views.labels import as_frame
+        from graphkit.views.newcomers import newcomers
+
+        reading = BuildOptions.among(locals())
+        options = ExportOptions.among(PlaceOptions.checked(locals()))
+        labels, edges = self.label_table(graph), as_edges(edges)
+        if out is not None:
+            require_table(out := Path(out).expanduser())
+            self._check_output(out)
+            if isinstance(edges, EdgeFiles):
+                refuse_to_replace([*map(str, edges.paths)], [out, *companions(out)])
+        roster = newcomers(labels, edges, reading)
+        return as_frame(Export(labels, options).write_new(roster, out))
 
     @public()
     def to_scipy(self, graph: str = "follows") -> "csr_array":
@@ -367,13 +409,18 @@ class StudyReader:
         return LabelTable(self._chosen_chains(graph))
 
     def _export(self, labels: "LabelTable", out: Path, options: ExportOptions) -> Path:
+        from graphkit.views.export import Export
+
+        self._check_output(out)
+        Export(labels, options).write(out)
+        return out
+
+    def _check_output(self, out: Path) -> None:
         from graphkit.stages.inputs import check_before_export
-        from graphkit.views.export import Export, companions
+        from graphkit.views.export import companions
 
         for chain in self._chains():  # either graph's files, whichever is exported
             check_before_export(chain, [out, *companions(out)])
-        Export(labels, options).write(out)
-        return out
 
     def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
         from graphkit.reports.waves.report import waves_report

@@ -71,7 +71,9 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit
         tables["measures_by_participant"] = each.reset_index(drop=True)
     tables |= {
         "coverage": coverage(sample, traits),
-        "ledger": pd.DataFrame(sample.ledger.entries(), columns=["table", "reason", "rows"]),
+        "ledger": pd.DataFrame(
+            sample.ledger.entries() + labels.ledger, columns=["table", "reason", "rows"]
+        ),
         "skipped": pd.DataFrame(skipped, columns=["analysis", "reason"]),
     }
     compared = "period 1" in set(tables["amplification"]["segment"])

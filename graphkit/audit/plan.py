@@ -29,6 +29,7 @@ class Labels:
     label_columns: frozenset[str] = frozenset()  # of any method: their numbers are only names
     levels: dict[str, float] = field(default_factory=dict)  # of the audited method, by column
     level_title: str = ""
+    ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
 
 
 def author_leaning(sample: Sample, labels: Labels) -> Array | None:

@@ -119,6 +119,13 @@ def _export(study: "Study", arguments: Arguments) -> None:
     _next(f"{_line('export', '--help')} lists the other formats and choices")
 
 
+def _place(study: "Study", arguments: Arguments) -> None:
+    table = study.place(**arguments)
+    placed = (table["status"] != "unreached").sum()
+    print(f"Wrote {len(table):,} new accounts to {arguments['out']}; {placed:,} were placed.")
+    _next(f"{_line('export', study.path, 'everyone.parquet', '--all')} places the pruned too")
+
+
 def _plot(study: "Study", arguments: Arguments) -> None:
     study.plot(**arguments)
     print(f"Wrote {arguments['out']}.")
@@ -264,6 +271,7 @@ _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
     "fork": _fork,
     "explore": _explore,
     "export": _export,
+    "place": _place,
     "plot": _plot,
     "compare": _compare,
     "show": _show,

@@ -73,6 +73,13 @@ def _readers(command: Any) -> None:
     formats = "tables: .parquet .csv .tsv .xlsx; graphs: .gexf .graphml .gt; vectors: .npy .vec"
     export.add("out", formats, metavar="OUT").graph(None, "both").options(analyses.ExportOptions)
 
+    place = command(
+        "place", "label accounts that the study has never seen", "my-study new.csv --out placed.csv"
+    )
+    place.add("edges", "files, folders or globs with the new accounts' edges", **_EDGES)
+    place.add("--out", "a .parquet, .csv, .tsv or .xlsx file", metavar="FILE", required=True)
+    place.graph(None).options(stages.BuildOptions).options(analyses.PlaceOptions)
+
     plot = command("plot", "draw a figure", "my-study map map.pdf --size 100")
     plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)

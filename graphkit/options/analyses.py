@@ -23,6 +23,20 @@ def _names() -> Any:
     return _table("your names for communities: the columns community, name and maybe size")
 
 
+def _sizes() -> Any:
+    return option(None, int, "only these resolutions", least=2, many=True, metavar="N,N,...")
+
+
+def _levels() -> Any:
+    help = "in place of sizes, another method's levels"
+    return option(None, float, help, many=True, metavar="N,N,...")
+
+
+def _key_file() -> Any:
+    help = "replace ids by hashes under the secret in this file"
+    return option(None, str, help, metavar="KEYFILE")
+
+
 def _column(help: str) -> Any:
     return option(None, str, help, metavar="COL")
 
@@ -74,12 +88,8 @@ class PlotOptions(LevelOptions):
 class ExportOptions(Options):
     method: str | None = method_option("only this method's communities")
     vectors: bool = option(False, bool, "add each account's vector")
-    sizes: list[int] | None = option(
-        None, int, "only these resolutions", least=2, many=True, metavar="N,N,..."
-    )
-    levels: list[float] | None = option(
-        None, float, "in place of sizes, another method's levels", many=True, metavar="N,N,..."
-    )
+    sizes: list[int] | None = _sizes()
+    levels: list[float] | None = _levels()
     communities: list[int] | None = option(
         None,
         int,
@@ -88,18 +98,28 @@ class ExportOptions(Options):
         many=True,
         metavar="N,N,...",
     )
-    only: Any = _table("only the accounts of this table")
+    all: bool = option(False, bool, "every account of the build; the pruned ones are placed")
+    only: Any = _table("only the accounts of this table, whether kept, pruned or unknown")
     accounts: Any = _table("add this table's columns; in a summary, each community's composition")
     names: Any = _names()
     summary: bool = option(False, bool, "one row for each community, not for each account")
-    pseudonymise: str | None = option(
-        None, str, "replace ids by hashes under the secret in this file", metavar="KEYFILE"
-    )
+    pseudonymise: str | None = _key_file()
     encoding: str = encoding_option()
 
     @property
     def chosen_levels(self) -> list[float]:
         return sorted({*(self.sizes or []), *(self.levels or [])})
+
+
+@dataclass(frozen=True)
+class PlaceOptions(Options):
+    method: str | None = method_option("only this method's communities")
+    sizes: list[int] | None = _sizes()
+    levels: list[float] | None = _levels()
+    accounts: Any = _table("add this table's columns")
+    names: Any = _names()
+    pseudonymise: str | None = _key_file()
+    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)

@@ -165,11 +165,13 @@ def read_csr(
     return Csr(indptr - indptr[0], read_array(path / "indices", edges, threads), weights)
 
 
-def take_rows(path: Location, rows: Array) -> Csr:
+def take_rows(path: Location, rows: Array, weighted: bool = False) -> Csr:
     """A graph's rows with these ascending numbers, holding one chunk of it at a time."""
     starts, stops = (StoredArray(path / "indptr").take(rows + step) for step in (0, 1))
     counts = stops - starts
-    return Csr(offsets(counts), StoredArray(path / "indices").take(ranges(starts, counts)))
+    edges = ranges(starts, counts)
+    weights = StoredArray(path / "weights").take(edges) if weighted else None
+    return Csr(offsets(counts), StoredArray(path / "indices").take(edges), weights)
 
 
 def read_ids(path: Location, text: bool, rows: Array) -> pa.ChunkedArray:

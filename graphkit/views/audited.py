@@ -1,13 +1,12 @@
 """What a study says of an audit's authors and participants."""
 
-import numpy as np
 import pyarrow as pa
 
 from graphkit.arrays import Array
 from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
-from graphkit.compute.progress import log
 from graphkit.views.labels import LabelTable
+from graphkit.views.roster import Roster, count_statuses, log_statuses
 
 
 def labels_of_sample(known: LabelTable, sample: Sample, method: str | None) -> Labels:
@@ -15,13 +14,14 @@ def labels_of_sample(known: LabelTable, sample: Sample, method: str | None) -> L
     ids = {"authors": sample.author_ids}
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")
-    rows = known.find(pa.concat_arrays([each.cast(pa.large_string()) for each in ids.values()]))
-    table, columns, start = known.table(rows).drop_columns("account"), {}, 0
+    everyone = pa.concat_arrays([each.cast(pa.large_string()) for each in ids.values()])
+    table, columns, ledger, start = Roster.of_ids(known, everyone).table(), {}, [], 0
     for who, each in ids.items():
-        own = slice(start, start + len(each))
-        kept = np.sum(rows[own] >= 0)
-        log.info(f"{kept:,} of {len(each):,} {who} are kept accounts of the study.")
-        columns[who], start = _as_numbers(table[own]), own.stop
+        own = table[start : start + len(each)]
+        statuses = count_statuses(own)
+        log_statuses(f"In the study, of the {who}", statuses)
+        ledger += [(f"{who} in the study", status, count) for status, count in statuses.items()]
+        columns[who], start = _as_numbers(own), start + len(each)
 
     first, levels, title = known.views[0], {}, ""
     if method or first.labellings:
@@ -40,8 +40,10 @@ def labels_of_sample(known: LabelTable, sample: Sample, method: str | None) -> L
         ),
         levels=levels,
         level_title=title,
+        ledger=ledger,
     )
 
 
 def _as_numbers(table: pa.Table) -> dict[str, Array]:
-    return {name: table[name].to_numpy().astype(float) for name in table.column_names}
+    numeric = [field.name for field in table.schema if pa.types.is_primitive(field.type)]
+    return {name: table[name].to_numpy().astype(float) for name in numeric}

@@ -1,8 +1,9 @@
 """`export`: what is chosen, in the format that the file's name asks for."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
 from graphkit.store.arrays import read_csr
 from graphkit.store.files import atomically, refuse_to_replace, save_json
+from graphkit.tables.lists import read_id_list
+from graphkit.tables.named import ACCOUNT, read_table
+from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
 from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.colours import community_colours
@@ -34,13 +38,16 @@ from graphkit.views.interchange import (
 from graphkit.views.labelling import Labelling, Level, listed
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Names, communities_at, read_names, with_names
+from graphkit.views.placing import confidence_column
 from graphkit.views.pseudonyms import Pseudonyms
+from graphkit.views.roster import Roster, count_statuses, log_statuses
 from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
 
 _TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
 _GRAPHS = (".gexf", ".graphml", ".gt")
 _VECTORS = (".npy", ".vec", ".w2v", ".emb", ".txt")
-_MAP = {"x", "y", "retweets_x", "retweets_y"}
+# A place on the map would match a named account in the explorer, and the counts a public profile.
+_TELLING = ("x", "y", "followers", "followees")
 _SHEET_ROWS = 1_048_575  # below the header
 
 
@@ -57,7 +64,9 @@ def format_for(out: Path) -> str:
 def is_export_of(out: Path, labels: LabelTable) -> bool:
     """Whether `out` is a plain Parquet export of exactly these stages."""
     with suppress(OSError, pa.ArrowException, KeyError, TypeError):
-        return bool(json.loads(pq.read_schema(out).metadata[b"graphkit"]) == labels.provenance)
+        schema = pq.read_schema(out)
+        same = json.loads(schema.metadata[b"graphkit"]) == labels.provenance
+        return same and "followers" in schema.names  # which an export by 0.1 lacks
     return False
 
 
@@ -81,6 +90,23 @@ def without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
     return dict(copy)
 
 
+def require_table(out: Path) -> None:
+    if format_for(out) not in _TABLES:
+        raise InputError(f"{out}: the name must end in one of {', '.join(_TABLES)}.")
+
+
+def _saved(table: Table) -> dict[str, pa.Array]:
+    return {name: table.saved(name) for name in table.columns if name != "account"}
+
+
+def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Table:
+    """With these rows of the columns of --accounts."""
+    for name, column in columns.items():
+        own = f"accounts_{name}" if name in table.column_names else name
+        table = table.append_column(own, at_rows(column, rows))
+    return table
+
+
 class Export:
     def __init__(self, labels: LabelTable, options: ExportOptions):
         self._labels, self._options, self._view = labels, options, labels.views[0]
@@ -100,17 +126,19 @@ class Export:
         of_communities = options.summary or (
             suffix in _GRAPHS and not options.communities and options.only is None
         )
+        if options.all and options.only is not None:
+            raise InputError("Give --all or --only, and not both.")
+        if options.all and (options.summary or suffix not in _TABLES):
+            raise InputError(
+                "--all is for a table of accounts: only the kept are in anything else."
+            )
         if options.vectors and (of_communities or suffix in _GRAPHS):
             raise InputError("--vectors are written only in a table of accounts.")
         if options.summary and (suffix in _VECTORS or options.only is not None):
             raise InputError("--summary has a row for each community, not for accounts or vectors.")
         if options.names is not None and suffix in _VECTORS:
             raise InputError("A file of vectors has no room for --names.")
-        refuse_to_replace(
-            [*options.files, *filter(None, [options.pseudonymise])], [out, *companions(out)]
-        )
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(out) as draft:
+        with self._drafting(out) as draft:
             if suffix in _GRAPHS:
                 graph = self._between_communities() if of_communities else self._subgraph()
                 write_graph(*graph, draft, suffix, json.dumps(self._provenance))
@@ -121,10 +149,29 @@ class Export:
                 levels = levels or self._labelling.filled_levels
                 table = self._summary(levels, self._names(levels))
                 self._write_table([table], len(table), draft, out)
+            elif (roster := self._roster()) is not None:
+                rows, hidden = self._choose(roster)
+                self._write_table(self._batches(roster, rows, hidden), len(rows), draft, out)
             else:
                 table, rows = self._accounts()
                 batches = self._labels.batches(table, rows, options.vectors)
                 self._write_table(batches, len(rows), draft, out)
+
+    def write_new(self, roster: Roster, out: Path | None) -> pa.Table:
+        """The table of accounts that the study has never seen, and any file of it."""
+        table = pa.concat_tables(self._batches(roster, *self._choose(roster)))
+        if out is not None:
+            with self._drafting(out) as draft:
+                self._write_table([table], len(table), draft, out)
+        return table
+
+    @contextmanager
+    def _drafting(self, out: Path) -> Iterator[Path]:
+        inputs = [*self._options.files, *filter(None, [self._options.pseudonymise])]
+        refuse_to_replace(inputs, [out, *companions(out)])
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with atomically(out) as draft:
+            yield draft
             if companions(out):
                 save_json(companions(out)[0], self._provenance)
 
@@ -185,11 +232,41 @@ class Export:
                         f"column for it. It has {listed(labelling.levels)}."
                     )
             for level in dropped:
-                yield from (self._labels.column_name(view, n) for n in labelling.columns(level))
+                names = [*labelling.columns(level), confidence_column(labelling, level)]
+                yield from (self._labels.column_name(view, name) for name in names)
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        views = self._labels.views if self._hide else []
+        telling = {self._labels.column_name(view, name) for view in views for name in _TELLING}
+        return telling | set(self._unwanted_columns())
+
+    @cached_property
+    def _names_of_columns(self) -> Names:
+        method = self._labelling.method
+        return self._names(
+            [at for at in self._labelling.levels if method.column(at) not in self._dropped]
+        )
+
+    def _as_asked(self, table: pa.Table, hidden: pa.Array | None) -> pa.Table:
+        """With the chosen columns, and with any pseudonyms and names."""
+        table = table.select([name for name in table.column_names if name not in self._dropped])
+        if hidden is not None:
+            table = table.set_column(0, "account", hidden)
+        if self._options.names is not None:
+            table = with_names(table, self._labelling, self._names_of_columns)
+        return table
+
+    def _disguised(self, rows: Array, ids: pa.Array) -> tuple[Array, pa.Array]:
+        """The rows and their pseudonyms, in a new order, since that of the ids gives them away."""
+        assert self._hide
+        hidden = self._hide(ids)
+        order = pc.sort_indices(hidden)
+        return rows[order.to_numpy()], hidden.take(order)
 
     def _accounts(self) -> tuple[pa.Table, Array]:
         labels, options = self._labels, self._options
-        chosen, unwanted = np.ones(len(labels), bool), list(self._unwanted_columns())
+        chosen = np.ones(len(labels), bool)
         if options.communities:
             inside = np.isin(self._labelling.labels(self._one_level()), options.communities)
             chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
@@ -198,26 +275,50 @@ class Export:
         rows = np.flatnonzero(chosen)
         if not len(rows):
             raise InputError("No account of --only is in those --communities.")
+        hidden = None
         if self._hide:
-            hidden = self._hide(labels.ids().take(rows))
-            order = pc.sort_indices(hidden)  # the order of the ids would give them away
-            rows = rows[order.to_numpy()]
-        table = labels.table(rows)
-        if self._hide:
-            table = table.set_column(0, "account", hidden.take(order))
-            # A place on the map would match a named account in the explorer.
-            table = table.drop_columns(sorted(_MAP & set(table.column_names)))
-        table = table.drop_columns(unwanted)
-        if options.names is not None:
-            method = self._labelling.method
-            levels = [at for at in self._labelling.levels if method.column(at) not in unwanted]
-            table = with_names(table, self._labelling, self._names(levels))
+            rows, hidden = self._disguised(rows, labels.ids().take(rows))
+        table = self._as_asked(labels.table(rows), hidden)
         if options.accounts is not None:
             known = match_table(labels, options.accounts, options.encoding, PROFILE)
-            for name in (name for name in known.table.columns if name != "account"):
-                own = f"accounts_{name}" if name in table.column_names else name
-                table = table.append_column(own, known.column("saved", name).take(rows))
+            table = _beside(table, _saved(known.table), known.rows[rows])
         return table, rows
+
+    def _roster(self) -> Roster | None:
+        """The accounts of a table that is not of the kept alone."""
+        options = self._options
+        if options.only is not None:
+            return Roster.of_list(self._labels, read_id_list(options.only, options.encoding))
+        return Roster.of_everyone(self._labels) if options.all else None
+
+    def _choose(self, roster: Roster) -> tuple[Array, pa.Array | None]:
+        """The rows to write, and any pseudonyms for them."""
+        rows = np.arange(len(roster), dtype=np.uint32)
+        if self._options.communities:
+            name = self._labelling.method.column(self._one_level())
+            wanted = pa.array(self._options.communities)
+            inside = [np.asarray(pc.is_in(each[name], wanted)) for _, each in roster.tables(rows)]
+            rows = rows[np.concatenate(inside)]
+            if not len(rows):
+                raise InputError("No account of --only is in those --communities.")
+        return self._disguised(rows, roster.ids(rows)) if self._hide else (rows, None)
+
+    def _batches(self, roster: Roster, rows: Array, hidden: pa.Array | None) -> Iterator[pa.Table]:
+        options, statuses = self._options, Counter[str]()
+        if options.accounts is not None:
+            known = read_table(options.accounts, ACCOUNT, PROFILE, options.encoding, lambda _: True)
+            saved, matches = _saved(known), roster.rows_in(roster.with_table(known))[rows]
+            log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
+        for span, found in roster.tables(rows):
+            statuses += count_statuses(found)
+            table = self._as_asked(found, None if hidden is None else hidden[span])
+            if options.accounts is not None:
+                table = _beside(table, saved, matches[span])
+            kept = np.full(len(table), NO_ROW)
+            if options.vectors:
+                kept = self._labels.find(found["account"].combine_chunks())
+            yield from self._labels.batches(table, kept, options.vectors)
+        log_statuses("Accounts", statuses)
 
     def _summary(self, levels: list[Level], names: Names) -> pa.Table:
         options, wanted = self._options, self._options.communities

@@ -49,7 +49,16 @@ class GraphView:
     @cached_property
     def followers(self) -> Array:
         """Or retweeters; before pruning."""
-        starts, numbers = StoredArray(self.built / "in/indptr"), self._numbers.astype(np.int64)
+        return self._edges("in")
+
+    @cached_property
+    def followees(self) -> Array:
+        """Or accounts retweeted; before pruning."""
+        return self._edges("out")
+
+    def _edges(self, direction: str) -> Array:
+        starts = StoredArray(self.built / f"{direction}/indptr")
+        numbers = self._numbers.astype(np.int64)
         return starts.take(numbers + 1) - starts.take(numbers)
 
     @property

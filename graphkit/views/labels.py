@@ -103,13 +103,13 @@ class LabelTable:
             places = places if rows is None else np.where(rows < 0, NO_ROW, places[rows.clip(0)])
             wanted = pa.array(places, mask=places < 0)
             columns |= {
-                self.column_name(view, name): each.take(wanted) for name, each in _columns(view)
+                self.column_name(view, name): each.take(wanted) for name, each in kept_columns(view)
             }
         return pa.table(columns)
 
     def vectors(self, view: GraphView, rows: Array) -> Iterator[Vectors]:
         """A batch at a time, with NaN where there is none."""
-        places = self.places(view)[rows]
+        places = np.where(rows < 0, NO_ROW, self.places(view)[rows.clip(0)])
         stored = StoredArray(view.chain["embed"] / "vectors")
         whole = None if (np.diff(places[places >= 0]) > 0).all() else stored.read()
         for span in spans(len(rows), _BATCH_ROWS):
@@ -139,26 +139,30 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas(types_mapper=nullable.get)
 
 
-def _columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
-    def numbers(values: Array) -> pa.Array:
-        return pa.array(np.ascontiguousarray(values), from_pandas=True)
+def as_column(values: Array) -> pa.Array:
+    """NaN is missing."""
+    return pa.array(np.ascontiguousarray(values), from_pandas=True)
 
+
+def kept_columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
     yield "degree", pa.array(view.array("prune", "degree").astype(np.int64))
+    yield "followers", pa.array(view.followers)
+    yield "followees", pa.array(view.followees)
     for labelling in view.labellings:
         for level in labelling.levels:
             labels, (name, *beside) = labelling.labels(level), labelling.columns(level)
             yield name, pa.array(labels, mask=labels == UNASSIGNED)
-            yield from ((each, numbers(read_array(labelling.stage / each))) for each in beside)
+            yield from ((each, as_column(read_array(labelling.stage / each))) for each in beside)
     if "leaning" in view.chain:
-        yield "leaning", numbers(view.array("leaning", "leaning"))
-        yield "leaning_confidence", numbers(view.array("leaning", "confidence"))
+        yield "leaning", as_column(view.array("leaning", "leaning"))
+        yield "leaning_confidence", as_column(view.array("leaning", "confidence"))
         if view.chain["leaning"].record.revision > 1:
-            yield "leaning_se", numbers(view.array("leaning", "se"))
+            yield "leaning_se", as_column(view.array("leaning", "se"))
         similarities = view.array("leaning", "similarity").T
         for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
-            yield f"leaning_similarity_{anchor['name']}", numbers(values)
+            yield f"leaning_similarity_{anchor['name']}", as_column(values)
     if view.has_map:
-        yield from zip("xy", map(numbers, view.map.T), strict=True)
+        yield from zip("xy", map(as_column, view.map.T), strict=True)
 
 
 def _as_lists(vectors: Vectors) -> pa.Array:

@@ -1,0 +1,144 @@
+"""The community of an account that took no part in clustering, from its neighbours' labels.
+
+Each class of accounts sends known shares of its edges to the few classes that it is tied to, and
+the rest at random. Class 0 is the unassigned. docs/placing.md has the formulas.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+from scipy.special import logsumexp
+
+from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
+from graphkit.compute.jit import kernel
+
+SETTLED = 0.5  # the probability that a community must pass
+MOST_EDGES = 20  # more count as this many, since an account's edges are not independent
+_TIED = 0.1  # the share of a class's edges that another class must have, to be tied to it
+_RANDOM_EDGES = 2  # added to each class, so that few sampled edges prove little
+
+
+class EdgeSample(NamedTuple):
+    """Edges between kept accounts. The weights have a mean of 1."""
+
+    sources: Array
+    targets: Array
+    weights: Array
+
+
+class Mixing(NamedTuple):
+    """Log likelihoods, against following at random."""
+
+    starts: Array  # of the ties of each class of neighbours
+    tied: Array  # the class that such a neighbour speaks for
+    gain: Array  # and by how much, beyond `elsewhere`
+    prior: Array  # of each class
+    elsewhere: Array  # for each class, of an edge to one that it is not tied to
+    untied: Array  # for each number of edges, of all classes together, were no edge along a tie
+
+
+def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
+    """`labels` count from 1."""
+    classes = labels.clip(0)
+    accounts = np.bincount(classes)
+    ends, count = (classes[sample.sources], classes[sample.targets]), len(accounts)
+    one_way = scipy.sparse.csr_array((sample.weights, ends), (count, count))
+    between = (one_way + one_way.T).tocoo()
+    theirs, own, edges = between.row, between.col, between.data
+    volumes = np.bincount(own, edges, count) + _RANDOM_EDGES
+    chances = volumes / volumes.sum()
+    shares = (edges + _RANDOM_EDGES * chances[theirs]) / volumes[own]
+
+    ties = (shares >= chances[theirs]) & ((own == theirs) | (edges >= _TIED * volumes[theirs]))
+    theirs, own, shares = theirs[ties], own[ties], shares[ties]
+    rest, by_chance = (1 - np.bincount(own, each, count) for each in (shares, chances[theirs]))
+    elsewhere = np.log(np.maximum(rest, 1e-12) / np.maximum(by_chance, 1e-12))
+    prior = np.log(np.maximum(accounts, 1))
+    return Mixing(
+        offsets(np.bincount(theirs, minlength=count)),
+        own.astype(np.int64),
+        np.log(shares / chances[theirs]) - elsewhere[own],
+        prior,
+        elsewhere,
+        logsumexp(prior + np.arange(MOST_EDGES + 1)[:, None] * elsewhere, axis=1),
+    )
+
+
+def trust_in(labels: Labels, confidence: Array, sample: EdgeSample) -> Array:
+    """Each kept account's confidence, against the usual one at an edge of its community.
+
+    The usual doubt is already in the mixing, which is measured on the labels as they are.
+    """
+    classes, own = labels.clip(0), np.nan_to_num(confidence)
+    ends, count = np.concatenate([sample.sources, sample.targets]), classes.max() + 1
+    totals, edges = (np.bincount(classes[ends], each, count) for each in (own[ends], None))
+    usual = (totals / np.maximum(edges, 1)).astype(np.float32)[classes]
+    return np.divide(own, usual, out=np.ones_like(usual), where=own < usual)
+
+
+class Votes:
+    """The edges of some accounts to kept ones, each with its say."""
+
+    def __init__(self, rows: Csr):
+        """With weights, a row's edges count as the number of equal ones that would tell as much."""
+        self._indptr, self._neighbours = rows.indptr, rows.indices.astype(np.intp)
+        owners = np.repeat(np.arange(rows.rows), rows.degrees)
+        weights = np.ones(len(owners)) if rows.weights is None else rows.weights.astype(float)
+        totals, squares = (
+            np.maximum(np.bincount(owners, each, rows.rows), 1e-300)
+            for each in (weights, weights**2)
+        )
+        self._counts = np.minimum(np.round(totals**2 / squares), MOST_EDGES).astype(np.int64)
+        self._says = weights * (self._counts / totals)[owners]
+
+    def choose(self, labels: Labels, trust: Array | None, mixing: Mixing) -> tuple[Labels, Array]:
+        """Each row's community and its confidence. `labels` and `trust` are of the kept."""
+        classes = labels.take(self._neighbours).clip(0).astype(np.int32, copy=False)
+        theirs = np.ones(len(classes), np.float32) if trust is None else trust[self._neighbours]
+        return _likeliest(self._indptr, classes, theirs, self._says, self._counts, *mixing)
+
+
+@kernel
+def _likeliest(
+    indptr: Array,
+    classes: Array,
+    trust: Array,
+    says: Array,
+    counts: Array,
+    starts: Array,
+    tied: Array,
+    gain: Array,
+    prior: Array,
+    elsewhere: Array,
+    untied: Array,
+) -> tuple[Labels, Array]:
+    labels = np.full(len(counts), UNASSIGNED, np.int32)
+    confidence = np.full(len(counts), np.nan, np.float32)
+    gains, trusted, met = np.zeros(len(prior)), np.zeros(len(prior)), np.full(len(prior), -1)
+    seen = np.empty(len(prior), np.int64)
+    for row in range(len(counts)):
+        kinds, edges = 0, counts[row]
+        for edge in range(indptr[row], indptr[row + 1]):
+            if says[edge] <= 0:
+                continue
+            for tie in range(starts[classes[edge]], starts[classes[edge] + 1]):
+                own = tied[tie]
+                if met[own] != row:
+                    met[own], seen[kinds], kinds = row, own, kinds + 1
+                    gains[own] = trusted[own] = 0
+                gains[own] += says[edge] * gain[tie]
+                trusted[own] = max(trusted[own], trust[edge])
+
+        best, most, total = 0, 0.0, 1.0  # in units of `untied`
+        for kind in range(kinds):
+            own = seen[kind]
+            before = prior[own] + edges * elsewhere[own] - untied[edges]
+            after = np.exp(before + gains[own])
+            total += after - np.exp(before)
+            if after > most:
+                best, most = own, after
+        sure = min(most / total, 1.0) * trusted[best]
+        if best > 0 and sure > SETTLED:
+            labels[row], confidence[row] = best, sure
+    return labels, confidence

@@ -1,0 +1,110 @@
+"""`place`: accounts that a study has never seen, from a file of their edges."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import Array, Csr
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.graph import ids
+from graphkit.graph.rows import rows_from_edges
+from graphkit.options.stages import BuildOptions
+from graphkit.stages.inputs import EdgeFiles
+from graphkit.stages.needs import BLOCK_ROWS
+from graphkit.store.accounts import AMBIGUOUS, find_accounts
+from graphkit.tables.edges import Edges, plan_partitions, read_edges, save_in_memory
+from graphkit.tables.values import as_handles
+from graphkit.views.graph import GraphView
+from graphkit.views.labels import LabelTable
+from graphkit.views.placing import Links
+from graphkit.views.roster import Roster
+
+
+def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
+    """`edges` are of the first graph's kind: `EdgeFiles`, a data frame or a matrix."""
+    view = labels.views[0]
+    options = replace(options, ids=options.ids or view.chain.recorded_options("build").ids)
+    batches = _read(edges, options, view.name == "retweets")
+    ends = [each.sources for each in batches] + [each.targets for each in batches]
+    distinct, places = ids.number(ids.joined(ends))
+    numbers = find_accounts(view.built, distinct)
+    new = _require_new(view, distinct.cast(pa.large_string()), numbers, options)
+    first_new = view.facts("build")["nodes"]
+    numbers[new] = first_new + np.arange(len(new))
+
+    sources, targets = numbers[places].reshape(2, -1)
+    weights = np.concatenate(
+        [np.ones(len(each.sources)) if each.weights is None else each.weights for each in batches]
+    )
+    loops, old = sources == targets, np.maximum(sources, targets) < first_new
+    log.info(
+        f"{len(new):,} accounts are new, and {len(distinct) - len(new):,} are the study's, which "
+        f"`export --only` labels. Not used: {np.sum(old & ~loops):,} edges between those, and "
+        f"{loops.sum():,} self-loops."
+    )
+
+    def rows(own: Array, others: Array) -> Csr:
+        used, shape = (own >= first_new) & ~loops, (len(new), first_new + len(new))
+        add_repeats = view.name == "retweets"
+        return rows_from_edges(
+            own[used] - first_new, others[used], weights[used], shape, add_repeats
+        )
+
+    roster = Roster.of_ids(labels, distinct.take(new))
+    links = Links(rows(sources, targets), rows(targets, sources))
+    return replace(roster, new=roster.graphs[0].place(links))
+
+
+def _read(edges: Any, options: BuildOptions, retweets: bool) -> list[Edges]:
+    if isinstance(edges, EdgeFiles):
+        return _read_files({path: str(path) for path in edges.paths}, options, retweets)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "edges.parquet")
+        save_in_memory(edges, options, path)
+        as_saved = replace(options, source=None, target=None, weight=None)
+        return _read_files({path: "The data"}, as_saved, retweets)
+
+
+def _read_files(files: dict[Path, str], options: BuildOptions, retweets: bool) -> list[Edges]:
+    counts: Counter[str] = Counter()
+    batches = [
+        batch
+        for partition in plan_partitions(files, options, retweets, BLOCK_ROWS)
+        for source in partition
+        for batch in read_edges(source, options, counts)
+    ]
+    summary = f"{counts['rows']:,} rows, of which {counts['blank_rows']:,} lack an end"
+    if not batches:
+        raise InputError(f"The input holds no edges: {summary}.")
+    log.info(f"Read {summary}.")
+    return batches
+
+
+def _require_new(view: GraphView, names: pa.Array, numbers: Array, options: BuildOptions) -> Array:
+    """The places of the names that the build lacks."""
+    if (numbers < 0).all():
+        raise InputError(
+            f"No account of these edges, such as {names[0].as_py()!r}, is among the study's, such "
+            f"as {view.ids(slice(1))[0].as_py()!r}."
+        )
+    new = np.flatnonzero(numbers < 0)
+    if not len(new):
+        raise InputError(
+            "The study has every account of these edges. `export --only` gives their labels."
+        )
+    if options.ids != "exact":
+        plain = ids.number(as_handles(names.take(new)))[1]
+        unclear = new[(np.bincount(plain)[plain] > 1) | (numbers[new] == AMBIGUOUS)]
+        if len(unclear):
+            raise InputError(
+                f"{len(unclear):,} ids differ from others only in case or @, such as "
+                f"{names[int(unclear[0])].as_py()!r}. Add --ids handles if each is one account, or "
+                "--ids exact if they are different accounts."
+            )
+    return new

@@ -1,0 +1,186 @@
+"""Labels for accounts that a graph did not keep, from their edges to those that it did."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.communities.placing import EdgeSample, Mixing, Votes, fit_mixing, trust_in
+from graphkit.compute.machine import allotted_threads
+from graphkit.compute.progress import log
+from graphkit.compute.threads import in_threads
+from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
+from graphkit.leaning.neighbours import from_neighbours
+from graphkit.stages.leaning import read_kept
+from graphkit.stages.table import DEFAULT_LABELLING, STAGES, stage_of_method
+from graphkit.store.arrays import StoredArray, read_array, take_rows
+from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling, Level
+from graphkit.views.labels import as_column
+
+_SAMPLED_EDGES = 1 << 21
+_WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
+
+
+class Links(NamedTuple):
+    """A row for each account, with its neighbours by their `build` numbers."""
+
+    outgoing: Csr
+    incoming: Csr
+
+    @classmethod
+    def of_build(cls, view: GraphView, numbers: Array) -> "Links":
+        """`numbers` ascend."""
+        weighted, numbers = view.facts("build")["weighted"], numbers.astype(np.int64)
+        return cls(*(take_rows(view.built / way, numbers, weighted) for way in ("out", "in")))
+
+
+class _Resolution(NamedTuple):
+    labelling: Labelling
+    level: Level
+    weighted: bool
+    labels: Labels
+    trust: Array | None
+    mixing: Mixing
+
+
+class Placer:
+    """It reads what it needs at the start, and then places accounts on any number of threads."""
+
+    def __init__(self, view: GraphView):
+        self._view, chain = view, view.chain
+        # A kept account that pruning left without edges has nothing to hand on.
+        linked = np.flatnonzero(np.diff(view.array("prune", "both/indptr")))
+        self._places = np.full(view.facts("build")["nodes"], REMOVED, np.int32)
+        self._places[view.array("prune", "accounts")[linked]] = linked
+        self._weighted = "embed" in chain and chain.options("embed").weighted
+        self._map = view.map if view.has_map else None
+        self._resolutions = self._fit()
+        self._leaning = read_kept(chain["leaning"]) if "leaning" in chain else None
+        if "leaning" in chain and self._leaning is None:
+            log.warning(
+                "Placed accounts get no leaning, since an earlier method made the study's. "
+                f"`{chain.command('leaning', '--force')}` makes it again."
+            )
+
+    def _fit(self) -> list[_Resolution]:
+        sample = cache(self._sample)
+        wanted = [
+            (labelling, level, self._is_weighted(labelling), sample(self._is_weighted(labelling)))
+            for labelling in self._view.labellings
+            for level in labelling.levels
+        ]
+
+        def fit(item: tuple[Labelling, Level, bool, EdgeSample]) -> _Resolution:
+            labelling, level, weighted, edges = item
+            labels, name = labelling.labels(level), confidence_column(labelling, level)
+            trust = None
+            if name in labelling.columns(level):
+                trust = trust_in(labels, read_array(labelling.stage / name), edges)
+            return _Resolution(labelling, level, weighted, labels, trust, fit_mixing(labels, edges))
+
+        return in_threads(fit, wanted, allotted_threads())
+
+    def _is_weighted(self, labelling: Labelling) -> bool:
+        """A method that reads no vectors may have an option of its own."""
+        stage = stage_of_method(labelling.method.name)
+        if STAGES[stage].reads != "prune":
+            return self._weighted
+        return bool(getattr(self._view.chain.recorded_options(stage), "weighted", False))
+
+    def _sample(self, weighted: bool) -> EdgeSample:
+        """From the build, since light edges place accounts too, and may stray more often."""
+        graph, facts, threads = (
+            self._view.built / "out",
+            self._view.facts("build"),
+            allotted_threads(),
+        )
+        edges = np.arange(0, facts["edges"], 1 + facts["edges"] // _SAMPLED_EDGES)
+        indptr = read_array(graph / "indptr", threads=threads)
+        sources = self._places[indptr.searchsorted(edges, "right") - 1]
+        targets = self._places[StoredArray(graph / "indices").take(edges, threads)]
+        kept = (sources != REMOVED) & (targets != REMOVED)
+        weights = np.ones(kept.sum())
+        if weighted and facts["weighted"] and kept.any():
+            weights = StoredArray(graph / "weights").take(edges[kept], threads).astype(float)
+            weights /= weights.mean() or 1
+        return EdgeSample(sources[kept], targets[kept], weights)
+
+    def neighbours(self, links: Links) -> Csr:
+        """In either direction, by their places among the kept."""
+        beyond = max(int(each.indices.max(initial=0)) for each in links) + 1 - len(self._places)
+        places = self._places
+        if beyond > 0:  # new accounts are numbered after the build's
+            places = np.append(places, np.full(beyond, REMOVED, np.int32))
+        return only_neighbours(union(*links), places)
+
+    def table(self, links: Links) -> pa.Table:
+        """With a `status`, and the columns of kept accounts that placing can fill."""
+        rows, lightest = self.neighbours(links), self._view.chain.options("prune").min_weight
+        heavy = union(*(heavy_edges(each, lightest or 0) for each in links))
+        columns = {
+            "status": pa.array(["unreached", "placed"]).take(np.sign(rows.degrees)),
+            "degree": pa.array(heavy.degrees),
+            "followers": pa.array(links.incoming.degrees),
+            "followees": pa.array(links.outgoing.degrees),
+        }
+        weighed = {True: rows, False: rows._replace(weights=None)}
+        votes = {way: Votes(weighed[way]) for way in {each.weighted for each in self._resolutions}}
+        alike = np.ones(len(rows.indices), bool)
+        for each in self._resolutions:
+            labels, sure = votes[each.weighted].choose(each.labels, each.trust, each.mixing)
+            name = each.labelling.method.column(each.level)
+            columns[name] = pa.array(labels, mask=labels == UNASSIGNED)
+            columns[confidence_column(each.labelling, each.level)] = as_column(sure)
+            if _is_on_the_map(each):
+                alike = each.labels[rows.indices] == np.repeat(labels, rows.degrees)
+        columns |= self._leanings(weighed[self._weighted])
+        if self._map is not None:
+            columns |= zip("xy", map(as_column, _among(rows, alike, self._map).T), strict=True)
+        return pa.table(columns)
+
+    def _leanings(self, rows: Csr) -> Iterator[tuple[str, pa.Array]]:
+        if self._leaning is None:
+            return
+        least = self._view.chain.options("leaning").min_confidence
+        found = from_neighbours(rows, self._leaning, least)
+        thin = found.se > _WIDEST_SE
+        yield "leaning", as_column(np.where(thin, np.nan, found.leaning))
+        yield "leaning_confidence", as_column(found.confidence)
+        yield "leaning_se", as_column(np.where(thin, np.nan, found.se))
+        anchors = self._view.facts("leaning")["anchors"]
+        for anchor, values in zip(anchors, found.similarities.T, strict=True):
+            yield f"leaning_similarity_{anchor['name']}", as_column(values)
+
+
+def confidence_column(labelling: Labelling, level: Level) -> str:
+    """Placed accounts have one under every method, even where kept accounts have none."""
+    method = labelling.method
+    if "confidence" in method.of_accounts:
+        return method.column(level, "confidence")
+    return f"confidence_{method.column(level)}"
+
+
+def _is_on_the_map(resolution: _Resolution) -> bool:
+    """Whether it is the suggested one, of the method that drew the map."""
+    labelling = resolution.labelling
+    is_default = stage_of_method(labelling.method.name) == DEFAULT_LABELLING
+    return is_default and resolution.level in labelling.suggested[:1]
+
+
+def _among(rows: Csr, alike: Array, places: Array) -> Array:
+    """The mean place of the neighbours that are `alike`, or of all if none is.
+
+    The mean of all would often lie in the empty space between communities.
+    """
+    owners = np.repeat(np.arange(rows.rows), rows.degrees)
+    theirs = places[rows.indices]
+    mapped = ~np.isnan(theirs[:, 0])
+    has_alike = np.bincount(owners[alike & mapped], minlength=rows.rows) > 0
+    used = mapped & (alike | ~has_alike[owners])
+    counts = np.bincount(owners[used], minlength=rows.rows)
+    sums = np.column_stack([np.bincount(owners[used], each, rows.rows) for each in theirs[used].T])
+    return (sums / np.where(counts, counts, np.nan)[:, None]).astype(places.dtype)

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from graphkit.arrays import UNASSIGNED, Csr, offsets
+from graphkit.communities.placing import EdgeSample, Votes, fit_mixing, trust_in
+
+COMMUNITIES, SIZE = 12, 50
+LABELS = np.repeat(np.arange(1, COMMUNITIES + 1, dtype=np.int32), SIZE)
+
+
+def neighbours(random, own, inside):
+    """One for each entry of `own`: in that community with this chance, and else anywhere."""
+    member = (own - 1) * SIZE + random.integers(SIZE, size=len(own))
+    anyone = random.integers(len(LABELS), size=len(own))
+    return np.where(random.random(len(own)) < inside, member, anyone)
+
+
+def sample_of(random, inside, partner=LABELS):
+    sources = random.integers(len(LABELS), size=200_000)
+    return EdgeSample(sources, neighbours(random, partner[sources], inside), np.ones(len(sources)))
+
+
+def votes(lists, weights=None):
+    indices = np.concatenate(lists).astype(np.uint32)
+    weights = None if weights is None else np.array(weights, np.float32)
+    return Votes(Csr(offsets([len(each) for each in lists]), indices, weights))
+
+
+@pytest.mark.parametrize("edges", [1, 2, 4])
+@pytest.mark.parametrize("inside", [0.3, 0.7])
+def test_confidence_is_the_posterior_of_the_model_that_drew_the_edges(edges, inside):
+    random = np.random.default_rng(0)
+    mixing = fit_mixing(LABELS, sample_of(random, inside))
+    lists = neighbours(random, np.repeat(LABELS, edges), inside).reshape(-1, edges)
+    labels, confidence = votes(lists).choose(LABELS, None, mixing)
+
+    chances = inside * np.eye(COMMUNITIES) + (1 - inside) / COMMUNITIES
+    posterior = chances[LABELS[lists] - 1].prod(axis=1)
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    most, settled = posterior.max(axis=1), labels != UNASSIGNED
+    assert settled[most > 0.53].all()
+    assert not settled[most < 0.47].any()
+    np.testing.assert_allclose(confidence[settled], most[settled], atol=0.03)
+    assert (labels == posterior.argmax(axis=1) + 1)[most > 0.53].all()
+
+
+def test_where_blocks_link_to_other_blocks_an_account_joins_its_like():
+    partner = (LABELS - 1 ^ 1) + 1
+    mixing = fit_mixing(LABELS, sample_of(np.random.default_rng(0), 0.8, partner))
+    assert list(votes([[0, 1], [SIZE], []]).choose(LABELS, None, mixing)[0]) == [2, 1, UNASSIGNED]
+
+
+def test_a_heavy_edge_outweighs_light_ones_in_any_unit():
+    mixing = fit_mixing(LABELS, sample_of(np.random.default_rng(0), 0.8))
+    for unit in (1e-20, 1, 1e20):
+        weights = np.array([50, 1, 1, 0]) * unit
+        found = votes([[0, SIZE, SIZE + 1], [0]], weights).choose(LABELS, None, mixing)[0]
+        assert list(found) == [1, UNASSIGNED]
+
+
+def test_a_doubtful_neighbour_settles_nothing():
+    sample, confidence = sample_of(np.random.default_rng(0), 0.8), np.full(len(LABELS), 0.9)
+    confidence[0] = 0.3
+    trust = trust_in(LABELS, confidence.astype(np.float32), sample)
+    found = votes([[0], [1]]).choose(LABELS, trust, fit_mixing(LABELS, sample))[0]
+    assert list(found) == [UNASSIGNED, 1]
