@@ -13,7 +13,7 @@ from graphkit import GraphkitError, Study
 from graphkit.api import with_parameters
 from graphkit.cli.main import main
 from graphkit.options import analyses
-from graphkit.options.stages import ComputeOptions, MethodOptions
+from graphkit.options.stages import BuildOptions, ComputeOptions, MethodOptions
 from graphkit.scoring import score_posts
 from graphkit.stages.table import commands, stages_of
 
@@ -35,6 +35,7 @@ OPTIONS = MAKERS | {
     Study.plot: [analyses.PlotOptions],
     Study.explore: [analyses.ExploreOptions],
     Study.export: [analyses.ExportOptions],
+    Study.place: [BuildOptions, analyses.PlaceOptions],
     Study.cofollow_rivals: [analyses.CofollowOptions],
     Study.cofollow_pairs: [analyses.CofollowOptions],
     Study.cofollow_map: [analyses.CofollowOptions],

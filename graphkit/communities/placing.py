@@ -15,16 +15,24 @@ from graphkit.compute.jit import kernel
 
 SETTLED = 0.5  # the probability that a community must pass
 MOST_EDGES = 20  # more count as this many, since an account's edges are not independent
-_TIED = 0.1  # the share of a class's edges that another class must have, to be tied to it
+_TIED = 0.1  # the share of the edges to a class that another must send, to be tied to it
 _RANDOM_EDGES = 2  # added to each class, so that few sampled edges prove little
 
 
 class EdgeSample(NamedTuple):
-    """Edges between kept accounts. The weights have a mean of 1."""
+    """Edges between kept accounts, once from either end."""
 
-    sources: Array
-    targets: Array
-    weights: Array
+    accounts: Array
+    neighbours: Array
+    weights: Array  # with a mean of 1
+
+    @classmethod
+    def of(cls, sources: Array, targets: Array, weights: Array, degrees: Array) -> "EdgeSample":
+        """Each account counts alike, since those to be placed are more like it than like a hub."""
+        accounts = np.concatenate([sources, targets])
+        weights = np.tile(weights, 2) / np.maximum(degrees[accounts], 1)
+        scale = len(weights) / weights.sum() if weights.any() else 1
+        return cls(accounts, np.concatenate([targets, sources]), weights * scale)
 
 
 class Mixing(NamedTuple):
@@ -42,15 +50,14 @@ def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
     """`labels` count from 1."""
     classes = labels.clip(0)
     accounts = np.bincount(classes)
-    ends, count = (classes[sample.sources], classes[sample.targets]), len(accounts)
-    one_way = scipy.sparse.csr_array((sample.weights, ends), (count, count))
-    between = (one_way + one_way.T).tocoo()
+    ends, count = (classes[sample.neighbours], classes[sample.accounts]), len(accounts)
+    between = scipy.sparse.csr_array((sample.weights, ends), (count, count)).tocoo()
     theirs, own, edges = between.row, between.col, between.data
-    volumes = np.bincount(own, edges, count) + _RANDOM_EDGES
-    chances = volumes / volumes.sum()
-    shares = (edges + _RANDOM_EDGES * chances[theirs]) / volumes[own]
+    received, sent = (np.bincount(end, edges, count) + _RANDOM_EDGES for end in (theirs, own))
+    chances = received / received.sum()
+    shares = (edges + _RANDOM_EDGES * chances[theirs]) / sent[own]
 
-    ties = (shares >= chances[theirs]) & ((own == theirs) | (edges >= _TIED * volumes[theirs]))
+    ties = (shares >= chances[theirs]) & ((own == theirs) | (edges >= _TIED * received[theirs]))
     theirs, own, shares = theirs[ties], own[ties], shares[ties]
     rest, by_chance = (1 - np.bincount(own, each, count) for each in (shares, chances[theirs]))
     elsewhere = np.log(np.maximum(rest, 1e-12) / np.maximum(by_chance, 1e-12))
@@ -71,9 +78,10 @@ def trust_in(labels: Labels, confidence: Array, sample: EdgeSample) -> Array:
     The usual doubt is already in the mixing, which is measured on the labels as they are.
     """
     classes, own = labels.clip(0), np.nan_to_num(confidence)
-    ends, count = np.concatenate([sample.sources, sample.targets]), classes.max() + 1
-    totals, edges = (np.bincount(classes[ends], each, count) for each in (own[ends], None))
-    usual = (totals / np.maximum(edges, 1)).astype(np.float32)[classes]
+    theirs, count = classes[sample.neighbours], classes.max() + 1
+    totals = np.bincount(theirs, sample.weights * own[sample.neighbours], count)
+    edges = np.bincount(theirs, sample.weights, count)
+    usual = (totals / np.maximum(edges, 1e-30)).astype(np.float32)[classes]
     return np.divide(own, usual, out=np.ones_like(usual), where=own < usual)
 
 

@@ -106,8 +106,8 @@ class Placer:
         weights = np.ones(kept.sum())
         if weighted and facts["weighted"] and kept.any():
             weights = StoredArray(graph / "weights").take(edges[kept], threads).astype(float)
-            weights /= weights.mean() or 1
-        return EdgeSample(sources[kept], targets[kept], weights)
+        degrees = self._view.followers + self._view.followees
+        return EdgeSample.of(sources[kept], targets[kept], weights, degrees)
 
     def neighbours(self, links: Links) -> Csr:
         """In either direction, by their places among the kept."""

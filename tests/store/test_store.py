@@ -95,7 +95,8 @@ def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
     assert study.verify() == {}
     expected = pd.read_csv(FIXTURES / "format-1.csv", dtype={"account": str})
     found = pd.read_csv(study.export(tmp_path / "labels.csv"), dtype={"account": str})
-    pd.testing.assert_frame_equal(found, expected)
+    added = ["followers", "followees", "retweets_followers", "retweets_followees"]
+    pd.testing.assert_frame_equal(found.drop(columns=added), expected)
     with monkeypatch.context() as patch:
         patch.delattr(Job, "_run")  # nothing is out of date
         study.run()

@@ -27,10 +27,20 @@ def test_an_export_reads_back_as_the_labels(finished, tmp_path, monkeypatch, nam
         found = pd.read_csv(
             path, sep=separator, dtype={"account": str}, converters={"vector": json.loads}
         )
-    assert list(found) == ["account", "degree", "community_10", "community_20", "x", "y", "vector"]
+    assert list(found) == [
+        "account",
+        "degree",
+        "followers",
+        "followees",
+        "community_10",
+        "community_20",
+        "x",
+        "y",
+        "vector",
+    ]
     assert list(found.account) == list(expected.account)
     np.testing.assert_allclose(
-        found.iloc[:, 1:6].astype(float), expected.iloc[:, 1:6].astype(float), rtol=1e-6
+        found.iloc[:, 1:-1].astype(float), expected.iloc[:, 1:-1].astype(float), rtol=1e-6
     )
     np.testing.assert_allclose(np.stack(found.vector), np.stack(expected.vector), rtol=1e-6)
 
@@ -39,10 +49,10 @@ def test_an_account_left_without_edges_has_missing_values(study, tmp_path):
     loner = pd.DataFrame({"source": 999, "target": range(1000, 1005)})
     study.run(pd.concat([planted(), loner]), sizes=[10], **QUICK)
     row = pq.read_table(study.export(tmp_path / "out.parquet", vectors=True)).to_pylist()[-1]
-    assert row == {"account": "999", "degree": 5} | dict.fromkeys(
+    assert row == {"account": "999", "degree": 5, "followers": 0, "followees": 5} | dict.fromkeys(
         ["community_10", "x", "y", "vector"]
     )
-    assert study.export(tmp_path / "out.csv").read_text().endswith('"999",5,,,\n')
+    assert study.export(tmp_path / "out.csv").read_text().endswith('"999",5,0,5,,,\n')
 
 
 def test_two_graphs_join_on_the_text_of_ids(finished):

@@ -85,7 +85,16 @@ def test_a_spreadsheet_keeps_ids_and_bios_as_text(odd, tmp_path, monkeypatch):
         odd.export(tmp_path / "a.xlsx", accounts=BIOS, only=BIOS, sizes=10)
     )
     header, _, row = book["table"].rows
-    assert [cell.value for cell in header[:4]] == ["account", "degree", "community_10", "leaning"]
+    assert [cell.value for cell in header[:8]] == [
+        "account",
+        "status",
+        "degree",
+        "followers",
+        "followees",
+        "community_10",
+        "confidence_10",
+        "leaning",
+    ]
     assert [(c.value, c.data_type) for c in (row[0], row[-1])] == [
         (LONG, "s"),
         (BIOS["bio"][0], "s"),

@@ -97,7 +97,16 @@ def test_every_view_takes_any_labelling(finished, tmp_path):
     assert '"level": "resolution"' in finished.explore(method="sliced").read_text()
     out = finished.export(tmp_path / "a.csv", method="sliced", levels=0.5, communities=2)
     exported = pd.read_csv(out)
-    assert list(exported) == ["account", "degree", "slice_0.5", "sure_0.5", "x", "y"]
+    assert list(exported) == [
+        "account",
+        "degree",
+        "followers",
+        "followees",
+        "slice_0.5",
+        "sure_0.5",
+        "x",
+        "y",
+    ]
     assert exported["account"].tolist() == list(range(80, 160))
 
 
