@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 from scipy.special import logsumexp
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
+from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets, ranges
 from graphkit.compute.jit import kernel
 
 SETTLED = 0.5  # the probability that a community must pass
@@ -25,14 +25,18 @@ class EdgeSample(NamedTuple):
     accounts: Array
     neighbours: Array
     weights: Array  # with a mean of 1
+    edge_weights: Array  # of the first half, where each edge counts alike
 
     @classmethod
     def of(cls, sources: Array, targets: Array, weights: Array, degrees: Array) -> "EdgeSample":
         """Each account counts alike, since those to be placed are more like it than like a hub."""
         accounts = np.concatenate([sources, targets])
-        weights = np.tile(weights, 2) / np.maximum(degrees[accounts], 1)
-        scale = len(weights) / weights.sum() if weights.any() else 1
-        return cls(accounts, np.concatenate([targets, sources]), weights * scale)
+        shared = np.tile(weights, 2) / np.maximum(degrees[accounts], 1)
+        return cls(accounts, np.concatenate([targets, sources]), *map(_mean_one, (shared, weights)))
+
+
+def _mean_one(weights: Array) -> Array:
+    return weights / weights.mean() if weights.any() else weights
 
 
 class Mixing(NamedTuple):
@@ -97,8 +101,16 @@ class Votes:
             np.maximum(np.bincount(owners, each, rows.rows), 1e-300)
             for each in (weights, weights**2)
         )
-        self._counts = np.minimum(np.round(totals**2 / squares), MOST_EDGES).astype(np.int64)
-        self._says = weights * (self._counts / totals)[owners]
+        self.edges = np.round(totals**2 / squares).astype(np.int64)
+        self._counts, self._shares = np.minimum(self.edges, MOST_EDGES), weights / totals[owners]
+        self._says = self._shares * self._counts[owners]
+
+    def of(self, chosen: Array) -> Csr:
+        """These rows, with weights that add up to their `edges`."""
+        counts = np.diff(self._indptr)[chosen]
+        own = ranges(self._indptr[chosen], counts)
+        weights = (self._shares[own] * np.repeat(self.edges[chosen], counts)).astype(np.float32)
+        return Csr(offsets(counts), self._neighbours[own].astype(np.uint32), weights)
 
     def choose(self, labels: Labels, trust: Array | None, mixing: Mixing) -> tuple[Labels, Array]:
         """Each row's community and its confidence. `labels` and `trust` are of the kept."""

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.placing import EdgeSample, Mixing, Votes, fit_mixing, trust_in
+from graphkit.communities.well_linked import FEWEST_EDGES, Planted, as_if_kept, fit_planted
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
@@ -21,7 +22,7 @@ from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import as_column
 
-_SAMPLED_EDGES = 1 << 21
+_SAMPLED_EDGES = 1 << 20
 _WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
 
 
@@ -45,6 +46,13 @@ class _Resolution(NamedTuple):
     labels: Labels
     trust: Array | None
     mixing: Mixing
+    planted: Planted | None  # where the method has such a rule for kept accounts
+
+    def choose(self, votes: Votes) -> tuple[Labels, Array]:
+        labels, confidence = votes.choose(self.labels, self.trust, self.mixing)
+        if self.planted is not None and len(many := np.flatnonzero(votes.edges >= FEWEST_EDGES)):
+            labels[many], confidence[many] = as_if_kept(votes.of(many), self.labels, self.planted)
+        return labels, confidence
 
 
 class Placer:
@@ -77,10 +85,12 @@ class Placer:
         def fit(item: tuple[Labelling, Level, bool, EdgeSample]) -> _Resolution:
             labelling, level, weighted, edges = item
             labels, name = labelling.labels(level), confidence_column(labelling, level)
-            trust = None
+            trust, planted = None, None
             if name in labelling.columns(level):
                 trust = trust_in(labels, read_array(labelling.stage / name), edges)
-            return _Resolution(labelling, level, weighted, labels, trust, fit_mixing(labels, edges))
+                planted = fit_planted(labels, edges)
+            mixing = fit_mixing(labels, edges)
+            return _Resolution(labelling, level, weighted, labels, trust, mixing, planted)
 
         return in_threads(fit, wanted, allotted_threads())
 
@@ -131,7 +141,7 @@ class Placer:
         votes = {way: Votes(weighed[way]) for way in {each.weighted for each in self._resolutions}}
         alike = np.ones(len(rows.indices), bool)
         for each in self._resolutions:
-            labels, sure = votes[each.weighted].choose(each.labels, each.trust, each.mixing)
+            labels, sure = each.choose(votes[each.weighted])
             name = each.labelling.method.column(each.level)
             columns[name] = pa.array(labels, mask=labels == UNASSIGNED)
             columns[confidence_column(each.labelling, each.level)] = as_column(sure)

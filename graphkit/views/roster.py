@@ -99,11 +99,13 @@ class Roster:
 
     @classmethod
     def of_list(cls, labels: LabelTable, table: Table) -> "Roster":
-        """Each account of the table once, in its order."""
+        """Each account of the table once, in the study's order, and last the unknown."""
         roster = cls.of_ids(labels, pa.array([], pa.large_string())).with_table(table)
         ids = roster.ids(np.arange(len(roster)))
         first = np.unique(pc.index_in(ids, ids.drop_null()).drop_null())
         rows = np.flatnonzero(ids.is_valid())[first]
+        keys = [each for own in roster.numbers for each in (own[rows] < 0, own[rows].clip(0))]
+        rows = rows[np.lexsort(keys[::-1])]
         counts = {
             "listed": len(rows),
             "repeated": len(ids) - ids.null_count - len(rows),

@@ -3,6 +3,7 @@ import pytest
 
 from graphkit.arrays import UNASSIGNED, Csr, offsets
 from graphkit.communities.placing import EdgeSample, Votes, fit_mixing, trust_in
+from graphkit.communities.well_linked import as_if_kept, fit_planted
 
 COMMUNITIES, SIZE = 12, 50
 LABELS = np.repeat(np.arange(1, COMMUNITIES + 1, dtype=np.int32), SIZE)
@@ -17,7 +18,8 @@ def neighbours(random, own, inside):
 
 def sample_of(random, inside, partner=LABELS):
     sources = random.integers(len(LABELS), size=200_000)
-    return EdgeSample(sources, neighbours(random, partner[sources], inside), np.ones(len(sources)))
+    targets = neighbours(random, partner[sources], inside)
+    return EdgeSample.of(sources, targets, np.ones(len(sources)), np.ones(len(LABELS)))
 
 
 def votes(lists, weights=None):
@@ -64,3 +66,13 @@ def test_a_doubtful_neighbour_settles_nothing():
     trust = trust_in(LABELS, confidence.astype(np.float32), sample)
     found = votes([[0], [1]]).choose(LABELS, trust, fit_mixing(LABELS, sample))[0]
     assert list(found) == [UNASSIGNED, 1]
+
+
+def test_many_edges_give_a_community_only_if_they_bear_it_out():
+    model = fit_planted(LABELS, sample_of(np.random.default_rng(0), 0.8))
+    everywhere = np.arange(0, len(LABELS), SIZE // 2)
+    lists = [everywhere, np.append(everywhere, SIZE + np.arange(1, 13)), [0, 1, 2, 3, SIZE]]
+    labels, confidence = as_if_kept(votes(lists).of(np.arange(3)), LABELS, model)
+    assert list(labels) == [UNASSIGNED, 2, 1]
+    assert np.isnan(confidence[0])
+    assert (confidence[1:] > 0.99).all()

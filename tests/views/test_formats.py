@@ -116,7 +116,7 @@ def test_pseudonyms_hide_ids_their_order_and_the_anchors(odd, tmp_path):
         "p" + hmac.digest(b"s" * 32, a.encode(), "sha256").hex()[:32] for a in expected["account"]
     ]
     expected = expected.assign(account=hidden).sort_values("account", ignore_index=True)
-    expected = expected.drop(columns=["x", "y"])
+    expected = expected.drop(columns=["followers", "followees", "x", "y"])
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     provenance = json.loads(pq.read_schema(path).metadata[b"graphkit"])
     assert provenance["follows"]["leaning"]["options"]["anchors"] == [["l", 1], ["r", 1]]

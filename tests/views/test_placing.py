@@ -69,10 +69,10 @@ def test_a_list_gets_a_row_for_each_account_with_its_own_columns(crawl, tmp_path
     found = exported(
         crawl, tmp_path, only=panel, accounts=panel, sizes=10, names=names, vectors=True
     )
-    assert list(found.index) == ["901", "nobody", "7", "902"]
-    assert list(found["status"]) == ["placed", "unknown", "kept", "unreached"]
-    assert list(found["age"]) == [1, 2, 3, 4]
-    assert list(found["vector"].notna()) == [False, False, True, False]
+    assert list(found.index) == ["7", "901", "902", "nobody"]
+    assert list(found["status"]) == ["kept", "placed", "unreached", "unknown"]
+    assert list(found["age"]) == [3, 1, 4, 2]
+    assert list(found["vector"].notna()) == [True, False, False, False]
     assert found["name_10"]["901"] == "abcd"[int(found["community_10"]["901"]) - 1]
     assert "confidence_20" not in found
     inside = exported(
