@@ -170,3 +170,12 @@ def test_a_study_of_format_1_places_accounts(tmp_path):
     assert new["community_5"][0] == 1
     assert new["confidence_5"][0] > 0.9
     assert (exported(study, tmp_path, all=True)["status"] == "kept").sum() == len(kept)
+
+
+def test_weights_count_only_where_the_method_used_them(study):
+    edges = pd.DataFrame({"source": "new", "target": [1, 41, 42], "weight": [90, 1, 1]})
+    study.build(planted().assign(weight=lambda each: 1 + each.index % 2))
+    study.prune()
+    for weighted, like in ((True, 1), (False, 41)):
+        study.cluster(method="leiden", resolutions=1, weighted=weighted)
+        assert study.place(edges)["leiden_1"][0] == study.labels()["leiden_1"][like]
