@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphkit.arrays import Array, Csr
 from graphkit.compute.progress import log
@@ -17,7 +18,7 @@ from graphkit.graph.rows import rows_from_edges
 from graphkit.options.stages import BuildOptions
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.stages.needs import BLOCK_ROWS
-from graphkit.store.accounts import AMBIGUOUS, find_accounts
+from graphkit.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
 from graphkit.tables.edges import Edges, plan_partitions, read_edges, save_in_memory
 from graphkit.tables.values import as_handles
 from graphkit.views.graph import GraphView
@@ -34,6 +35,10 @@ def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
     ends = [each.sources for each in batches] + [each.targets for each in batches]
     distinct, places = ids.number(ids.joined(ends))
     numbers = find_accounts(view.built, distinct)
+    if options.ids == "exact" and len(found := np.flatnonzero(numbers >= 0)):
+        given = distinct.take(found).cast(pa.large_string())
+        respelled = np.asarray(pc.not_equal(given, ids_of(view.built, numbers[found])))
+        numbers[found[respelled]] = UNKNOWN
     new = _require_new(view, distinct.cast(pa.large_string()), numbers, options)
     first_new = view.facts("build")["nodes"]
     numbers[new] = first_new + np.arange(len(new))
@@ -58,7 +63,8 @@ def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
 
     roster = Roster.of_ids(labels, distinct.take(new))
     links = Links(rows(sources, targets), rows(targets, sources))
-    return replace(roster, new=roster.graphs[0].place(links))
+    unknown = [np.full(len(new), UNKNOWN), *roster.numbers[1:]]
+    return replace(roster, numbers=unknown, new=roster.graphs[0].place(links))
 
 
 def _read(edges: Any, options: BuildOptions, retweets: bool) -> list[Edges]:

@@ -179,3 +179,10 @@ def test_weights_count_only_where_the_method_used_them(study):
     for weighted, like in ((True, 1), (False, 41)):
         study.cluster(method="leiden", resolutions=1, weighted=weighted)
         assert study.place(edges)["leiden_1"][0] == study.labels()["leiden_1"][like]
+
+
+def test_with_exact_ids_another_spelling_is_a_new_account(crawl):
+    edges = pd.DataFrame({"source": "@900", "target": ["41", "42"]})
+    assert list(crawl.place(edges, ids="exact")["account"]) == ["@900"]
+    with pytest.raises(InputError, match="has every account"):
+        crawl.place(edges)
