@@ -161,21 +161,27 @@ def _within(
     return starts, others[:filled], kept[:filled]
 
 
-def reweighted(groups: Groups, factor: float) -> Groups:
-    """With each tie between two groups multiplied by a factor."""
+def reweighted(groups: Groups, factor: float, among: Array | None = None) -> Groups:
+    """With each tie between two groups multiplied by a factor; or each tie `among` some."""
     indptr, indices, weights = groups.ties.plain
-    own = np.repeat(np.arange(groups.ties.rows), groups.ties.degrees) == indices
-    return groups._replace(ties=Csr(indptr, indices, np.where(own, weights, factor * weights)))
+    rows = np.repeat(np.arange(groups.ties.rows), groups.ties.degrees)
+    changed = rows != indices
+    if among is not None:
+        changed &= among[rows] & among[indices]
+    return groups._replace(ties=Csr(indptr, indices, np.where(changed, factor * weights, weights)))
 
 
-def climb(groups: Groups, labels: Labels, objective: Objective, seed: int) -> Labels:
+def climb(
+    groups: Groups, labels: Labels, objective: Objective, seed: int, fixed: Array | None = None
+) -> Labels:
     """Move groups one at a time to a neighbour's community, while the objective rises.
 
-    The ties need weights, as those of `joined` and `within` have.
+    The ties need weights, as those of `joined` and `within` have. `fixed` groups stay.
     """
     order = np.random.default_rng(seed).permutation(len(labels))
     moved = labels.astype(np.int32)
-    _climb(groups.ties, groups.volumes, groups.accounts, moved, objective, order)
+    queue = order if fixed is None else order[~fixed[order]]
+    _climb(groups.ties, groups.volumes, groups.accounts, moved, objective, queue)
     return compact(moved)
 
 
@@ -222,10 +228,10 @@ def _climb(
     worths = np.array([worth(inside[n], volume[n], size[n], objective) for n in range(count)])
 
     tally, seen = np.zeros(count), np.empty(count + 1, np.uint32)
-    queued, head, waiting = np.ones(count, np.bool_), 0, count
+    queued, head, waiting = np.ones(count, np.bool_), 0, len(queue)
     while waiting:
         group = queue[head]
-        head, waiting, queued[group] = (head + 1) % count, waiting - 1, False
+        head, waiting, queued[group] = (head + 1) % len(queue), waiting - 1, False
         own, kinds, loop = labels[group], 0, 0.0
         for edge in range(np.uint64(indptr[group]), np.uint64(indptr[group + 1])):
             label = np.uint32(labels[indices[edge]])
@@ -253,5 +259,5 @@ def _climb(
         size[own], size[best] = size[own] - accounts[group], size[best] + accounts[group]
         for other in indices[indptr[group] : indptr[group + 1]]:
             if not queued[other] and labels[other] != best:
-                queue[(head + waiting) % count], queued[other] = other, True
+                queue[(head + waiting) % len(queue)], queued[other] = other, True
                 waiting += 1

@@ -7,6 +7,7 @@ the accounts. In a small graph, each account is a piece.
 import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Labels, offsets
+from graphkit.communities.agreement import commonest, overlaps
 from graphkit.communities.groups import (
     Groups,
     Objective,
@@ -40,7 +41,8 @@ def make_pieces(mover: Mover, clusters: Labels, inside: Array, seed: int) -> Lab
     dust = (np.bincount(pieces + 1) < _SMALLEST_PIECE)[pieces + 1]
     # Modularity lets a small piece draw in every outsider that has one edge to it.
     loose = (mover.inside(pieces) < 2) & (mover.strengths > 2)
-    return mover.spread(np.where(dust | loose, UNASSIGNED, pieces))
+    largest = commonest(overlaps(clusters, pieces)).label
+    return compact(np.where((dust | loose) & mover.linked, largest[clusters], pieces))
 
 
 def divide(groups: Groups, labels: Labels, objective: Objective, seed: int, threads: int) -> Labels:

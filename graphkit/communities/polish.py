@@ -18,31 +18,47 @@ from graphkit.communities.groups import (
 )
 from graphkit.communities.moves import Mover
 from graphkit.communities.pieces import divide
+from graphkit.communities.profiles import top_of_each
 from graphkit.compute.jit import kernel
 
 # The graph overrules the tree only if it still would with the edges at stake doubled, or halved.
 _DOUBT = 2.0
+_FEWEST_SEEN_POINTS = 10  # about a layout's number of neighbours
 _LEAST_LIFT = 1.25  # over chance, of the ties by which a group too small joins another
 
 
-def polish(pieces: Groups, proposed: Labels, min_size: int, seed: int) -> Labels:
-    """Each piece's community, of `min_size` accounts or more. `proposed` may leave pieces out."""
+def polish(pieces: Groups, proposed: Labels, points: Array, min_size: int, seed: int) -> Labels:
+    """Each piece's community, of `min_size` accounts or more.
+
+    `proposed` may leave pieces out, and `points` counts each one's points of the tree.
+    """
     labels = Mover(pieces.ties).spread(proposed)
     inner, outside = _densities(pieces, labels)
     likelihood = Objective(float(pieces.volumes.sum()), outside)
     modularity = likelihood._replace(resolution=fitted_resolution(inner, outside))
 
-    parts = divide(pieces, labels, modularity, seed, threads=1)
-    clusters = np.empty(parts.max() + 1, np.int32)
-    clusters[parts] = labels
-    labels = divide(reweighted(joined(pieces, parts), _DOUBT), clusters, likelihood, seed, 1)[parts]
-    labels = climb(pieces, labels, likelihood, seed)
+    # The tree has no say on a piece that is large enough to matter, but too small for it to see.
+    unseen = (points < _FEWEST_SEEN_POINTS) & (2 * pieces.accounts >= min_size)
+    parts = divide(pieces, _each_alone(np.where(unseen, UNASSIGNED, labels)), modularity, seed, 1)
+    clusters, seen = np.empty(parts.max() + 1, np.int32), np.empty(parts.max() + 1, bool)
+    clusters[parts], seen[parts] = labels, ~unseen
+    doubled = reweighted(joined(pieces, parts), _DOUBT, among=seen)
+    labels = divide(doubled, clusters, likelihood, seed, threads=1)[parts]
+    labels = _move(pieces, labels, likelihood, min_size, seed)
     labels = agglomerate(reweighted(joined(pieces, labels), 1 / _DOUBT), likelihood, seed)[labels]
 
     labels = _each_alone(enlarge(joined(pieces, labels), min_size)[labels])
     likelihood = likelihood._replace(outside=_densities(pieces, labels)[1])
-    labels = climb(pieces, labels, likelihood, seed)
+    labels = _move(pieces, labels, likelihood, min_size, seed)
     return enlarge(joined(pieces, labels), min_size)[labels]
+
+
+def _move(pieces: Groups, labels: Labels, objective: Objective, min_size: int, seed: int) -> Labels:
+    """A community's main piece stays, since moving it would be a merge without the doubt."""
+    main = top_of_each(labels, pieces.volumes, 1)
+    fixed = np.zeros(len(labels), bool)
+    fixed[main] = 2 * pieces.accounts[main] >= min_size
+    return climb(pieces, labels, objective, seed, fixed)
 
 
 def _each_alone(labels: Labels) -> Labels:

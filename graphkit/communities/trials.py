@@ -39,7 +39,8 @@ def answer(trial: Trial, sample: Array, weights: Array, size: int, seed: int) ->
     most = commonest(overlaps(trial.piece[sample], clusters, weights)).label
     proposed = np.full(trial.pieces.ties.rows, UNASSIGNED, np.int32)
     proposed[: len(most)] = most
-    return np.append(polish(trial.pieces, proposed, size, seed), np.int32(UNASSIGNED))
+    points = np.bincount(trial.piece[sample] + 1, minlength=len(proposed) + 1)[1:]
+    return np.append(polish(trial.pieces, proposed, points, size, seed), np.int32(UNASSIGNED))
 
 
 def borrowed_points(mover: Mover, sample: Array, clusters: Labels, seed: int) -> Array:

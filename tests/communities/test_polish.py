@@ -94,7 +94,11 @@ def test_the_graph_splits_merges_and_moves_what_the_tree_proposes():
     proposed = runs(15, 15, 60, 30, 30)
     proposed[[100, 140]] = 0, UNASSIGNED
     found = polish(
-        joined(Mover(planted(1, inside=0.5)).groups, runs(*[1] * 150)), proposed, 10, seed=0
+        joined(Mover(planted(1, inside=0.5)).groups, runs(*[1] * 150)),
+        proposed,
+        np.ones(150),
+        10,
+        seed=0,
     )
     assert partition(found) == partition(runs(*[30] * 5))
 
