@@ -162,7 +162,7 @@ def test_the_libraries_are_imported_only_when_used(finished):
 
 
 def test_the_reference_crawl_fits_in_20_gib(finished):
-    counts = {"nodes": 6_000_000, "undirected_edges": 305_000_000}
+    counts = {"nodes": 6_000_000, "undirected_edges": 335_000_000}
     edit_record(finished, "prune", lambda record: record["facts"].update(counts))
     with pytest.raises(TooLarge, match=r"leiden needs 19\.\d GiB"):
         finished.cluster(method="leiden", memory="1GiB")

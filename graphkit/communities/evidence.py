@@ -70,10 +70,12 @@ class Tally:
         return float(self.edges * self.information - cost) if self.entropy > 1e-9 else 0.0
 
 
-def score(tally: Tally, weak: Array) -> float:
-    """What a resolution tells of the edges, less a price on its detail. The weak count half."""
-    discount = weak.mean() / 2 if len(weak) else 0
-    return float((tally.information - _PRICE * tally.entropy) * (1 - discount))
+def score(tally: Tally, stability: Array) -> float:
+    """What a resolution tells of the edges, less a price on its detail, as far as it repeats."""
+    if not len(stability):
+        return 0.0
+    worth = tally.information - _PRICE * tally.entropy
+    return float(worth * stability.mean()) if worth > 0 else worth
 
 
 def suggest_sizes(rows: Sequence[dict[str, Any]]) -> list[int]:

@@ -69,7 +69,7 @@ class Resolver:
         facts = describe(tally, len(labels)) | {
             "weak": int(weak.sum()),
             "by_chance": by_chance,
-            "score": score(tally, weak),
+            "score": score(tally, found.stability),
         }
         stability = found.stability.astype(np.float32)
         return Resolution(labels, certainty * agreeing, stability, weak, facts)

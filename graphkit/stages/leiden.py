@@ -70,7 +70,7 @@ def needs(chain: "Chain", options: LeidenOptions) -> Needs:
     Crawls take about 41 bytes an edge, and more at a resolution so high that it shatters them.
     """
     nodes, edges = (chain.facts("prune")[name] for name in ("nodes", "undirected_edges"))
-    per_edge = 96 if options.weighted else 60
+    per_edge = 96 if options.weighted else 54
     return Needs(
         alone=200 * MIB + per_edge * edges + 300 * nodes,
         shared=0,

@@ -22,11 +22,13 @@ from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
 from graphkit.store.records import Stage
 from graphkit.store.scratch import load_array, save_array
 
-DIMENSIONS, MIN_SAMPLES = 8, 5
+DIMENSIONS = 8
 # For each trial in turn. They differ, so that what all trials find does not rest on one choice.
-NEIGHBOURS = (10, 8, 12, 9, 14, 11, 7, 13)
+NEIGHBOURS, MIN_SAMPLES = (15, 12, 18, 13, 21, 16, 10, 19), 10
+# For many points: these are a sample or hubs, of which a small community has only a few.
+FEWER_NEIGHBOURS, FEWER_MIN_SAMPLES = (10, 8, 12, 9, 14, 11, 7, 13), 5
 _PROBES = 6
-_EPOCHS, _FEWER_EPOCHS = 200, 100  # the second for the map, and for many points
+_EPOCHS, _FEWER_EPOCHS = 200, 100  # the second also for the map
 _MANY_POINTS = 100_000
 _MAP_SCATTER = 0.03  # so that accounts which share their points do not hide each other
 _MAP_DRIFT = 0.5  # the most of the way from an account's point to a second one
@@ -129,11 +131,11 @@ def _try(task: Task, number: int, pruned: Stage, weighted: bool, seed: int, thre
 
     seed = int(np.random.default_rng([seed, number]).integers(2**31))
     (start,) = _load(task, "start")
-    epochs = _FEWER_EPOCHS if len(start) > _MANY_POINTS else _EPOCHS
-    layout = lay_out(
-        _neighbour_graph(task, NEIGHBOURS[number]), start, epochs, seed, threads, go_on
-    )
-    tree = grow_tree(layout, min(MIN_SAMPLES, max(1, len(layout) // 10)), threads, go_on)
+    many = len(start) > _MANY_POINTS
+    k = FEWER_NEIGHBOURS[number] if many else NEIGHBOURS[number]
+    epochs, min_samples = (_FEWER_EPOCHS, FEWER_MIN_SAMPLES) if many else (_EPOCHS, MIN_SAMPLES)
+    layout = lay_out(_neighbour_graph(task, k), start, epochs, seed, threads, go_on)
+    tree = grow_tree(layout, min(min_samples, max(1, len(layout) // 10)), threads, go_on)
     mover = task.shared("graph", lambda: load_mover(pruned, weighted, threads))
     sample = read_array(task.draft / "sample")
     trial, clusters = make_trial(mover, tree, sample, seed)
@@ -145,7 +147,7 @@ def _try(task: Task, number: int, pruned: Stage, weighted: bool, seed: int, thre
 
 def _draw_map(task: Task, seed: int) -> None:
     layout, second = _load(task, "layout", "second")
-    neighbours = _neighbour_graph(task, max(NEIGHBOURS))
+    neighbours = _neighbour_graph(task, NEIGHBOURS[0])
     start = principal_start(layout, dimensions=2, seed=seed)
     with task.progress("drawing the map") as advance:
         places = lay_out(neighbours, start, _FEWER_EPOCHS, seed, task.threads, advance)
