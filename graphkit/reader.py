@@ -207,6 +207,7 @@ class StudyReader:
         *,
         method: str | None = None,
         accounts: Table = None,
+        names: Table = None,
         name_all: bool = False,
         min_followers: int | None = None,
         encoding: str = "utf-8",

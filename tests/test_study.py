@@ -70,9 +70,9 @@ def test_a_further_size_keeps_the_others(finished):
     finished.cluster(sizes=[10], seed=5)
     before = finished.labels()
     finished.cluster(sizes=[30])
-    assert finished.labels().drop(columns="community_30").equals(before)
+    assert finished.labels().drop(columns=["community_30", "confidence_30"]).equals(before)
     finished.cluster(sizes=20, only=True)
-    assert finished.labels().equals(before.drop(columns="community_10"))
+    assert finished.labels().equals(before.drop(columns=["community_10", "confidence_10"]))
 
 
 def test_too_little_memory_or_disk_is_refused_before_any_work(finished, monkeypatch):

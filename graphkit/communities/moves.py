@@ -137,7 +137,7 @@ class Mover:
     def checked(self, labels: Labels, inside: Array) -> Labels:
         """Without the labels that the accounts' edges do not bear out."""
         chances = self.totals(labels, inside)[1] / self.ends
-        return _checked(labels, inside, self.strengths, self._trials, chances)
+        return checked_labels(labels, inside, self.strengths, self._trials, chances)
 
 
 @kernel
@@ -282,18 +282,18 @@ def _evidence(share: Any, chance: Any, trials: Any) -> Any:
 
 
 @inline
-def _borne_out(share: Any, chance: Any, trials: Any) -> Any:
+def _is_borne_out(share: Any, chance: Any, trials: Any) -> Any:
     return share >= 0.5 or _evidence(share, chance, trials) >= _MARGIN
 
 
 @kernel
-def _checked(
+def checked_labels(
     labels: Labels, inside: Array, strengths: Array, trials: Array, chances: Array
 ) -> Labels:
     kept = labels.copy()
     for account, label in enumerate(labels):
         share = inside[account] / strengths[account]
-        if label != UNASSIGNED and not _borne_out(share, chances[label], trials[account]):
+        if label != UNASSIGNED and not _is_borne_out(share, chances[label], trials[account]):
             kept[account] = UNASSIGNED
     return kept
 
@@ -321,6 +321,6 @@ def _offer(
             if label == UNASSIGNED or weight <= most:
                 continue
             share = weight / strengths[account]
-            if not checked or _borne_out(share, chances[label], trials[account]):
+            if not checked or _is_borne_out(share, chances[label], trials[account]):
                 best, most = label, weight
         offered[account] = best

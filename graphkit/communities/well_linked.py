@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.communities.moves import _checked
+from graphkit.communities.moves import checked_labels
 from graphkit.communities.placing import EdgeSample
 
 FEWEST_EDGES = 5  # with fewer, the rule is too sure of itself
@@ -57,7 +57,7 @@ def as_if_kept(rows: Csr, labels: Labels, model: Planted) -> tuple[Labels, Array
     likeliest = scores == most[row]
     sure = np.where(likeliest, 1 / odds[row], inside / edges[row])
 
-    borne_out = _checked(label, inside, edges[row], edges[row], model.chances) != UNASSIGNED
+    borne_out = checked_labels(label, inside, edges[row], edges[row], model.chances) != UNASSIGNED
     order = np.lexsort((-inside, ~likeliest, row))
     order = order[borne_out[order]]
     chosen = order[np.unique(row[order], return_index=True)[1]]

@@ -126,6 +126,7 @@ class PlaceOptions(Options):
 class ExploreOptions(Options):
     method: str | None = method_option()
     accounts: Any = _table("handles and bios, by account")
+    names: Any = _names()
     name_all: bool = option(False, bool, "name every account that is shown; for private use only")
     min_followers: int | None = option(
         None,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import Array
@@ -21,6 +22,7 @@ from graphkit.views.colours import community_palette, inherited_colours
 from graphkit.views.communities import Profile, Profiler
 from graphkit.views.disclosure import MOST_PROMINENT, prominent_accounts, shown_accounts
 from graphkit.views.labels import LabelTable
+from graphkit.views.names import read_names
 
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _NO_LEANING = -128
@@ -48,6 +50,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     labelling, whole_map = view.labelling(options.method), view.map
     levels, (prominent, rule) = labelling.filled_levels, prominent_accounts(view, options)
     profiler = Profiler(labels, labelling, options.accounts, options.encoding, prominent)
+    names = read_names(options.names, labelling, levels, options.encoding)
     profiles = {}
     with progress("describing communities") as advance:
         for level in levels:
@@ -91,7 +94,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
                 "size": level,
                 **_records(curves.loc[[level]])[0],
                 "labels": _packed(labelling.labels(level)[places].clip(0), "Uint32"),
-                "rows": _communities(profiles[level], colours[level], point_of),
+                "rows": _communities(profiles[level], colours[level], names.get(level), point_of),
                 "links": np.column_stack(links[level]).tolist() if level in links else [],
             }
             for level in levels
@@ -121,7 +124,9 @@ def _named(profiler: Profiler, places: Array, point_of: Array) -> dict[str, Any]
     }
 
 
-def _communities(profile: Profile, colours: Array, point_of: Array) -> list[dict[str, Any]]:
+def _communities(
+    profile: Profile, colours: Array, names: pa.Array | None, point_of: Array
+) -> list[dict[str, Any]]:
     rows = _records(profile.table)
     for number, row in enumerate(rows):
         row |= {
@@ -130,6 +135,8 @@ def _communities(profile: Profile, colours: Array, point_of: Array) -> list[dict
             "words": profile.words[number],
             "closest": profile.neighbours[number],
         }
+        if names is not None:
+            row["name"] = names[number].as_py()
         if profile.leanings is not None and row["with_leaning"] >= FEWEST_USERS:
             row["leanings"] = profile.leanings[number].tolist()
         elif profile.leanings is not None:

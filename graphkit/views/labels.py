@@ -146,13 +146,10 @@ def as_column(values: Array) -> pa.Array:
 
 def kept_columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
     yield "degree", pa.array(view.array("prune", "degree").astype(np.int64))
-    yield "followers", pa.array(view.followers)
-    yield "followees", pa.array(view.followees)
-    for labelling in view.labellings:
-        for level in labelling.levels:
-            labels, (name, *beside) = labelling.labels(level), labelling.columns(level)
-            yield name, pa.array(labels, mask=labels == UNASSIGNED)
-            yield from ((each, as_column(read_array(labelling.stage / each))) for each in beside)
+    levels = [(labelling, level) for labelling in view.labellings for level in labelling.levels]
+    for labelling, level in levels:
+        labels = labelling.labels(level)
+        yield labelling.method.column(level), pa.array(labels, mask=labels == UNASSIGNED)
     if "leaning" in view.chain:
         yield "leaning", as_column(view.array("leaning", "leaning"))
         yield "leaning_confidence", as_column(view.array("leaning", "confidence"))
@@ -163,6 +160,11 @@ def kept_columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
             yield f"leaning_similarity_{anchor['name']}", as_column(values)
     if view.has_map:
         yield from zip("xy", map(as_column, view.map.T), strict=True)
+    for labelling, level in levels:
+        for name in labelling.columns(level)[1:]:
+            yield name, as_column(read_array(labelling.stage / name))
+    yield "followers", pa.array(view.followers)
+    yield "followees", pa.array(view.followees)
 
 
 def _as_lists(vectors: Vectors) -> pa.Array:

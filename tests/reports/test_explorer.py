@@ -107,7 +107,9 @@ def test_the_page_in_a_browser(demo_study, finished, accounts, tmp_path):
         assert table["characteristic"].dropna().str.startswith("'=</script>").all()
         assert page.evaluate("window.hacked") is None
 
-        finished.cluster(sizes=[10], only=True)  # one resolution, no leaning and no names
-        page.goto(finished.explore().as_uri())
+        finished.cluster(sizes=[10], only=True)  # one resolution, no leaning and no handles
+        names = pd.DataFrame({"community": [2], "name": [HOSTILE]})
+        page.goto(finished.explore(names=names).as_uri())
         page.wait_for_selector("body[data-ready]")
+        assert page.locator("#list td.name").nth(1).inner_text() == HOSTILE
     assert not problems

@@ -30,14 +30,14 @@ def test_an_export_reads_back_as_the_labels(finished, tmp_path, monkeypatch, nam
     assert list(found) == [
         "account",
         "degree",
-        "followers",
-        "followees",
         "community_10",
-        "confidence_10",
         "community_20",
-        "confidence_20",
         "x",
         "y",
+        "confidence_10",
+        "confidence_20",
+        "followers",
+        "followees",
         "vector",
     ]
     assert list(found.account) == list(expected.account)
@@ -54,7 +54,7 @@ def test_an_account_left_without_edges_has_missing_values(study, tmp_path):
     assert row == {"account": "999", "degree": 5, "followers": 0, "followees": 5} | dict.fromkeys(
         ["community_10", "confidence_10", "x", "y", "vector"]
     )
-    assert study.export(tmp_path / "out.csv").read_text().endswith('"999",5,0,5,,,,\n')
+    assert study.export(tmp_path / "out.csv").read_text().endswith('"999",5,,,,,0,5\n')
 
 
 def test_two_graphs_join_on_the_text_of_ids(finished):

@@ -85,16 +85,8 @@ def test_a_spreadsheet_keeps_ids_and_bios_as_text(odd, tmp_path, monkeypatch):
         odd.export(tmp_path / "a.xlsx", accounts=BIOS, only=BIOS, sizes=10)
     )
     header, _, row = book["table"].rows
-    assert [cell.value for cell in header[:8]] == [
-        "account",
-        "status",
-        "degree",
-        "followers",
-        "followees",
-        "community_10",
-        "confidence_10",
-        "leaning",
-    ]
+    first = ["account", "status", "degree", "community_10", "leaning"]
+    assert [cell.value for cell in header[:5]] == first
     assert [(c.value, c.data_type) for c in (row[0], row[-1])] == [
         (LONG, "s"),
         (BIOS["bio"][0], "s"),

@@ -25,6 +25,7 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const colourOf = (row) => (row ? data.palette[row.colour] : GREY);
 
 function nameOf(row) {
+  if (row.name) return row.name;
   const parts = [row.words.slice(0, 2), row.typical.slice(0, 2).map((point) => named.get(point).name)];
   return parts.map((part) => part.join(", ")).filter(Boolean).join(" · ") || "(no name)";
 }
