@@ -62,13 +62,17 @@ def test_a_very_deep_tree():
 
 def test_memory_does_not_follow_the_size():
     points = make_blobs(20_000, 2, centers=2, random_state=1)[0].astype(np.float32)
-    tree, peaks = grow_tree(points, 10, 2), []
-    for size in (5, 10, 9000):  # the first may compile
+    tree = grow_tree(points, 10, 2)
+
+    def peak(size):
         tracemalloc.start()
         cut_tree(tree, np.ones(20_000), size)
-        peaks.append(tracemalloc.get_traced_memory()[1])
+        most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    assert peaks[2] <= peaks[1]
+        return most
+
+    # The least of several, since a call may compile, and other threads allocate too.
+    assert min(map(peak, [9000] * 5)) <= min(map(peak, [10] * 5))
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -24,7 +24,7 @@ def test_the_survey_is_near_what_pruning_keeps(follows, study):
 
 def test_a_model_that_cannot_fit_is_refused_before_the_build(follows, study):
     with pytest.raises(ResourceError, match=r"about [56]\d,\d\d\d accounts.*embed needs 2\.\d GiB"):
-        study.run(follows, dim=4096, memory="1.5GiB")
+        study.run(follows, dim=4096, memory="1.5GiB", hubs_first=False)
     assert study.info() == {}
 
 

@@ -57,7 +57,7 @@ def test_a_row_is_enough_for_the_commands(study, edges_file, tmp_path, capsys):
     assert "accounts in slices" in graphkit("run", "--follows", edges_file, "--method", "sliced")
     graphkit("run", "--min-degree", 3)
     assert list(study.info()["follows"]) == ["build", "prune", "slices"]
-    assert list(study.labels())[4:] == ["slice_2.5", "sure_2.5", "slice_0.5", "sure_0.5"]
+    assert list(study.labels())[2:-2] == ["slice_2.5", "slice_0.5", "sure_2.5", "sure_0.5"]
     assert "slice_2.5" in graphkit("show", 7)
     graphkit("export", tmp_path / "communities.gexf", "--levels", 0.5)
     graphkit("verify")
@@ -100,12 +100,12 @@ def test_every_view_takes_any_labelling(finished, tmp_path):
     assert list(exported) == [
         "account",
         "degree",
-        "followers",
-        "followees",
         "slice_0.5",
-        "sure_0.5",
         "x",
         "y",
+        "sure_0.5",
+        "followers",
+        "followees",
     ]
     assert exported["account"].tolist() == list(range(80, 160))
 

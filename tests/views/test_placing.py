@@ -49,7 +49,7 @@ def test_every_account_has_a_row_and_the_kept_are_as_they_were(crawl, tmp_path, 
     edges = pd.concat([planted(), FRINGE]).astype(str)
     for column, end in (("followers", "target"), ("followees", "source")):
         assert found[column].equals(edges[end].value_counts().reindex(found.index, fill_value=0))
-    assert found.loc["902", "community_10":].isna().all()
+    assert found.loc["902", "community_10":"confidence_20"].isna().all()
     monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 7)
     pd.testing.assert_frame_equal(exported(crawl, tmp_path, all=True), found)
 
