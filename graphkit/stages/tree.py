@@ -30,8 +30,7 @@ FEWER_NEIGHBOURS, FEWER_MIN_SAMPLES = (10, 8, 12, 9, 14, 11, 7, 13), 5
 _PROBES = 6
 _EPOCHS, _FEWER_EPOCHS = 200, 100  # the second also for the map
 _MANY_POINTS = 100_000
-_MAP_SCATTER = 0.03  # so that accounts which share their points do not hide each other
-_MAP_DRIFT = 0.5  # the most of the way from an account's point to a second one
+_MAP_SCATTER = 0.1  # so that accounts which share their points do not hide each other
 
 
 def tree_options(chain: Chain, last: TreeOptions) -> TreeOptions:
@@ -153,9 +152,9 @@ def _draw_map(task: Task, seed: int) -> None:
         places = lay_out(neighbours, start, _FEWER_EPOCHS, seed, task.threads, advance)
     points, random = read_array(task.draft / "point"), np.random.default_rng(seed)
     everyone = places[points]
-    everyone += (
-        _MAP_DRIFT * random.random((len(points), 1), np.float32) * (places[second] - everyone)
-    )
+    gaps = places[second] - everyone
+    gaps /= 1 + np.linalg.norm(gaps, axis=1, keepdims=True)  # a far point would draw a streak
+    everyone += random.random((len(points), 1), np.float32) * gaps
     everyone += _MAP_SCATTER * random.standard_normal(everyone.shape, np.float32)
     everyone[read_array(task.draft / "sample")] = places
     everyone[points == UNASSIGNED] = np.nan
