@@ -1,6 +1,7 @@
 # The full environment. graph-tool is not on PyPI and PecanPy needs NumPy 1, so a plain
 # `pip install` has neither. Compiled packages come from conda-forge: a wheel would load the
-# system's C++ library, which can be too old for the others.
+# system's C++ library, which can be too old for the others. NetworKit is the exception, since
+# conda-forge may lack its build for this Python.
 name: graphkit
 channels:
   - conda-forge
@@ -15,7 +16,6 @@ dependencies:
   - pyarrow
   - zarr>=3.1,<3.2
   - hdbscan
-  - networkit>=11.2
   - pip
   - pip:
       - numpy<2
