@@ -75,9 +75,8 @@ class EmbedOptions(Options):
     seed: int = seed_option()
 
 
-@dataclass(frozen=True)
-class ClusterOptions(Options):
-    sizes: list[int] | None = option(
+def sizes_option() -> Any:
+    return option(
         None,
         int,
         "minimum community sizes, in accounts (default: by the size of the graph)",
@@ -86,6 +85,11 @@ class ClusterOptions(Options):
         many=True,
         metavar="N,N,...",
     )
+
+
+@dataclass(frozen=True)
+class ClusterOptions(Options):
+    sizes: list[int] | None = sizes_option()
     only: bool = option(False, bool, "drop the sizes that were cut before", unrecorded=True)
     seed: int = seed_option()
     default_sizes: bool = option(False, bool, "whether the default sizes are cut", internal=True)

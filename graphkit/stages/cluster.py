@@ -55,5 +55,5 @@ def _cut(task: Task, size: int, chain: Chain, threads: int) -> dict[str, Any]:
     resolver = task.shared("resolver", lambda: _load_resolver(chain, threads))
     *arrays, facts = resolver.resolve(size, chain.options("tree").seed)
     for name, array in zip(_ARRAYS, arrays, strict=True):
-        write_array(task.draft / f"{name}_{size}", np.asarray(array))
+        write_array(task.draft / f"{name}_{size}", array)
     return {"size": size, **facts}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphkit.communities.sizes import default_sizes
 from graphkit.errors import InputError
-from graphkit.options.base import option
+from graphkit.options.stages import sizes_option
 from graphkit.stages.levels import LevelledOptions, of_highest_modularity, to_build_on
 from graphkit.stages.needs import MIB, Needs
 from graphkit.store.records import Stage
@@ -26,15 +26,7 @@ MOST_ACCOUNTS = 250_000
 class PlainOptions(LevelledOptions):
     LEVELS = "sizes"
 
-    sizes: list[int] | None = option(
-        None,
-        int,
-        "minimum community sizes, in accounts (default: by the size of the graph)",
-        least=2,
-        most=2**31 - 1,
-        many=True,
-        metavar="N,N,...",
-    )
+    sizes: list[int] | None = sizes_option()
 
 
 def check_size(chain: "Chain", options: PlainOptions) -> None:
