@@ -40,6 +40,8 @@ def audit_feed(
     ids: str | None = None,
     dates: str | None = None,
     encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
 ) -> Report:
     """Measure what a feed amplifies.
 

@@ -95,6 +95,9 @@ class StudyReader:
         level: float | None = None,
         names: Table = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "DataFrame":
         """One row for each community of one resolution, by default the suggested one."""
         from graphkit.views.communities import Profiler
@@ -103,8 +106,8 @@ class StudyReader:
         options, labels = ProfileOptions.among(locals()), self.label_table(graph)
         labelling = labels.views[0].labelling(options.method)
         chosen = labelling.level(options.chosen_level)
-        own_names = read_names(options.names, labelling, [chosen], options.encoding)
-        profiler = Profiler(labels, labelling, options.accounts, options.encoding, composed=True)
+        own_names = read_names(options.table(options.names), labelling, [chosen])
+        profiler = Profiler(labels, labelling, options.table(options.accounts), composed=True)
         return profiler.summary(chosen, own_names)
 
     @public(AgreementOptions)
@@ -119,6 +122,9 @@ class StudyReader:
         column: str | None = None,
         names: Table = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "Agreement":
         """The scores of `compare` against `table`, and the communities against its labels.
 
@@ -143,6 +149,9 @@ class StudyReader:
         names: Table = None,
         other_names: Table = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "DataFrame | Report":
         """Score each resolution against `table`: accounts and their labels, or a method's name.
 
@@ -183,6 +192,9 @@ class StudyReader:
         accounts: Table = None,
         names: Table = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "Figure":
         """Draw a `kind` of figure: map, resolutions, flow or leaning. `out` is a file for it."""
         from graphkit.reports.plots import check_plot, plot
@@ -211,6 +223,9 @@ class StudyReader:
         name_all: bool = False,
         min_followers: int | None = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> Path:
         """Write the explorer, one page that opens offline, to `out` or else in the study."""
         from graphkit.reports.explorer import write_explorer
@@ -237,6 +252,9 @@ class StudyReader:
         summary: bool = False,
         pseudonymise: str | Path | None = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> Path:
         """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
         from graphkit.views.export import format_for
@@ -256,6 +274,8 @@ class StudyReader:
         target: str | int | None = None,
         weight: str | int | None = None,
         ids: str | None = None,
+        where: str | None = None,
+        missing: str | Sequence[str] | None = None,
         method: str | None = None,
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,
@@ -263,6 +283,9 @@ class StudyReader:
         names: Table = None,
         pseudonymise: str | Path | None = None,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "DataFrame":
         """Label the accounts of `edges` that the study has never seen, without changing it.
 
@@ -314,6 +337,9 @@ class StudyReader:
         accounts: Table = None,
         seed: int = 0,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "Report":
         """How well their other friends tell the followers of `a` from those of `b`.
 
@@ -339,6 +365,9 @@ class StudyReader:
         accounts: Table = None,
         seed: int = 0,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "Report":
         """One summary for `pairs`, a table of rivals with the columns a and b.
 
@@ -364,6 +393,9 @@ class StudyReader:
         accounts: Table = None,
         seed: int = 0,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "Report":
         """A map of `seeds`, on which accounts with like audiences are close.
 
@@ -390,6 +422,9 @@ class StudyReader:
         accounts: Table = None,
         seed: int = 0,
         encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
         min_followers: int = 100,
     ) -> "Report":
         """All well-followed accounts, by how like that of `account` their audience is.

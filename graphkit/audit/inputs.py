@@ -80,7 +80,7 @@ def read_tables(source: Any, options: AuditOptions) -> dict[str, Table]:
         def asked_for(column: str) -> bool:
             return by in (column.casefold(), f"{name}.{column.casefold()}")
 
-        return read_table(found[name], *_COLUMNS[name], options.encoding, asked_for)
+        return read_table(options.table(found[name]), *_COLUMNS[name], asked_for)
 
     tables = {name: read(name) for name in _COLUMNS if name in found}
     for name, table in tables.items():

@@ -6,12 +6,12 @@ from typing import Any
 from graphkit.errors import InputError
 from graphkit.options.base import (
     Options,
-    encoding_option,
     ids_option,
     method_option,
     option,
     seed_option,
 )
+from graphkit.options.reading import AccountReadingOptions, ReadingOptions
 
 
 def _table(help: str) -> Any:
@@ -42,7 +42,7 @@ def _column(help: str) -> Any:
 
 
 @dataclass(frozen=True)
-class ValidationOptions(Options):
+class ValidationOptions(AccountReadingOptions):
     validate: Any = _table("accounts with a known party or an expert's score, to compare with")
     column: str | None = _column("the column to compare with (default: party or score)")
     order: list[str] | None = option(
@@ -53,7 +53,6 @@ class ValidationOptions(Options):
         ordered=True,
         metavar="A,B,...",
     )
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
@@ -70,22 +69,20 @@ class LevelOptions(Options):
 
 
 @dataclass(frozen=True)
-class ProfileOptions(LevelOptions):
+class ProfileOptions(LevelOptions, AccountReadingOptions):
     accounts: Any = _table("handles, bios and any other columns, such as a party, by account")
     names: Any = _names()
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class PlotOptions(LevelOptions):
+class PlotOptions(LevelOptions, AccountReadingOptions):
     colour: str | None = _column("colour the map by leaning, or by this column of --accounts")
     accounts: Any = _table("a table with the column to colour by")
     names: Any = _names()
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class ExportOptions(Options):
+class ExportOptions(AccountReadingOptions):
     method: str | None = method_option("only this method's communities")
     vectors: bool = option(False, bool, "add each account's vector")
     sizes: list[int] | None = _sizes()
@@ -104,7 +101,6 @@ class ExportOptions(Options):
     names: Any = _names()
     summary: bool = option(False, bool, "one row for each community, not for each account")
     pseudonymise: str | None = _key_file()
-    encoding: str = encoding_option()
 
     @property
     def chosen_levels(self) -> list[float]:
@@ -112,18 +108,17 @@ class ExportOptions(Options):
 
 
 @dataclass(frozen=True)
-class PlaceOptions(Options):
+class PlaceOptions(AccountReadingOptions):
     method: str | None = method_option("only this method's communities")
     sizes: list[int] | None = _sizes()
     levels: list[float] | None = _levels()
     accounts: Any = _table("add this table's columns")
     names: Any = _names()
     pseudonymise: str | None = _key_file()
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class ExploreOptions(Options):
+class ExploreOptions(AccountReadingOptions):
     method: str | None = method_option()
     accounts: Any = _table("handles and bios, by account")
     names: Any = _names()
@@ -135,14 +130,12 @@ class ExploreOptions(Options):
         "(default: the most followed 1%, and at least 50)",
         least=1,
     )
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class AgreementOptions(LevelOptions):
+class AgreementOptions(LevelOptions, AccountReadingOptions):
     column: str | None = _column("the column of labels (default: label or party, else all)")
     names: Any = _names()
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
@@ -152,7 +145,7 @@ class CompareOptions(AgreementOptions):
 
 
 @dataclass(frozen=True)
-class AuditOptions(Options):
+class AuditOptions(ReadingOptions):
     by: str | None = _column("run only this grouping: a column of accounts, posts or friends")
     labelling: str | None = method_option(
         "the method of the study's communities (default: hdbscan)"
@@ -196,11 +189,10 @@ class AuditOptions(Options):
     dates: str | None = option(
         None, str, "the order of day and month in dates such as 03/04/2023", choices=("dmy", "mdy")
     )
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class ScoreOptions(Options):
+class ScoreOptions(ReadingOptions):
     toxicity_model: str = option(
         "unitary/multilingual-toxic-xlm-roberta",
         str,
@@ -223,11 +215,10 @@ class ScoreOptions(Options):
     device: str | None = option(
         None, str, "a PyTorch device (default: cuda if there is one, else cpu)", metavar="NAME"
     )
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
-class CofollowOptions(Options):
+class CofollowOptions(AccountReadingOptions):
     sample: int = option(
         2000, int, "most followers to sample for an account", least=50, most=20_000
     )
@@ -238,7 +229,6 @@ class CofollowOptions(Options):
     )
     accounts: Any = _table("handles to show for ids, and a column `group` to colour a map by")
     seed: int = seed_option()
-    encoding: str = encoding_option()
 
 
 @dataclass(frozen=True)
@@ -261,10 +251,9 @@ class WaveOptions(Options):
 
 
 @dataclass(frozen=True)
-class CrawlOptions(Options):
+class CrawlOptions(AccountReadingOptions):
     limit: int = option(220_000, int, "stop when so many accounts are crawled", least=1)
     cap: int = option(5000, int, "most followers, and most followees, of an account", least=1)
     skip_failing: bool = option(
         False, bool, "record an account that keeps failing as failed, and go on"
     )
-    encoding: str = encoding_option()

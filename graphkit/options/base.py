@@ -56,8 +56,9 @@ def as_flags(values: Mapping[str, Any]) -> str:
 class Options:
     @classmethod
     def offered(cls) -> list[Field[Any]]:
-        """The options that a user can give."""
-        return [entry for entry in fields(cls) if not entry.metadata.get("internal")]
+        """The options that a user can give, with those about reading tables last."""
+        entries = [entry for entry in fields(cls) if not entry.metadata.get("internal")]
+        return sorted(entries, key=lambda entry: "reading" in entry.metadata)
 
     @classmethod
     def parameters(cls) -> list[str]:
@@ -172,10 +173,6 @@ def format_bytes(size: int) -> str:
 
 def seed_option() -> Any:
     return option(0, int, "seed of the random numbers", least=0, most=2**31 - 1)
-
-
-def encoding_option() -> Any:
-    return option("utf-8", str, "encoding of text files", metavar="NAME")
 
 
 def method_option(help: str = "whose communities to take (default: hdbscan)") -> Any:

@@ -7,19 +7,19 @@ from typing import Any, Self
 from graphkit.errors import InputError
 from graphkit.options.base import (
     Options,
-    encoding_option,
     ids_option,
     method_option,
     option,
     parse_bytes,
     seed_option,
 )
+from graphkit.options.reading import ReadingOptions
 
 GRAPHS = ("follows", "retweets")
 
 
 @dataclass(frozen=True)
-class BuildOptions(Options):
+class BuildOptions(ReadingOptions):
     source: str | None = option(
         None,
         str,
@@ -33,7 +33,20 @@ class BuildOptions(Options):
         None, str, "column of weights (default: one named weight or count, if any)", metavar="COL"
     )
     ids: str | None = ids_option()
-    encoding: str = encoding_option()
+    where: str | None = option(
+        None, str, "only the rows with one of these values", metavar="COL=VALUE[,VALUE...]"
+    )
+    missing: list[str] | None = option(
+        None, str, "words that stand for a missing id, such as NA", many=True, metavar="WORD,..."
+    )
+
+    def as_record(self) -> dict[str, Any]:
+        """Options that earlier releases lack are recorded only if given, so records stay equal."""
+        record = super().as_record()
+        for name in ("separator", "decimal", "where", "missing"):
+            if record[name] is None:
+                del record[name]
+        return record
 
 
 @dataclass(frozen=True)

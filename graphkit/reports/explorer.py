@@ -49,8 +49,8 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     view = labels.views[0]
     labelling, whole_map = view.labelling(options.method), view.map
     levels, (prominent, rule) = labelling.filled_levels, prominent_accounts(view, options)
-    profiler = Profiler(labels, labelling, options.accounts, options.encoding, prominent)
-    names = read_names(options.names, labelling, levels, options.encoding)
+    profiler = Profiler(labels, labelling, options.table(options.accounts), prominent)
+    names = read_names(options.table(options.names), labelling, levels)
     profiles = {}
     with progress("describing communities") as advance:
         for level in levels:

@@ -40,7 +40,7 @@ def plot(
     elif kind == "map":
         labelling = view.labelling(options.method)
         level = labelling.level(options.chosen_level)
-        names = read_names(options.names, labelling, [level], options.encoding)
+        names = read_names(options.table(options.names), labelling, [level])
         figure = community_map(view.map, communities_at(labelling, level, names), colouring)
     else:
         draw = resolution_curves if kind == "resolutions" else flow_diagram

@@ -47,6 +47,8 @@ def score_posts(
     batch: int = 32,
     device: str | None = None,
     encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
 ) -> Scored:
     """Write `posts` to `out`, with `toxicity`, `sentiment` and `sentiment_score` added."""
     options = ScoreOptions.among(locals())
@@ -56,7 +58,9 @@ def score_posts(
     refuse_to_replace([source], [out])
     total = sum(len(part) for part, _ in _parts(source, options))  # which also checks every row
     scorer = _Scorer(options)
-    key = fingerprint([content_hash(source), options.encoding, scorer.provenance, PART_ROWS])
+    key = fingerprint(
+        [content_hash(source), options.encoding, options.separator, scorer.provenance, PART_ROWS]
+    )
     folder = out.with_name(f".{out.name}.{key[:12]}.parts")
     if folder.exists():
         log.info("Resuming: the posts that are already scored are kept.")
@@ -94,7 +98,7 @@ def score_posts(
 
 
 def _parts(source: Path, options: ScoreOptions) -> Iterator[tuple[pa.Table, pa.Array]]:
-    for table in table_batches(source, _TEXT, encoding=options.encoding):
+    for table in table_batches(options.table(source), _TEXT):
         whole, texts = pa.table(table.columns), table.labels("text")
         if "full_text" in table:  # beside it, `text` is cut short
             texts = pc.coalesce(table.labels("full_text"), texts)

@@ -59,6 +59,9 @@ def crawl(
     cap: int = CrawlOptions.cap,
     skip_failing: bool = CrawlOptions.skip_failing,
     encoding: str = CrawlOptions.encoding,
+    separator: str | None = None,
+    decimal: str | None = None,
+    account_column: str | None = None,
 ) -> CrawlResult:
     """Take a snowball sample, breadth first from the seeds. The same call resumes it.
 
@@ -71,13 +74,15 @@ def crawl(
         cap: The most followers, and the most followees, to take of an account.
         skip_failing: Record an account that keeps failing as failed, and go on.
         encoding: The encoding of a text file of seeds.
+        separator: What separates that file's columns, if it cannot be found.
+        decimal: That file's decimal mark.
+        account_column: The column that holds the seeds, if it cannot be found.
 
     Returns:
         Where the follows and the visits were written, and how many there are.
     """
-    given = {"limit": limit, "cap": cap, "skip_failing": skip_failing, "encoding": encoding}
-    options, folder = CrawlOptions.of(given), Path(out).expanduser()
-    starts = read_id_list(seeds, options.encoding).ids("account").drop_null().cast(pa.string())
+    options, folder = CrawlOptions.among(locals()), Path(out).expanduser()
+    starts = read_id_list(options.table(seeds)).ids("account").drop_null().cast(pa.string())
     lists, origin = load_source(source)
     for name in ("follows", "accounts.parquet"):
         if (folder / name).exists() and not (folder / _STATE).exists():

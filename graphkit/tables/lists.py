@@ -1,11 +1,12 @@
 """A list of accounts: one id a line, a table with a column of them, or a Python sequence."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from graphkit.options.reading import TableSource
 from graphkit.tables.batches import text_batches
 from graphkit.tables.layout import list_layout
 from graphkit.tables.named import ACCOUNT, has_columns, joined, read_table
@@ -15,7 +16,8 @@ from graphkit.tables.table import Table
 _HEADERS = {"account": f"{ACCOUNT['account']} seed seeds accounts ids users handles"}
 
 
-def read_id_list(source: Any, encoding: str) -> Table:
+def read_id_list(listed: TableSource) -> Table:
+    source, encoding = listed.origin, listed.encoding
     if not isinstance(source, str | PathLike | pd.DataFrame):
         ids = [each if isinstance(each, float) or pd.isna(each) else str(each) for each in source]
         source = pd.DataFrame({"account": pd.Series(ids, dtype=object)})
@@ -31,4 +33,4 @@ def read_id_list(source: Any, encoding: str) -> Table:
                         for each in text_batches(path, layout)
                     ]
                 )
-    return read_table(source, _HEADERS, None, encoding, lambda name: False)
+    return read_table(replace(listed, origin=source), _HEADERS, None, lambda name: False)

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from graphkit.arrays import offsets
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.tables.batches import Batch, parquet_batches, text_batches
 from graphkit.tables.columns import listed, names_an_id, plain_name
 from graphkit.tables.layout import named_layout
@@ -27,14 +28,13 @@ ACCOUNT = {"account": "id user author node vertex screenname username handle nam
 
 
 def read_table(
-    source: Any,
+    source: TableSource,
     required: Names,
     optional: Names | None = None,
-    encoding: str = "utf-8",
     others: Callable[[str], bool] = lambda name: True,
 ) -> Table:
     """A file or a data frame. Columns of other names are read if `others` says so."""
-    return joined(list(table_batches(source, required, optional, encoding, others)))
+    return joined(list(table_batches(source, required, optional, others)))
 
 
 def joined(parts: list[Table]) -> Table:
@@ -59,16 +59,16 @@ def _roomy(column: pa.Array) -> pa.Array:
 
 
 def table_batches(
-    source: Any,
+    source: TableSource,
     required: Names,
     optional: Names | None = None,
-    encoding: str = "utf-8",
     others: Callable[[str], bool] = lambda name: True,
 ) -> Iterator[Table]:
-    in_memory = hasattr(source, "iloc")
-    if not in_memory and not isinstance(source, str | PathLike):
-        raise InputError(f"A table is a file or a data frame, not a {type(source).__name__}.")
-    name = "The data frame" if in_memory else str(source)
+    origin, encoding = source.origin, source.encoding
+    in_memory = hasattr(origin, "iloc")
+    if not in_memory and not isinstance(origin, str | PathLike):
+        raise InputError(f"A table is a file or a data frame, not a {type(origin).__name__}.")
+    name = "The data frame" if in_memory else str(origin)
     header: list[str] = []
     chosen: dict[str, int] = {}
 
@@ -79,8 +79,8 @@ def table_batches(
 
     with reading(name, encoding):
         if in_memory:
-            batches = _frame_batches(source, choose)
-        elif is_parquet(path := existing_file(Path(source))):
+            batches = _frame_batches(origin, choose)
+        elif is_parquet(path := existing_file(Path(origin))):
             names = open_parquet(path).schema_arrow.names
             batches = parquet_batches(path, name, None, [names[at] for at in choose(names)])
         else:

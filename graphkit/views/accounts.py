@@ -9,6 +9,7 @@ import pyarrow as pa
 from graphkit.arrays import Array
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, Names, read_table
@@ -35,20 +36,19 @@ class Matched:
 
 def match_table(
     accounts: Any,
-    source: Any,
-    encoding: str,
+    source: TableSource,
     optional: Names | None = None,
     others: Any = lambda name: True,
     strict: bool = False,
 ) -> Matched:
     """`accounts` has a length, and can `find` ids. With `strict`, repeats may not disagree."""
-    table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), encoding, others)
+    table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), others)
     return _match(accounts, table, strict)
 
 
-def match_list(accounts: Any, source: Any, encoding: str) -> Array:
+def match_list(accounts: Any, source: TableSource) -> Array:
     """Whether each account is listed."""
-    return _match(accounts, read_id_list(source, encoding), strict=False).rows >= 0
+    return _match(accounts, read_id_list(source), strict=False).rows >= 0
 
 
 def _match(accounts: Any, table: Table, strict: bool) -> Matched:

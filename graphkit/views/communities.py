@@ -15,6 +15,7 @@ from graphkit.communities.profiles import Ties, count_ties, top_of_each, typical
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
 from graphkit.views.composition import Trait, composition, shared_traits
@@ -68,16 +69,15 @@ class Profiler:
         self,
         labels: LabelTable,
         labelling: Labelling,
-        accounts: Any,
-        encoding: str,
+        accounts: TableSource,
         nameable: Array | None = None,
         composed: bool = False,
     ):
         self.view, self._labelling = labels.views[0], labelling
         self._nameable = np.ones(len(self.view), bool) if nameable is None else nameable
         self._known: Matched | None = None
-        if accounts is not None:
-            self._known = match_table(labels, accounts, encoding, PROFILE, lambda name: composed)
+        if accounts.origin is not None:
+            self._known = match_table(labels, accounts, PROFILE, lambda name: composed)
             if len(self._known.table.columns) == 1:
                 wanted = "beside its accounts" if composed else "named handle or bio"
                 raise InputError(f"{self._known.table.name} has no column {wanted}.")

@@ -48,7 +48,7 @@ def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement
     table = _scores(labelling, known)
     levels = table[labelling.method.level]
     wanted = labelling.levels if chosen is None else [chosen]
-    names = read_names(options.names, labelling, wanted, options.encoding)
+    names = read_names(options.table(options.names), labelling, wanted)
     candidates = table[levels.isin(list(names) or wanted)]
     best = candidates["ami"].fillna(-1).idxmax()
     against, level = table["against"][best], labelling.level(levels[best])
@@ -83,9 +83,7 @@ def _scores(labelling: Labelling, known: dict[str, Categories]) -> pd.DataFrame:
 
 
 def _table_labels(view: GraphView, source: Any, options: AgreementOptions) -> dict[str, Categories]:
-    known = match_table(
-        view, source, options.encoding, {} if options.column else _USUAL, strict=True
-    )
+    known = match_table(view, options.table(source), {} if options.column else _USUAL, strict=True)
     table = known.table
     names = [name for name in table.columns if name not in ("account", "handle")]
     exported = [name for name in names if is_label_column(name)]

@@ -19,6 +19,7 @@ from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
+from graphkit.options.reading import AccountReadingOptions
 from graphkit.store.arrays import read_csr
 from graphkit.store.files import atomically, refuse_to_replace, save_json
 from graphkit.tables.lists import read_id_list
@@ -117,7 +118,9 @@ class Export:
         choices = {  # without the names of files
             name: value if name in ("method", "sizes", "levels", "communities") else True
             for name, value in vars(options).items()
-            if value is not None and value is not False and name != "encoding"
+            if value is not None
+            and value is not False
+            and name not in AccountReadingOptions.parameters()
         }
         self._provenance |= {"export": choices} if choices else {}
 
@@ -209,7 +212,7 @@ class Export:
         return level
 
     def _names(self, levels: list[Level]) -> Names:
-        return read_names(self._options.names, self._labelling, levels, self._options.encoding)
+        return read_names(self._options.table(self._options.names), self._labelling, levels)
 
     def _unwanted_columns(self) -> Iterator[str]:
         """Those of other methods and levels than were asked for, in either graph."""
@@ -271,7 +274,7 @@ class Export:
             inside = np.isin(self._labelling.labels(self._one_level()), options.communities)
             chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
         if options.only is not None:
-            chosen &= match_list(labels, options.only, options.encoding)
+            chosen &= match_list(labels, options.table(options.only))
         rows = np.flatnonzero(chosen)
         if not len(rows):
             raise InputError("No account of --only is in those --communities.")
@@ -280,7 +283,7 @@ class Export:
             rows, hidden = self._disguised(rows, labels.ids().take(rows))
         table = self._as_asked(labels.table(rows), hidden)
         if options.accounts is not None:
-            known = match_table(labels, options.accounts, options.encoding, PROFILE)
+            known = match_table(labels, options.table(options.accounts), PROFILE)
             table = _beside(table, _saved(known.table), known.rows[rows])
         return table, rows
 
@@ -288,7 +291,7 @@ class Export:
         """The accounts of a table that is not of the kept alone."""
         options = self._options
         if options.only is not None:
-            return Roster.of_list(self._labels, read_id_list(options.only, options.encoding))
+            return Roster.of_list(self._labels, read_id_list(options.table(options.only)))
         return Roster.of_everyone(self._labels) if options.all else None
 
     def _choose(self, roster: Roster) -> tuple[Array, pa.Array | None]:
@@ -306,7 +309,7 @@ class Export:
     def _batches(self, roster: Roster, rows: Array, hidden: pa.Array | None) -> Iterator[pa.Table]:
         options, statuses = self._options, Counter[str]()
         if options.accounts is not None:
-            known = read_table(options.accounts, ACCOUNT, PROFILE, options.encoding, lambda _: True)
+            known = read_table(options.table(options.accounts), ACCOUNT, PROFILE, lambda _: True)
             saved, matches = _saved(known), roster.rows_in(roster.with_table(known))[rows]
             log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
         for span, found in roster.tables(rows):
@@ -324,7 +327,7 @@ class Export:
         options, wanted = self._options, self._options.communities
         levels = [self._labelling.level(each) for each in levels]
         profiler = Profiler(
-            self._labels, self._labelling, options.accounts, options.encoding, composed=True
+            self._labels, self._labelling, options.table(options.accounts), composed=True
         )
         frames = [profiler.summary(level, names, self._hide) for level in levels]
         tables = [

@@ -54,7 +54,7 @@ def by_column(view: GraphView, options: PlotOptions) -> ByNumber | ByCategory:
         raise InputError(
             f"To colour by {options.colour!r}, give the table with that column by --accounts."
         )
-    known = match_table(view, options.accounts, options.encoding, PROFILE)
+    known = match_table(view, options.table(options.accounts), PROFILE)
     columns = [known.table.require(options.colour)] if options.colour else trait_columns(known)
     if len(columns) != 1:
         raise InputError(

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array, Labels
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.stages.table import is_label_column
 from graphkit.tables.named import read_table
 from graphkit.tables.table import Table, at_rows
@@ -72,12 +73,12 @@ def with_names(table: pa.Table, labelling: Labelling, names: Names) -> pa.Table:
     return table
 
 
-def read_names(source: Any, labelling: Labelling, shown: Sequence[Level], encoding: str) -> Names:
+def read_names(source: TableSource, labelling: Labelling, shown: Sequence[Level]) -> Names:
     """The names at the levels that are `shown`. With one, the table need not say its level."""
-    if source is None:
+    if source.origin is None:
         return {}
     keys = {"community": "cluster number", labelling.method.level: "size level resolution"}
-    table = read_table(source, _NAME, keys, encoding, is_label_column)
+    table = read_table(source, _NAME, keys, is_label_column)
     column, levels = _column_and_levels(table, labelling, shown)
     named, numbers = np.asarray(table.text("name").is_valid()), table.numbers(column)
     table.refuse(column, named & ~((numbers >= 1) & (numbers % 1 == 0)), "is not a community.")

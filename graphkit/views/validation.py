@@ -51,7 +51,7 @@ def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
             raise InputError("--column and --order are about a table. Give it as --validate.")
         return None
     known = match_table(
-        view, options.validate, options.encoding, {} if options.column else _USUAL, strict=True
+        view, options.table(options.validate), {} if options.column else _USUAL, strict=True
     )
     table = known.table
     others = [name for name in table.columns if name not in ("account", "handle")]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.tables.named import ACCOUNT, read_table
 
 IDS = ["007", "NA", str(2**63 + 1)]
@@ -36,7 +37,7 @@ SAVED = {
 
 def read(tmp_path, content, **options):
     (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_table(tmp_path / "t.csv", ACCOUNT, {"score": ""}, **options)
+    return read_table(TableSource(tmp_path / "t.csv", **options), ACCOUNT, {"score": ""})
 
 
 def column(tmp_path, *values):
@@ -61,7 +62,7 @@ def test_other_encodings_workbooks_parquet_and_frames(tmp_path):
     frame.to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
     frame[::-1][::-1].set_index("ID").to_parquet(tmp_path / "t.parquet")
     for source in (tmp_path / "t.xlsx", tmp_path / "t.parquet", frame, frame.set_index("ID")):
-        check(read_table(source, ACCOUNT, {"score": ""}))
+        check(read_table(TableSource(source), ACCOUNT, {"score": ""}))
 
 
 def test_a_workbooks_dates_and_flags(tmp_path):
@@ -69,7 +70,7 @@ def test_a_workbooks_dates_and_flags(tmp_path):
     for row in (["id", "when", "flag"], [12, datetime.datetime(2023, 3, 4, 5, 6), True]):
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
-    table = read_table(tmp_path / "t.xlsx", ACCOUNT)
+    table = read_table(TableSource(tmp_path / "t.xlsx"), ACCOUNT)
     assert (table.ids("account").to_pylist(), table.flags("flag").to_pylist()) == ([12], [True])
     assert table.times("when", None)[0] == np.datetime64("2023-03-04T05:06")
 

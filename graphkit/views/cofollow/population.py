@@ -32,7 +32,7 @@ class Population:
         if options.accounts is not None:
             group = {"group": "party label category"}
             self._known = match_table(
-                self.source, options.accounts, options.encoding, group, lambda name: False
+                self.source, options.table(options.accounts), group, lambda name: False
             )
         if options.users is not None:
             self.source.allowed = self._allowed()
@@ -42,8 +42,8 @@ class Population:
     def _allowed(self) -> Array:
         options = self.options
         if not options.where:
-            return match_list(self.source, options.users, options.encoding)
-        users = match_table(self.source, options.users, options.encoding, strict=True)
+            return match_list(self.source, options.table(options.users))
+        users = match_table(self.source, options.table(options.users), strict=True)
         column, equals, value = options.where.partition("=")
         if not equals:
             raise InputError(f"--where is COLUMN=VALUE, not {options.where!r}.")

@@ -59,7 +59,7 @@ def compare_rivals(population: Population, first: Any, second: Any) -> Rivals:
 
 def compare_pairs(population: Population, source: Any) -> RivalPairs:
     sizes = {"followers_a": "", "followers_b": ""}
-    table = read_table(source, _PAIR, sizes, population.options.encoding, lambda name: False)
+    table = read_table(population.options.table(source), _PAIR, sizes, lambda name: False)
     listed = list(zip(*(table.ids(end).to_pylist() for end in _PAIR), strict=True))
     for row, ends in enumerate(listed):
         if None in ends:

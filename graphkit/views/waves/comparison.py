@@ -59,7 +59,7 @@ def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptio
     labellings = [each.views[0].labelling(options.method) for each in (first, second)]
     levels = _levels(labellings[0], labellings[1], options.chosen_level)
     earlier, later = (
-        communities_at(labelling, level, read_names(names, labelling, [level], options.encoding))
+        communities_at(labelling, level, read_names(options.table(names), labelling, [level]))
         for labelling, level, names in zip(
             labellings, levels, (options.names, options.other_names), strict=True
         )
@@ -67,7 +67,7 @@ def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptio
     ours, theirs = pair_accounts(first.views[0], second.views[0])
     listed = None
     if options.only is not None:
-        ours, theirs, listed = only_listed(ours, theirs, options.only, options.encoding)
+        ours, theirs, listed = only_listed(ours, theirs, options.table(options.only))
     neighbours = compare_neighbours(ours, theirs)
     if neighbours and not neighbours.related:
         log.warning("The studies' ids may not stand for the same accounts.")

@@ -1,7 +1,6 @@
 """Which accounts two studies share, and whether a shared id is the same account in both."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ from graphkit.arrays import Array
 from graphkit.communities.words import FEWEST_USERS
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.store.accounts import PRUNED, UNKNOWN
 from graphkit.store.arrays import take_rows
 from graphkit.tables.lists import read_id_list
@@ -66,9 +66,9 @@ def pair_accounts(first: GraphView, second: GraphView) -> tuple[Side, Side]:
     )
 
 
-def only_listed(first: Side, second: Side, source: Any, encoding: str) -> tuple[Side, Side, str]:
+def only_listed(first: Side, second: Side, source: TableSource) -> tuple[Side, Side, str]:
     """Both sides limited to a user's list, and what became of its rows."""
-    table = read_id_list(source, encoding)
+    table = read_id_list(source)
     ids: pa.Array = table.ids("account")
     places = [side.view.find(ids) for side in (first, second)]
     chosen = [np.zeros(len(side.there), bool) for side in (first, second)]
