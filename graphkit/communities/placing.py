@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets, ranges
 from graphkit.compute.jit import kernel
 
 SETTLED = 0.5  # the probability that a community must pass
 MOST_EDGES = 20  # more count as this many, since an account's edges are not independent
-_TIED = 0.1  # the share of the edges to a class that another must send, to be tied to it
+_TIED = 0.002  # the share of the edges to a class that another must send, to be tied to it
+_CLEARLY = 3  # standard errors by which it must also send more of them than chance would
 _RANDOM_EDGES = 2  # added to each class, so that few sampled edges prove little
 
 
@@ -40,14 +41,10 @@ def _mean_one(weights: Array) -> Array:
 
 
 class Mixing(NamedTuple):
-    """Log likelihoods, against following at random."""
-
     starts: Array  # of the ties of each class of neighbours
     tied: Array  # the class that such a neighbour speaks for
-    gain: Array  # and by how much, beyond `elsewhere`
-    prior: Array  # of each class
-    elsewhere: Array  # for each class, of an edge to one that it is not tied to
-    untied: Array  # for each number of edges, of all classes together, were no edge along a tie
+    gain: Array  # and by how much: the log likelihood, less that of an edge along no tie
+    untied: Array  # [number of edges, class]: its probability, were no edge along a tie
 
 
 def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
@@ -55,24 +52,27 @@ def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
     classes = labels.clip(0)
     accounts = np.bincount(classes)
     ends, count = (classes[sample.neighbours], classes[sample.accounts]), len(accounts)
-    between = scipy.sparse.csr_array((sample.weights, ends), (count, count)).tocoo()
+    between, squares = (
+        scipy.sparse.csr_array((sample.weights**power, ends), (count, count)).tocoo()
+        for power in (1, 2)
+    )
     theirs, own, edges = between.row, between.col, between.data
     received, sent = (np.bincount(end, edges, count) + _RANDOM_EDGES for end in (theirs, own))
     chances = received / received.sum()
     shares = (edges + _RANDOM_EDGES * chances[theirs]) / sent[own]
 
-    ties = (shares >= chances[theirs]) & ((own == theirs) | (edges >= _TIED * received[theirs]))
+    clear = edges - sent[own] * chances[theirs] >= _CLEARLY * np.sqrt(squares.data)
+    clear &= edges >= _TIED * received[theirs]
+    ties = (shares >= chances[theirs]) & ((own == theirs) | clear)
     theirs, own, shares = theirs[ties], own[ties], shares[ties]
     rest, by_chance = (1 - np.bincount(own, each, count) for each in (shares, chances[theirs]))
     elsewhere = np.log(np.maximum(rest, 1e-12) / np.maximum(by_chance, 1e-12))
-    prior = np.log(np.maximum(accounts, 1))
+    untied = np.log(np.maximum(accounts, 1)) + np.arange(MOST_EDGES + 1)[:, None] * elsewhere
     return Mixing(
         offsets(np.bincount(theirs, minlength=count)),
         own.astype(np.int64),
         np.log(shares / chances[theirs]) - elsewhere[own],
-        prior,
-        elsewhere,
-        logsumexp(prior + np.arange(MOST_EDGES + 1)[:, None] * elsewhere, axis=1),
+        softmax(untied, axis=1),
     )
 
 
@@ -129,14 +129,13 @@ def _likeliest(
     starts: Array,
     tied: Array,
     gain: Array,
-    prior: Array,
-    elsewhere: Array,
     untied: Array,
 ) -> tuple[Labels, Array]:
     labels = np.full(len(counts), UNASSIGNED, np.int32)
     confidence = np.full(len(counts), np.nan, np.float32)
-    gains, trusted, met = np.zeros(len(prior)), np.zeros(len(prior)), np.full(len(prior), -1)
-    seen = np.empty(len(prior), np.int64)
+    count = untied.shape[1]
+    gains, trusted, met = np.zeros(count), np.zeros(count), np.full(count, -1)
+    seen = np.empty(count, np.int64)
     for row in range(len(counts)):
         kinds, edges = 0, counts[row]
         for edge in range(indptr[row], indptr[row + 1]):
@@ -150,15 +149,14 @@ def _likeliest(
                 gains[own] += says[edge] * gain[tie]
                 trusted[own] = max(trusted[own], trust[edge])
 
-        best, most, total = 0, 0.0, 1.0  # in units of `untied`
+        best, most, total = 0, 0.0, 1.0
         for kind in range(kinds):
             own = seen[kind]
-            before = prior[own] + edges * elsewhere[own] - untied[edges]
-            after = np.exp(before + gains[own])
-            total += after - np.exp(before)
+            after = untied[edges, own] * np.exp(gains[own])
+            total += after - untied[edges, own]
             if after > most:
                 best, most = own, after
-        sure = min(most / total, 1.0) * trusted[best]
-        if best > 0 and sure > SETTLED:
+        sure = min(most / total, 1.0)
+        if best > 0 and sure * trusted[best] > SETTLED:
             labels[row], confidence[row] = best, sure
     return labels, confidence

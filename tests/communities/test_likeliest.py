@@ -52,6 +52,18 @@ def test_where_blocks_link_to_other_blocks_an_account_joins_its_like():
     assert list(votes([[0, 1], [SIZE], []]).choose(LABELS, None, mixing)[0]) == [2, 1, UNASSIGNED]
 
 
+def test_kindred_communities_make_two_agreeing_edges_less_sure():
+    random, kin = np.random.default_rng(0), 6
+    families = np.kron(np.eye(COMMUNITIES // kin), np.ones((kin, kin)))
+    chances = 0.55 * np.eye(COMMUNITIES) + 0.44 * families / kin + 0.01 / COMMUNITIES
+    pairs = random.choice(chances.size, 200_000, p=chances.ravel() / COMMUNITIES)
+    sources, targets = np.array(np.divmod(pairs, COMMUNITIES)) * SIZE
+    sample = EdgeSample.of(sources, targets, np.ones(len(pairs)), np.ones(len(LABELS)))
+    confidence = votes([[0, 1]]).choose(LABELS, None, fit_mixing(LABELS, sample))[1]
+    posterior = chances[0, 0] ** 2 / (chances[0] @ chances[0])
+    assert confidence[0] == pytest.approx(posterior, abs=0.01)
+
+
 def test_a_heavy_edge_outweighs_light_ones_in_any_unit():
     mixing = fit_mixing(LABELS, sample_of(np.random.default_rng(0), 0.8))
     for unit in (1e-20, 1, 1e20):
