@@ -15,8 +15,8 @@ SIZE = 100
 
 def studied(crawl: Path, study: Path, seed: int) -> Study:
     """Each study has a seed of its own, so that no two share their luck."""
-    made = Study(study)
-    made.run(follows=crawl / "follows", sizes=[SIZE], seed=seed)
+    made = Study(study, config=crawl / "study.toml")
+    made.run(sizes=[SIZE], seed=seed)
     return made
 
 
@@ -33,6 +33,7 @@ def score(first: Study, second: Study, world: Path) -> dict[str, float]:
     fates = tables["fates"].set_index("community")
     earlier, later = main_labels(first, world), main_labels(second, world / "second-wave")
     planted = pd.read_csv(world / "second-wave/events.csv", dtype={"successors": str})
+    shifts = score_shifts(tables["leaning"], planted.set_index("fine")["leaning_shift"], earlier)
     planted = planted[planted["fate"] != "continued"]
     found, beyond = [], []
     for (fate, successors), event in planted.groupby(["fate", "successors"]):
@@ -52,6 +53,20 @@ def score(first: Study, second: Study, world: Path) -> dict[str, float]:
         "false, beyond chance": int(false["beyond_chance"].sum()),
         "mean jaccard": others["jaccard"].fillna(0).mean(),
         "mean chance_jaccard": others["chance_jaccard"].mean(),
+        **shifts,
+    }
+
+
+def score_shifts(found: pd.DataFrame, planted: pd.Series, labels: pd.Series) -> dict[str, float]:
+    """A shift is clear if it is over twice its standard error."""
+    rows = found.set_index("community").reindex(labels.reindex(planted.index))
+    rows = rows.set_index(planted.index).dropna(subset="shift")
+    moved, clear = planted[rows.index].fillna(0) != 0, rows["shift"].abs() > 2 * rows["shift_se"]
+    return {
+        "shifted": int(moved.sum()),
+        "shifted, clear": int((moved & clear).sum()),
+        "unshifted": int((~moved).sum()),
+        "unshifted, clear": int((~moved & clear).sum()),
     }
 
 

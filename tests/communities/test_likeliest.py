@@ -53,13 +53,13 @@ def test_where_blocks_link_to_other_blocks_an_account_joins_its_like():
 
 
 def test_kindred_communities_make_two_agreeing_edges_less_sure():
-    random, kin = np.random.default_rng(0), 6
-    families = np.kron(np.eye(COMMUNITIES // kin), np.ones((kin, kin)))
-    chances = 0.55 * np.eye(COMMUNITIES) + 0.44 * families / kin + 0.01 / COMMUNITIES
-    pairs = random.choice(chances.size, 200_000, p=chances.ravel() / COMMUNITIES)
-    sources, targets = np.array(np.divmod(pairs, COMMUNITIES)) * SIZE
-    sample = EdgeSample.of(sources, targets, np.ones(len(pairs)), np.ones(len(LABELS)))
-    confidence = votes([[0, 1]]).choose(LABELS, None, fit_mixing(LABELS, sample))[1]
+    count, kin = 100, 10  # each community is one account
+    families = np.kron(np.eye(count // kin), np.ones((kin, kin)))
+    chances = 0.3 * np.eye(count) + 0.5 * families / kin + 0.2 / count
+    pairs = np.repeat(np.arange(chances.size), np.round(1000 * chances.ravel()).astype(int))
+    sample = EdgeSample.of(*np.divmod(pairs, count), np.ones(len(pairs)), np.ones(count))
+    labels = np.arange(1, count + 1, dtype=np.int32)
+    confidence = votes([[0, 0]]).choose(labels, None, fit_mixing(labels, sample))[1]
     posterior = chances[0, 0] ** 2 / (chances[0] @ chances[0])
     assert confidence[0] == pytest.approx(posterior, abs=0.01)
 

@@ -14,6 +14,7 @@ from scipy.spatial import procrustes
 from graphkit import Study
 from graphkit.cli.main import main
 from graphkit.errors import InputError
+from graphkit.leaning.uncertainty import SCALE_ERROR
 from graphkit.views.names import communities_at
 from graphkit.views.waves import comparison
 from graphkit.views.waves.fates import Flows
@@ -136,6 +137,7 @@ def test_the_shift_of_leaning(waves):
     moves = (b["leaning"] - a["leaning"]).dropna().groupby(a["community_30"])
     table = waves[0].compare(waves[1], size=30).tables["leaning"]
     expected = moves.agg(["mean", "sem"])[moves.count() >= 5]
+    expected["sem"] = np.hypot(expected["sem"], 2**0.5 * SCALE_ERROR)
     assert len(table) >= 3
     np.testing.assert_allclose(table[["shift", "shift_se"]], expected, atol=1e-6)
     across = _shifts(np.zeros(2, int), np.array([0.9, 0.95]), np.array([-0.9, -0.95]), True)

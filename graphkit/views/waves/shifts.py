@@ -8,6 +8,7 @@ from scipy.linalg import orthogonal_procrustes
 
 from graphkit.arrays import Array
 from graphkit.communities.words import FEWEST_USERS
+from graphkit.leaning.uncertainty import SCALE_ERROR
 from graphkit.views.communities import leaning_of, mean_leanings
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Communities
@@ -80,18 +81,22 @@ def leaning_shift(
 
 
 def _shifts(groups: Array, before: Array, after: Array, circular: bool) -> pd.DataFrame:
-    """On a circle, an account moves the short way round."""
+    """On a circle, an account moves the short way round.
+
+    Each study's scale has an error that a community's accounts share, so no mean removes it.
+    """
     moves = (after - before + 1) % 2 - 1 if circular else after - before
     members = np.bincount(groups)
     shift = mean_leanings(groups, moves, len(members), circular=False)
     squares = np.bincount(groups, (moves - shift[groups]) ** 2)
+    variance = squares / (members * (members - 1)).clip(1) + 2 * SCALE_ERROR**2
     return pd.DataFrame(
         {
             "accounts": members,
             "before": mean_leanings(groups, before, len(members), circular),
             "after": mean_leanings(groups, after, len(members), circular),
             "shift": shift,
-            "shift_se": np.sqrt(squares / (members * (members - 1)).clip(1)),
+            "shift_se": np.sqrt(variance),
         }
     )
 
