@@ -1,8 +1,11 @@
 """Counts and tables as plain text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from math import isnan
 from numbers import Integral, Real
 from typing import Any
+
+Rows = Sequence[Mapping[str, Any]]
 
 _SHARES = ("unassigned", "stable", "false_positive_rate", "feeds_with_an_adjusted_finding")
 
@@ -11,26 +14,51 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def _cell(name: str, value: Any) -> str:
-    if value is None or str(value) in ("nan", "<NA>"):
-        return "-"
-    if isinstance(value, bool) or not isinstance(value, Real):
-        return "".join(each if each.isprintable() else "?" for each in str(value))  # no escapes
+def printable(text: object) -> str:
+    """Users' text must send no escapes to a terminal."""
+    return "".join(each if each.isprintable() else "?" for each in str(text))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and not isnan(value)
+
+
+def _plain(value: Any) -> str:
+    return "-" if value is None or str(value) in ("nan", "<NA>") else printable(value)
+
+
+def _number(name: str, value: Any, may_be_count: bool) -> str:
     if name in _SHARES:
         return f"{value:.1%}"
     if isinstance(value, Integral) or name == "median":
         return f"{value:,.0f}"
-    if name in ("p", "p_adjusted"):
+    if name in ("p", "p_adjusted") or abs(value) >= 1e12:
         return f"{value:.2g}"
-    return f"{value:,.1f}" if name.endswith("_pct") or abs(float(value)) >= 10 else f"{value:.3f}"
+    if name.endswith("_pct"):
+        return f"{value:z,.1f}"
+    if may_be_count and float(value).is_integer():
+        return f"{value:z,.0f}"
+    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:z.3f}"
 
 
-def table_lines(rows: Sequence[Mapping[str, Any]]) -> list[str]:
+def column_cells(rows: Rows, name: str, as_text: Callable[[Any], str] = _plain) -> list[str]:
+    """One column of a table, for a terminal or a page. `as_text` writes what is not a number."""
+    values = [row[name] for row in rows]
+    in_percent = name.startswith("ci_") and any(other.endswith("_pct") for other in rows[0])
+    kind = "_pct" if in_percent else name
+    # Beside a share or a gap, a count is held as a float. A column within ±1 holds measures.
+    may_hold_counts = any(abs(value) > 1 for value in values if _is_number(value))
+    return [
+        _number(kind, value, may_hold_counts) if _is_number(value) else as_text(value)
+        for value in values
+    ]
+
+
+def table_lines(rows: Rows) -> list[str]:
     """Text to the left, and numbers to the right."""
     columns = []
     for name in rows[0] if rows else ():
-        kind = "_pct" if name.startswith("ci_") and "amplification_pct" in rows[0] else name
-        cells = [name, *(_cell(kind, row[name]) for row in rows)]
+        cells = [name, *column_cells(rows, name)]
         pad = str.ljust if any(isinstance(row[name], str) for row in rows) else str.rjust
         columns.append([pad(cell, max(map(len, cells))) for cell in cells])
     return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]

@@ -59,11 +59,7 @@ def _print_table(table: Any) -> None:
 
 
 def _print_report(report: "Report") -> None:
-    for headline in report.headlines:
-        if isinstance(headline, str):
-            print(headline)
-        else:
-            _print_table(headline)
+    print(*report.lines(), sep="\n")
     if report.page:
         print(f"Wrote the report, its tables and its figures to {report.page.parent}.")
         _next(f"open {report.page}")

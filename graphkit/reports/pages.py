@@ -2,32 +2,15 @@
 
 from functools import cache
 from importlib.resources import files
-from numbers import Integral, Real
 from typing import Any
 
 import jinja2
-import pandas as pd
 
 import graphkit
 
 
 def asset(name: str) -> str:
     return (files("graphkit.reports") / "assets" / name).read_text("utf-8")
-
-
-def cell(value: Any, column: str = "") -> str:
-    if pd.isna(value):
-        return "\N{EN DASH}"
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    if not isinstance(value, Real):
-        return str(value)
-    size = abs(float(value))
-    if isinstance(value, Integral) or (2 <= size < 1e9 and (size >= 1000 or size.is_integer())):
-        return f"{value:,.0f}"
-    if column in ("p", "p adjusted") or size >= 1e9:
-        return f"{value:.2g}"
-    return f"{value:.1f}" if size >= 10 else f"{value:.3f}"
 
 
 @cache
@@ -39,7 +22,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["cell"] = cell
+    environment.filters["cell"] = "{:,}".format
     environment.globals |= {"version": graphkit.__version__, "asset": asset}
     return environment
 

@@ -2,9 +2,11 @@
 
 import base64
 import html
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, fields
+from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -13,11 +15,20 @@ import graphkit
 from graphkit.errors import InputError
 from graphkit.reports.pages import render
 from graphkit.reports.style import FORMATS, Figure
+from graphkit.reports.tables import page_table
 from graphkit.store.files import atomically, load_json, refuse_to_replace, save_json
 from graphkit.tables.writing import write_text
+from graphkit.views.origin import Origin
+from graphkit.wording import Rows, printable, table_lines
 
 _MANIFEST = "report.json"
-_ROWS_SHOWN = 400
+_WARNING = "Warning: "
+
+Block = tuple[str, Any]  # a kind, and its content
+
+
+class Caution(str):
+    """A finding that is a warning."""
 
 
 @dataclass
@@ -26,13 +37,25 @@ class Report:
     settings: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)
-    headlines: list[str | pd.DataFrame] = field(default_factory=list)  # for the terminal
+    headlines: list[str | pd.DataFrame] = field(default_factory=list)  # the findings
     inputs: list[str] = field(default_factory=list)  # files that it must not replace
+    origins: list[Origin] = field(default_factory=list)
+    made: date = field(default_factory=date.today)
     page: Path | None = None  # once it is written
-    _blocks: list[tuple[str, Any]] = field(default_factory=list)
+    _blocks: list[Block] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"Report({self.title!r}, tables={list(self.tables)}, figures={list(self.figures)})"
+
+    def find(self, *findings: str | pd.DataFrame) -> None:
+        """Findings open the page, and are what the terminal prints."""
+        self.headlines += findings
+
+    def warn(self, text: str) -> None:
+        """A finding that stands out, and is repeated in the section under way."""
+        self.find(Caution(_WARNING + text))
+        if self._blocks:
+            self._blocks.append(("warning", text))
 
     def section(self, heading: str, *paragraphs: str) -> None:
         self._blocks.append(("heading", heading))
@@ -41,37 +64,79 @@ class Report:
     def say(self, *paragraphs: str) -> None:
         self._blocks += [("text", each) for each in paragraphs if each]
 
-    def warn(self, text: str) -> None:
-        """It stands out on the page, and is printed too."""
-        self._blocks.append(("warning", text))
-        self.headlines.append(f"Warning: {text}")
+    def draw(self, name: str, *figures: Figure) -> None:
+        """Several figures are sheets of one, named `name`, `name_2` and so on."""
+        for number, figure in enumerate(figures, 1):
+            own = name if number == 1 else f"{name}_{number}"
+            self.figures[own] = figure
+            self._blocks.append(("figure", own))
 
-    def draw(self, name: str, figure: Figure) -> None:
-        self.figures[name] = figure
-        self._blocks.append(("figure", name))
-
-    def show(self, table: pd.DataFrame, folded: str | None = None) -> None:
-        """With `folded`, the table opens from a line that says this."""
-        shown = table.dropna(axis="columns", how="all").head(_ROWS_SHOWN)
+    def show(
+        self, table: pd.DataFrame, caption: str | None = None, most: int | None = None
+    ) -> None:
+        """Every row, or else the first `most`, with a count of the rest."""
         if len(table):
-            self._blocks.append(
-                (
-                    "table",
-                    {
-                        "folded": folded,
-                        "more": len(table) - len(shown),
-                        "columns": [
-                            (str(name).replace("_", " "), pd.api.types.is_numeric_dtype(kind))
-                            for name, kind in shown.dtypes.items()
-                        ],
-                        "rows": list(shown.itertuples(index=False)),
-                    },
-                )
-            )
+            self._blocks.append(("table", page_table(table, caption, most)))
+
+    def show_rows(self, used: pd.DataFrame, left_out: pd.DataFrame) -> None:
+        """What became of the rows of an input."""
+        self.show(used, "Rows used")
+        self.show(left_out, "Rows left out")
+        if left_out.empty:
+            self.say("No row was left out.")
+
+    @property
+    def simulated(self) -> bool:
+        return any(origin.simulated for origin in self.origins)
+
+    def lines(self) -> list[str]:
+        """The findings, for a terminal."""
+        lines = []
+        for finding in self.headlines:
+            if isinstance(finding, str):
+                lines.append(printable(finding))
+            else:
+                lines += table_lines(cast(Rows, finding.to_dict("records")))
+        if self.simulated:
+            lines.append(printable(self._about_data()))
+        return lines
+
+    def _about_data(self) -> str:
+        simulated = [origin.name for origin in self.origins if origin.simulated]
+        if not simulated:
+            return "The data is not marked as simulated." if self.origins else ""
+        if len(simulated) == len(self.origins):
+            return "The data is simulated."
+        return f"The data of {' and '.join(simulated)} is simulated."
+
+    def _findings(self) -> Iterator[Block]:
+        for finding in self.headlines:
+            if isinstance(finding, Caution):
+                yield "warning", finding.removeprefix(_WARNING)
+            elif isinstance(finding, str):
+                yield "text", finding
+            elif len(finding):
+                yield "table", page_table(finding, None, None)
 
     def _html(self, svgs: dict[str, bytes]) -> str:
-        pictures = {name: base64.b64encode(svg).decode() for name, svg in svgs.items()}
-        return render("report.html", title=self.title, blocks=self._blocks, pictures=pictures)
+        pictures = {}
+        for name, figure in self.figures.items():
+            narrow = figure.narrow.as_bytes("svg") if figure.narrow else svgs[name]
+            pictures[name] = {"wide": _base64(svgs[name]), "narrow": _base64(narrow)}
+        findings = list(self._findings())
+        tables = [block for kind, block in findings + self._blocks if kind == "table"]
+        named = [f"{origin.kind}: {origin.name}." for origin in self.origins]
+        return render(
+            "report.html",
+            title=self.title,
+            byline=" ".join([*named, f"Made on {self.made.isoformat()}."]),
+            simulated=self.simulated,
+            about_data=self._about_data(),
+            findings=findings,
+            blocks=self._blocks,
+            pictures=pictures,
+            table_widths=sorted({table.least_width for table in tables}),
+        )
 
     def _repr_html_(self) -> str:
         page = html.escape(self._html({n: f.as_bytes("svg") for n, f in self.figures.items()}))
@@ -88,7 +153,13 @@ class Report:
         refuse_to_replace(self.inputs, (folder / name for name in names + earlier))
         drawn = {name: figure.in_every_format() for name, figure in self.figures.items()}
         folder.mkdir(parents=True, exist_ok=True)
-        manifest = {"graphkit": graphkit.__version__, "title": self.title, **self.settings}
+        manifest = {
+            "graphkit": graphkit.__version__,
+            "title": self.title,
+            "made": self.made.isoformat(),
+            "origins": [asdict(origin) for origin in self.origins],
+            **self.settings,
+        }
         save_json(folder / _MANIFEST, manifest | {"files": sorted({*names, *earlier})})
         for name in names:
             stem, _, kind = name.rpartition(".")
@@ -107,6 +178,10 @@ class Report:
         save_json(folder / _MANIFEST, manifest | {"files": names})
         self.page = folder / "report.html"
         return self
+
+
+def _base64(picture: bytes) -> str:
+    return base64.b64encode(picture).decode()
 
 
 def check_folder(folder: Path, names: list[str]) -> list[str]:

@@ -2,20 +2,33 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar, cast
 
 import matplotlib
 import matplotlib.figure
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.text import Text
+
+from graphkit.compute.progress import log
+from graphkit.reports.fonts import fonts_for
+from graphkit.reports.labels import short as short
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
 
 INK, MUTED, FAINT = "#1d2430", "#667085", "#d5d9e0"
 SERIES = ["#2563c9", "#d9622b", "#1a9470", "#9052c9", "#c99a06", "#d1477a", "#3aa3c4", "#7a6652"]
 _AXIS = ["#b5263a", "#e58a7a", "#a9a39b", "#7ea6dd", "#1f4fa8"]
 _CIRCLE = ["#7b3294", "#d1344b", "#ee8a2f", "#c9b81c", "#2fa87a", "#2b6fd0", "#7b3294"]
+_MARKERS = "os^Dv<>P"
 FORMATS = (".svg", ".pdf", ".png")
+
+_WIDE_INCHES, _NARROW_INCHES = 8.6, 4.0  # a page's width, and a phone's
+_drawing_narrow = ContextVar("drawing_narrow", default=False)
 
 _SETTINGS: Any = {
     "text.parse_math": False,  # a $ in a handle is a $
@@ -38,17 +51,84 @@ _SETTINGS: Any = {
 }
 
 
+@contextmanager
+def _settings() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        # `Figure.savefig` says this once, where matplotlib says it for each character.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
 def styled(function: Function) -> Function:
-    """Draw with graphkit's settings, and leave the user's own as they are."""
-    return cast(Function, matplotlib.rc_context(_SETTINGS)(function))
+    """Draw with graphkit's settings, and leave the user's own as they are.
+
+    A figure that is returned keeps the call, so that it can be drawn again for a narrow screen.
+    """
+
+    @wraps(function)
+    def draw(*arguments: Any, **options: Any) -> Any:
+        with _settings():
+            made = function(*arguments, **options)
+            if isinstance(made, Figure):
+                made.draw_again = partial(draw, *arguments, **options)
+                made.wrap_titles()
+        return made
+
+    return cast(Function, draw)
+
+
+def is_narrow() -> bool:
+    """Whether the figure being drawn is for a phone."""
+    return _drawing_narrow.get()
 
 
 class Figure(matplotlib.figure.Figure):
-    @styled
+    draw_again: Callable[[], "Figure"] | None = None
+    _has_warned = False
+
+    @cached_property
+    def narrow(self) -> "Figure | None":
+        """The same figure for a phone, with one panel below another."""
+        before = _drawing_narrow.set(True)
+        try:
+            return self.draw_again() if self.draw_again else None
+        finally:
+            _drawing_narrow.reset(before)
+
+    def legend(self, *arguments: Any, **options: Any) -> Any:
+        if is_narrow():  # there is no room beside the panels
+            options |= {"loc": "outside upper left", "ncols": 1}
+        return super().legend(*arguments, **options)
+
+    def footnote(self, *sentences: str) -> None:
+        if sentences:
+            self.supxlabel(" ".join(sentences), fontsize=9, wrap=True)
+
+    def wrap_titles(self) -> None:
+        for panel in self.axes:
+            if title := panel.get_title("left"):
+                panel.set_title(title, loc="left", wrap=True)
+            panel.xaxis.label.set_wrap(True)
+
+    def find_fonts(self) -> set[str]:
+        """Give the text the installed fonts that it needs. Returns the characters that none has."""
+        texts = self.findobj(Text)
+        families, lacking = fonts_for(text.get_text() for text in texts)
+        for text in texts if families else ():
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
+        return lacking
+
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # of glyphs that the font lacks
+        with _settings():
+            lacking = self.find_fonts()
             super().savefig(*arguments, **options)
+        if lacking and options.get("format") != "svg" and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                f"No installed font has {short(''.join(sorted(lacking)))}, so a figure has boxes "
+                "for those as PNG and PDF. Install a font of that script, such as Noto Sans, and "
+                "run again. SVG and report.html keep the text, and use the reader's fonts."
+            )
 
     def as_bytes(self, kind: str) -> bytes:
         buffer = io.BytesIO()
@@ -68,15 +148,34 @@ class Figure(matplotlib.figure.Figure):
         return self.as_bytes("png")
 
 
+def blank_figure(height: float) -> Figure:
+    return Figure((_NARROW_INCHES if is_narrow() else _WIDE_INCHES, height), layout="constrained")
+
+
 def panels(count: int = 1, across: int = 2, height: float = 3.1, **shared: Any) -> Any:
-    """A figure as wide as a page, and its axes in reading order."""
-    across = min(across, count)
+    """A figure as wide as its page, and its axes in reading order. `height` is of each row."""
+    across = 1 if is_narrow() else min(across, count)
     down = -(-count // across)
-    figure = Figure((8.6, height * down), layout="constrained")
+    figure = blank_figure(height * down)
     axes = figure.subplots(down, across, squeeze=False, **shared).ravel()
     for spare in axes[count:]:
         spare.remove()
+    for panel in axes[max(count - across, 0) : count]:  # those above a spare place end a column
+        panel.tick_params(labelbottom=True)
     return figure, list(axes[:count])
+
+
+def look(number: int) -> dict[str, str]:
+    """A colour and a marker for any series. The first 64 all differ."""
+    turn, colour = divmod(number, len(SERIES))
+    return {"color": SERIES[colour], "marker": _MARKERS[turn % len(_MARKERS)]}
+
+
+def sheets(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
+    """All the items, in even lots of up to `most`: a figure for each, so that each fits a page."""
+    count = -(-len(items) // most)
+    cuts = [-(-len(items) * number // count) for number in range(1, count + 1)]
+    return [items[start:stop] for start, stop in zip([0, *cuts], cuts, strict=False)]
 
 
 def leaning_colours(circular: bool) -> list[str]:
@@ -86,9 +185,3 @@ def leaning_colours(circular: bool) -> list[str]:
 
 def leaning_map(circular: bool) -> LinearSegmentedColormap:
     return LinearSegmentedColormap.from_list("leaning", leaning_colours(circular))
-
-
-def short(text: object, most: int = 28) -> str:
-    """For a label: one line, without the characters that SVG cannot hold."""
-    line = "".join(each if each.isprintable() else " " for each in str(text))
-    return line if len(line) <= most else line[: most - 1] + "…"

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from graphkit.api import public
 from graphkit.arrays import UNASSIGNED, Array
@@ -19,6 +18,7 @@ from graphkit.errors import InputError
 from graphkit.options.analyses import WaveOptions
 from graphkit.simulate.feed import FeedPlan, feed_tables
 from graphkit.simulate.follows import draw_edges
+from graphkit.simulate.mark import MARK, write_marked
 from graphkit.simulate.profiles import profiles
 from graphkit.simulate.retweets import Landscape, draw_retweets, plan_landscape
 from graphkit.simulate.second_wave import events, plan_second_wave, plan_shifts, shift_leaning
@@ -150,12 +150,12 @@ def _write_retweets(landscape: Landscape, ids: Ids, seed: int, out: Path) -> Non
         *ends, counts = draw_retweets(landscape, piece, seed)
         columns = [*(ids(end) for end in ends), counts]
         table = pa.table(columns, ["retweeter", "retweeted", "count"])
-        pq.write_table(table, out / "retweets" / f"part-{number:04d}.parquet")
+        write_marked(table, out / "retweets" / f"part-{number:04d}.parquet")
     truth = {
         "account": pa.array(ids(landscape.accounts)).cast(pa.string()),
         "score": pa.array(landscape.leaning, from_pandas=True),
     }
-    pq.write_table(pa.table(truth), out / "true-leaning.parquet")
+    write_marked(pa.table(truth), out / "true-leaning.parquet")
 
 
 def _write_config(landscape: Landscape, seed: int, out: Path) -> None:
@@ -170,7 +170,7 @@ def write_feed(landscape: Landscape, plan: FeedPlan, seed: int, folder: Path) ->
     folder.mkdir(parents=True)
     tables = feed_tables(landscape, account_ids(landscape.accounts, seed), plan, seed)
     for name, table in tables.items():
-        pq.write_table(table, folder / f"{name}.parquet")
+        write_marked(table, folder / f"{name}.parquet")
 
 
 def _write_profiles(world: World, seed: int, path: Path) -> None:
@@ -179,7 +179,7 @@ def _write_profiles(world: World, seed: int, path: Path) -> None:
         community = world.tier_and_community(accounts)[1]
         return profiles(account_ids(accounts, seed), accounts, community, seed)
 
-    write_parquet(map(table, spans(world.kept, 4 * _ACCOUNTS_PER_PIECE)), path, {})
+    write_parquet(map(table, spans(world.kept, 4 * _ACCOUNTS_PER_PIECE)), path, MARK)
 
 
 def _write_follows(world: World, ids: Ids, seed: int, folder: Path) -> int:
@@ -207,7 +207,7 @@ def _write_follows(world: World, ids: Ids, seed: int, folder: Path) -> int:
             follower = np.random.default_rng([seed, number]).random(len(edges)) < 0.5
             source, target = np.where(follower, other, crawled), np.where(follower, crawled, other)
             table = pa.table({"source": source, "target": target})
-            pq.write_table(table, spill.with_suffix(".parquet"))
+            write_marked(table, spill.with_suffix(".parquet"))
             spill.unlink()
             rows += len(edges)
             advance((number + 1) / files)
@@ -228,4 +228,4 @@ def _write_truth(world: World, ids: Ids, path: Path) -> None:
             }
         )
 
-    write_parquet(map(table, spans(world.accounts, 4 * _ACCOUNTS_PER_PIECE)), path, {})
+    write_parquet(map(table, spans(world.accounts, 4 * _ACCOUNTS_PER_PIECE)), path, MARK)

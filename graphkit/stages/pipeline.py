@@ -13,6 +13,7 @@ from graphkit.compute.workers import Workers
 from graphkit.errors import InputError, StudyError
 from graphkit.options.base import Options, format_bytes
 from graphkit.options.stages import BuildOptions
+from graphkit.simulate.mark import any_is_simulated
 from graphkit.stages import needs
 from graphkit.stages.chain import Chain
 from graphkit.stages.forecast import forecast
@@ -142,6 +143,7 @@ class Pipeline:
             if files.listing != notes["listing"]:
                 raise InputError("The edge files changed while they were read. Run again.")
             job.facts |= {"files": len(files.paths), "columns": sources[0].columns}
+            job.facts["simulated"] = any_is_simulated(files.paths)
             job.notes |= notes
 
     def _say_up_to_date(self, name: str) -> None:
