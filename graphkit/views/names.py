@@ -1,6 +1,6 @@
 """A researcher's own names for communities, and what else is said wherever one is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from graphkit.arrays import Array, Labels
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
-from graphkit.stages.table import is_label_column
+from graphkit.stages.table import is_label_column, methods
 from graphkit.tables.named import read_table
 from graphkit.tables.table import Table, at_rows
 from graphkit.views.labelling import Labelling, Level, listed
@@ -21,6 +21,9 @@ from graphkit.views.labelling import Labelling, Level, listed
 Names = dict[Level, pa.Array]  # at each named level, from community 1; null where there is none
 
 _NAME = {"name": "communityname label title"}
+_KEYS = {"community": "cluster number", "method": "labelling"}
+_LEVELS = ("size", "level", "resolution")
+_GUARDED = r"^'([=+\-@])"  # our CSV files put a ' before what a spreadsheet would run
 
 
 @dataclass(frozen=True)
@@ -75,32 +78,63 @@ def with_names(table: pa.Table, labelling: Labelling, names: Names) -> pa.Table:
 
 def read_names(source: TableSource, labelling: Labelling, shown: Sequence[Level]) -> Names:
     """The names at the levels that are `shown`. With one, the table need not say its level."""
+    return read_names_of_each(source, {labelling: shown})[labelling]
+
+
+def read_names_of_each(
+    source: TableSource, shown: Mapping[Labelling, Sequence[Level]]
+) -> dict[Labelling, Names]:
+    """For several labellings, at their levels. A table without methods names the first."""
+    names: dict[Labelling, Names] = {labelling: {} for labelling in shown}
     if source.origin is None:
-        return {}
-    keys = {"community": "cluster number", labelling.method.level: "size level resolution"}
+        return names
+    first = next(iter(shown))
+    keys = _KEYS | {first.method.level: " ".join(_LEVELS)}
     table = read_table(source, _NAME, keys, is_label_column)
-    column, levels = _column_and_levels(table, labelling, shown)
-    named, numbers = np.asarray(table.text("name").is_valid()), table.numbers(column)
-    table.refuse(column, named & ~((numbers >= 1) & (numbers % 1 == 0)), "is not a community.")
-    only_names = replace(table, columns={"name": table.columns["name"]})
-    names = {}
-    for level in shown:
-        if (own := named & (levels == level)).any():
-            count = max(0, labelling.labels(level).max())
-            problem = f"does not exist: the resolution {level:.12g} has {count}."
-            table.refuse(column, own & (numbers > count), problem)
-            places = np.where(own, numbers - 1, -1).astype(int)
-            rows = only_names.row_of_each(places, count, "community")
-            names[level] = at_rows(table.text("name"), rows)
-    if not names:
-        raise InputError(f"{table.name} names no community at the resolution {listed([*shown])}.")
-    if unused := np.sum(named & ~np.isin(levels, shown)):
-        log.info(f"Names of {table.name} that are for other resolutions: {unused:,}.")
+    unused = np.asarray(table.text("name").is_valid()).copy()
+    method = _methods(table, unused, first.method.name)
+    for labelling, wanted in shown.items():
+        if (named := unused & (method == labelling.method.name)).any():
+            column, levels = _column_and_levels(table, named, labelling, wanted)
+            numbers = table.numbers(column)
+            whole = (numbers >= 1) & (numbers % 1 == 0)
+            table.refuse(column, named & ~whole, "is not a community.")
+            for level in wanted:
+                if (own := named & (levels == level)).any():
+                    names[labelling][level] = _names_at(table, column, own, labelling, level)
+                    unused &= ~own
+    if not any(names.values()):
+        where = f"the resolution {listed([*shown[first]])} of {first.method.name}"
+        raise InputError(f"{table.name} names no community at {where}.")
+    if unused.any():
+        log.info(f"Names of {table.name} that are for other resolutions: {unused.sum():,}.")
     return names
 
 
+def _methods(table: Table, named: Array, default: str) -> Array:
+    """Whose community each row names."""
+    if "method" not in table:
+        return np.full(len(table), default)
+    given = np.asarray(table.text("method").fill_null(""))
+    unknown = named & ~np.isin(given, [*methods()])
+    table.refuse("method", unknown, f"is not one of {', '.join(methods())}.")
+    return given
+
+
+def _names_at(
+    table: Table, column: str, own: Array, labelling: Labelling, level: Level
+) -> pa.Array:
+    """`own` marks the rows of that level, and `column` has their communities."""
+    numbers, count = table.numbers(column), max(0, labelling.labels(level).max())
+    problem = f"does not exist: the resolution {level:.12g} has {count}."
+    table.refuse(column, own & (numbers > count), problem)
+    only_names = replace(table, columns={"name": table.columns["name"]})
+    rows = only_names.row_of_each(np.where(own, numbers - 1, -1).astype(int), count, "community")
+    return at_rows(pc.replace_substring_regex(table.text("name"), _GUARDED, r"\1"), rows)
+
+
 def _column_and_levels(
-    table: Table, labelling: Labelling, shown: Sequence[Level]
+    table: Table, named: Array, labelling: Labelling, shown: Sequence[Level]
 ) -> tuple[str, Array]:
     """The column of the communities' numbers, and each row's level."""
     method = labelling.method
@@ -109,11 +143,10 @@ def _column_and_levels(
         if len(exported) != 1:
             raise InputError(f"{table.name} needs a column named 'community', beside 'name'.")
         return method.column(exported[0]), np.full(len(table), exported[0])
-    if method.level in table:
-        levels = table.numbers(method.level)
+    if key := next((key for key in (method.level, *_LEVELS) if key in table), None):
+        levels = table.numbers(key)
         problem = f"is not one of the study's: {listed(labelling.levels)}."
-        named = np.asarray(table.text("name").is_valid())
-        table.refuse(method.level, named & ~np.isin(levels, labelling.levels), problem)
+        table.refuse(key, named & ~np.isin(levels, labelling.levels), problem)
         return "community", levels
     if len(shown) > 1:
         raise InputError(
