@@ -37,6 +37,7 @@ class Profile:
     words: list[list[str]]
     neighbours: list[list[tuple[int, float]]]
     leanings: Array | None  # accounts in each bin
+    withheld: Array  # how many that are most characteristic may not be named
 
 
 def leaning_of(labels: LabelTable) -> Array | None:
@@ -103,7 +104,7 @@ class Profiler:
         return None if self.bios is None else read_bios(self.bios[: len(self.view)])
 
     @cached_property
-    def _traits(self) -> list[Trait]:
+    def traits(self) -> list[Trait]:
         return shared_traits(self._known, len(self.view)) if self._known else []
 
     def names(self, places: Array) -> pa.Array:
@@ -111,8 +112,10 @@ class Profiler:
         ids = self.view.ids(places)
         return ids if self._handles is None else self._handles.take(places).fill_null(ids)
 
-    def profile(self, level: Level) -> Profile:
-        view, labels = self.view, self._labelling.labels(level)
+    def profile(self, level: Level, other: Labelling | None = None) -> Profile:
+        """Of the profiler's labelling, or of an `other` one of the same graph."""
+        labelling = other or self._labelling
+        view, labels = self.view, labelling.labels(level)
         count = max(0, labels.max())
         ties = count_ties(view.graph, labels, allotted_threads())
         sizes = np.bincount(np.maximum(labels, 0))[1:]
@@ -121,16 +124,16 @@ class Profiler:
                 "community": np.arange(1, count + 1),
                 "accounts": sizes,
                 "conductance": ties.conductance()[1:],
-                **self._labelling.measures(level, labels),
+                **labelling.measures(level, labels),
             }
         )
-        if (coarser := self._labelling.next_coarser(level)) is not None:
-            parent, share = commonest(overlaps(labels, self._labelling.labels(coarser)))
+        if (coarser := labelling.next_coarser(level)) is not None:
+            parent, share = commonest(overlaps(labels, labelling.labels(coarser)))
             table["parent"] = pd.Series(parent[1:], dtype="Int32").where(share[1:] >= 0.5)
         leanings = None if self.leaning is None else self._leanings(labels, self.leaning, table)
 
         accounts, words, neighbours = ([list[Any]() for _ in range(count)] for _ in range(3))
-        profile = Profile(table, accounts, words, neighbours, leanings)
+        profile = Profile(table, accounts, words, neighbours, leanings, np.zeros(count, int))
         self._fill(profile, labels, ties)
         return profile
 
@@ -145,8 +148,10 @@ class Profiler:
         )
 
     def _fill(self, profile: Profile, labels: Labels, ties: Ties) -> None:
-        candidates = np.where(self._nameable, labels, UNASSIGNED)
-        for place in top_of_each(candidates, typicality(ties, self.view.graph.degrees), _ACCOUNTS):
+        scores = typicality(ties, self.view.graph.degrees)
+        best = top_of_each(labels, scores, _ACCOUNTS)
+        np.add.at(profile.withheld, labels[best] - 1, ~self._nameable[best])
+        for place in top_of_each(np.where(self._nameable, labels, UNASSIGNED), scores, _ACCOUNTS):
             profile.accounts[labels[place] - 1].append(int(place))
         for own, other, share in zip(*ties.closest(_NEIGHBOURS), strict=True):
             profile.neighbours[own - 1].append((int(other), round(float(share), 4)))
@@ -173,7 +178,7 @@ class Profiler:
         if self._vocabulary:
             table["words"] = [", ".join(each) for each in profile.words]
         labels = self._labelling.labels(level)
-        for trait in self._traits:
+        for trait in self.traits:
             name = trait.name
             while {name, f"with_{name}", f"{name}_mean", f"{name}_share"} & {*table, *_RESERVED}:
                 name = f"accounts_{name}"

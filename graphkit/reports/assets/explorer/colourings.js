@@ -1,0 +1,177 @@
+// The ways to colour the map. Each gives:
+//   classes   colours, of which those with a label are in the legend; `quiet` ones lie underneath
+//   classOf   a point's place among them
+//   scale     for numbers: its stops, its ends, and whether they meet
+//   keys      further entries of the legend
+//   note      what the colours mean
+import { along, colourOf, NOTHING, OTHER, pale } from "./colours.js";
+import { counterpartOf, isMutual, secondOpinion } from "./comparison.js";
+import { data, leaningOf } from "./data.js";
+import { fixed, fullName, sum } from "./format.js";
+import { HELP } from "./measures.js";
+import { state } from "./state.js";
+
+const LEANING_STEPS = 40;
+const CONFIDENCE_STEPS = 10;
+const CONFIDENCE_STOPS = ["#c2185b", "#ee7b30", "#e8c547", "#56b0a0", "#1f4f8f"];
+
+function absent(label) {
+  return { colour: NOTHING, label, quiet: true };
+}
+
+function steps(stops, length) {
+  return Array.from({ length }, (_, step) => ({ colour: along(stops, (step + 0.5) / length) }));
+}
+
+function byCommunity() {
+  const { labels, rows } = state.resolution;
+  const weak = rows.find((row) => row.weak);
+  return {
+    classes: [absent("In no community"), ...rows.map((row) => ({ colour: colourOf(row) }))],
+    classOf: (point) => labels[point],
+    keys: weak && [{ colour: pale(data.palette[weak.colour]), label: "Pale: weak" }],
+    note: "A community's largest child keeps its colour. Colours repeat.",
+  };
+}
+
+function byConfidence() {
+  const { confidence, labelling } = state.resolution;
+  if (!confidence) {
+    return {
+      classes: [absent("No confidence")],
+      classOf: () => 0,
+      note: `The method ${labelling.method} gives accounts no confidence.`,
+    };
+  }
+  return {
+    classes: [absent("In no community"), ...steps(CONFIDENCE_STOPS, CONFIDENCE_STEPS)],
+    classOf: (point) => (confidence[point] === data.missing ? 0 : 1 + confidence[point]),
+    scale: { stops: CONFIDENCE_STOPS, low: 0, high: 1 },
+    note: HELP.confidence,
+  };
+}
+
+export function leaningScale() {
+  const { colours, circular, anchors } = data.leaning;
+  return {
+    stops: colours,
+    low: -1,
+    high: 1,
+    circular,
+    marks: anchors.map((each) => each.position),
+  };
+}
+
+function byLeaning() {
+  const { colours, circular, anchors } = data.leaning;
+  return {
+    classes: [absent("No leaning"), ...steps(colours, LEANING_STEPS)],
+    classOf(point) {
+      const leaning = leaningOf(point);
+      if (leaning === null) {
+        return 0;
+      }
+      return 1 + Math.min(LEANING_STEPS - 1, Math.floor(((leaning + 1) / 2) * LEANING_STEPS));
+    },
+    scale: leaningScale(),
+    keys: anchors.map(({ name, position }) => ({
+      colour: along(colours, (position + 1) / 2),
+      label: name,
+      figure: fixed(position),
+    })),
+    note: circular
+      ? "The anchors lie on a circle: the ends, −1 and +1, meet."
+      : "From one anchor to the other. An account far from both has no leaning.",
+  };
+}
+
+function byDisagreement() {
+  const { resolution } = state;
+  const other = secondOpinion();
+  const matches = resolution.rows.map((row) => ({
+    ...counterpartOf(row, other),
+    mutual: isMutual(row, other),
+  }));
+  const { both } = resolution.comparisons[other.key];
+  const [here, there] = [resolution, other].map(({ rows }) => sum(rows.map((r) => r.accounts)));
+  const matched = sum(matches.map((match) => match.shared));
+  const same = sum(matches.filter((match) => match.mutual).map((match) => match.shared));
+  const classes = [
+    { label: "Same community", colour: "#a9c4e4", accounts: same, quiet: true },
+    { label: "Merged there", colour: "#8a56c2", accounts: matched - same },
+    { label: "Apart there", colour: "#d9402b", accounts: both - matched },
+    { label: "In none there", colour: "#e0a800", accounts: here - both },
+    { label: "In none here", colour: "#4a5260", accounts: there - both },
+    { ...absent("In none in both"), accounts: data.accounts - here - there + both },
+  ];
+  const [SAME, MERGED, APART, NONE_THERE, NONE_HERE, NEITHER] = classes.keys();
+  return {
+    classes,
+    classOf(point) {
+      const [ours, theirs] = [resolution.labels[point], other.labels[point]];
+      if (!ours) {
+        return theirs ? NONE_HERE : NEITHER;
+      }
+      if (!theirs) {
+        return NONE_THERE;
+      }
+      if (theirs !== matches[ours - 1].row.community) {
+        return APART;
+      }
+      return matches[ours - 1].mutual ? SAME : MERGED;
+    },
+    note:
+      `“There” is ${fullName(other)}. Merged: its community joins a larger one. ` +
+      "Apart: it leaves most of its community.",
+  };
+}
+
+/** A column's values and then the rest, in the order of its counts. */
+export function valuesOf(column) {
+  const values = column.values.map((label, at) => ({ label, colour: column.colours[at] }));
+  return [...values, { label: "Other or rare", colour: OTHER }];
+}
+
+function byColumn(column) {
+  const classes = [...valuesOf(column), absent(data.blurred ? "None, or withheld" : "No value")];
+  if (!column.codes.includes(column.values.length)) {
+    classes[column.values.length].label = null;
+  }
+  return {
+    classes,
+    classOf: (point) => Math.min(column.codes[point], classes.length - 1),
+    note: data.blurred
+      ? "Unnamed accounts swap values with their neighbours, so trust areas, not single dots."
+      : "",
+  };
+}
+
+function keyOf(column) {
+  return `column.${column.name}`;
+}
+
+export function colouredColumn() {
+  return data.columns.find((column) => keyOf(column) === state.colour);
+}
+
+export function colourChoices() {
+  const hasConfidence = data.labellings.some(({ resolutions }) => resolutions[0].confidence);
+  const hasOpinions = data.labellings.length > 1;
+  return [
+    { key: "community", title: "Community", make: byCommunity },
+    hasConfidence && { key: "confidence", title: "Confidence", make: byConfidence },
+    data.leaning && { key: "leaning", title: "Leaning", make: byLeaning },
+    hasOpinions && { key: "disagreement", title: "Disagreement", make: byDisagreement },
+    ...data.columns.map((column) => ({
+      key: keyOf(column),
+      title: column.name,
+      make: () => byColumn(column),
+      isColumn: true,
+    })),
+  ].filter(Boolean);
+}
+
+export function currentColouring() {
+  const { title, make } = colourChoices().find(({ key }) => key === state.colour);
+  return { title, ...make() };
+}

@@ -1,0 +1,65 @@
+// The small marks that tables, lists and tips share.
+import { pickCommunity } from "./actions.js";
+import { colourOf, hueOf } from "./colours.js";
+import { element } from "./dom.js";
+import { count } from "./format.js";
+import { HELP } from "./measures.js";
+import { titleOf } from "./names.js";
+
+const RANKS = ["Best suggestion", "Second suggestion", "Third suggestion"];
+
+export function swatch(colour) {
+  return element("span", { class: "dot", style: `background:${colour}` });
+}
+
+export function communityDot(row) {
+  const style = `background:${colourOf(row)};border-color:${hueOf(row)}`;
+  return element("span", { class: row?.weak ? "dot dashed" : "dot", style });
+}
+
+export function weakMark(row) {
+  return row.weak && element("span", { class: "flag", "aria-description": HELP.weak }, "weak");
+}
+
+/** How many accounts a community's leaning rests on. */
+export function leaningBase(row) {
+  return element(
+    "small",
+    {},
+    row.thin_leaning &&
+      row.leaning !== null &&
+      element("span", { class: "flag", "aria-description": HELP.thin }, "thin"),
+    `of ${count(row.with_leaning)}`,
+  );
+}
+
+export function rankName(resolution) {
+  return RANKS[resolution.suggestion - 1];
+}
+
+export function rankBadge(resolution) {
+  const { suggestion } = resolution;
+  const attributes = { class: `rank rank-${suggestion}`, "aria-description": rankName(resolution) };
+  return suggestion && element("span", attributes, suggestion);
+}
+
+export function communityChip(row, figure) {
+  return element(
+    "button",
+    { class: "chip", title: titleOf(row), click: () => pickCommunity(row) },
+    communityDot(row),
+    weakMark(row),
+    figure && element("b", {}, `${figure} `),
+    titleOf(row),
+  );
+}
+
+/** A term that gives its meaning when it is pointed at or has the focus. */
+export function explained(term, help) {
+  const attributes = { class: "term", tabindex: 0, "aria-description": help, "data-key": help };
+  return element("span", attributes, term);
+}
+
+export function muted(...children) {
+  return element("p", { class: "muted" }, children);
+}

@@ -1,0 +1,80 @@
+// The columns of the table of communities. Each can `read` a row's value, and draw its `cell`.
+import { colouredColumn } from "./colourings.js";
+import { counterpartOf, secondOpinion } from "./comparison.js";
+import { COMPOSITION_HELP, compositionBar, compositionOf } from "./composition.js";
+import { element } from "./dom.js";
+import { fixed, percent, shortened } from "./format.js";
+import { communityDot, leaningBase, weakMark } from "./marks.js";
+import { communityMeasures, HELP } from "./measures.js";
+import { accountsOf, nameOf, wordsOf } from "./names.js";
+import { state } from "./state.js";
+
+const NUMBER = {
+  key: "community",
+  title: "#",
+  help: "Communities are numbered by size, anew at each resolution.",
+  read: (row) => row.community,
+  cell: (row) => [communityDot(row), row.community],
+};
+
+const NAME = {
+  key: "name",
+  title: "Name",
+  help: "Your name for it, or else its distinctive words and its characteristic accounts.",
+  read: (row) => nameOf(row).toLowerCase() || null,
+  cell(row) {
+    const own = row.name && element("b", {}, row.name);
+    const [first, second] = [own, wordsOf(row), accountsOf(row)].filter(Boolean);
+    return [element("div", {}, weakMark(row), first), element("small", {}, second)];
+  },
+};
+
+function ofMeasure(measure) {
+  const cell = (row) => [
+    measure.format(measure.read(row)),
+    measure.key === "leaning" && leaningBase(row),
+  ];
+  return { ...measure, cell, isNumber: true };
+}
+
+function ofOpinion(other) {
+  return {
+    key: "match",
+    title: "Match",
+    help: HELP.match,
+    isNumber: true,
+    read: (row) => counterpartOf(row, other).jaccard,
+    cell(row) {
+      const { jaccard, row: counterpart } = counterpartOf(row, other);
+      return [fixed(jaccard), element("small", {}, counterpart && `with ${counterpart.community}`)];
+    },
+  };
+}
+
+function ofComposition(column) {
+  return {
+    key: "composition",
+    title: shortened(column.name, 10),
+    help: `${column.name}, sorted by the share of the commonest value. ${COMPOSITION_HELP}`,
+    isNumber: true,
+    read: (row) => compositionOf(row, column).commonest?.share ?? null,
+    cell(row) {
+      const composition = compositionOf(row, column);
+      const { commonest } = composition;
+      const text = commonest && `${percent(commonest.share)} ${commonest.label}`;
+      return commonest ? [compositionBar(composition), element("small", {}, text)] : "–";
+    },
+  };
+}
+
+/** The last one follows the map's colours. */
+export function tableColumns() {
+  const measures = communityMeasures(state.resolution).filter(({ key }) => key !== "persistence");
+  const columns = [NUMBER, NAME, ...measures.map(ofMeasure)];
+  if (state.colour === "disagreement") {
+    columns.push(ofOpinion(secondOpinion()));
+  } else if (colouredColumn()) {
+    columns.push(ofComposition(colouredColumn()));
+  }
+  return columns;
+}

@@ -1,0 +1,43 @@
+"""Arrays, tables and scripts, in the forms that the page reads."""
+
+import base64
+import zlib
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array
+from graphkit.reports.pages import asset
+
+MISSING = 255  # in an array of bytes
+
+
+def packed(values: Array) -> dict[str, str]:
+    """Whole numbers from 0, as the narrowest of JavaScript's arrays that holds them."""
+    kind = np.min_scalar_type(int(values.max(initial=0)))
+    deflated = zlib.compress(values.astype(kind.newbyteorder("<")).tobytes())
+    return {"type": f"{kind.name.title()}Array", "deflated": base64.b64encode(deflated).decode()}
+
+
+def packed_with_gaps(values: Array) -> dict[str, str]:
+    """Whole numbers below `MISSING`, or NaN."""
+    return packed(np.where(np.isnan(values), MISSING, values))
+
+
+def as_lists(table: pd.DataFrame) -> dict[str, list[Any]]:
+    rounded = table.astype(dict.fromkeys(table.select_dtypes("float32"), float)).round(4)
+    plain = rounded.astype(object).where(table.notna(), None)
+    return {name: plain[name].tolist() for name in plain}
+
+
+def modules() -> dict[str, str]:
+    """An import map that holds the scripts, which there have no folder to be relative to."""
+    folder = files("graphkit.reports") / "assets" / "explorer"
+    imports = {}
+    for name in sorted(each.name for each in folder.iterdir() if each.name.endswith(".js")):
+        script = asset(f"explorer/{name}").replace('from "./', 'from "explorer/')
+        encoded = base64.b64encode(f"{script}//# sourceURL={name}".encode()).decode()
+        imports[f"explorer/{name}"] = f"data:text/javascript;charset=utf-8;base64,{encoded}"
+    return imports

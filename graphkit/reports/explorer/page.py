@@ -1,0 +1,140 @@
+"""Gathering the explorer's data, and writing its page."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2.utils import htmlsafe_json_dumps
+
+from graphkit.arrays import Array
+from graphkit.compute.progress import log, progress
+from graphkit.errors import InputError
+from graphkit.options.analyses import ExploreOptions
+from graphkit.options.reading import TableSource
+from graphkit.reports.explorer import points
+from graphkit.reports.explorer.packing import MISSING, modules
+from graphkit.reports.explorer.resolutions import LabellingPart, compare_methods, key_of
+from graphkit.reports.pages import render
+from graphkit.store.files import atomically
+from graphkit.views.colours import community_palette
+from graphkit.views.communities import Profiler
+from graphkit.views.crowds import CROWD, SharedColumn
+from graphkit.views.disclosure import prominent_accounts, shown_accounts
+from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling
+from graphkit.views.labels import LabelTable
+from graphkit.views.names import read_names_of_each
+
+_MOST_COLUMNS = 30  # to keep the page small
+
+
+def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> None:
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{out}: the explorer's name must end in .html.")
+    view, data = labels.views[0], _page_data(labels, options)
+    if not options.name_all:
+        log.info(f"{data['rule']} That is {len(data['named']['id']):,}. See --min-followers.")
+    page = render(
+        "explorer/page.html",
+        graph=view.name,
+        accounts=len(view),
+        note=f"{_note_on_sample(view, data['points'])}{data['rule']}",
+        data=htmlsafe_json_dumps(data, ensure_ascii=False),
+        modules=modules(),
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with atomically(out) as draft:
+        draft.write_text(page, "utf-8")
+
+
+def _note_on_sample(view: GraphView, shown: int) -> str:
+    note, mapped = "", view.facts("embed")["nodes"]
+    if shown < mapped:
+        note += (
+            f"The map shows {shown:,} of {len(view):,} accounts: a random sample, some of every "
+            "community, and the most followed. Tables count all. "
+        )
+    if mapped < len(view):
+        note += f"Without edges, and not shown: {len(view) - mapped:,}. "
+    return note
+
+
+def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
+    view = labels.views[0]
+    opening, whole_map = view.labelling(options.method), view.map
+    level, (nameable, rule) = opening.level(), prominent_accounts(view, options)
+    shown = [opening, *_other_labellings(view, opening)]
+    profiler = Profiler(labels, opening, options.table(options.accounts), nameable, composed=True)
+    parts = _describe(profiler, shown, options.table(options.names))
+    places = _places(view, parts, nameable)
+    columns, comparisons = _columns(profiler, nameable), compare_methods(shown)
+    return {
+        "graph": view.name,
+        "accounts": len(view),
+        "rule": rule,
+        "blurred": not nameable.all(),
+        "crowd": CROWD,
+        "missing": MISSING,
+        "start": key_of(opening, level),
+        "palette": community_palette(),
+        "points": len(places),
+        **points.positions(whole_map, places),
+        "leaning": points.leanings(profiler, places),
+        "columns": [
+            points.column(each, places, opening.labels(level), whole_map) for each in columns
+        ],
+        "named": points.named(profiler, places, nameable),
+        "labellings": [part.data(places, columns, comparisons) for part in parts],
+    }
+
+
+def _other_labellings(view: GraphView, opening: Labelling) -> list[Labelling]:
+    others = []
+    for labelling in view.labellings:
+        if not labelling.table()["communities"].any():
+            log.info(f"Left out, as it found no communities: {labelling.method.name}.")
+        elif labelling.method != opening.method:
+            others.append(labelling)
+    return others
+
+
+def _describe(
+    profiler: Profiler, shown: list[Labelling], source: TableSource
+) -> list[LabellingPart]:
+    names = read_names_of_each(source, {each: each.filled_levels for each in shown})
+    parts = [LabellingPart(each, {}, names[each]) for each in shown]
+    steps = [(part, level) for part in parts for level in part.labelling.filled_levels]
+    with progress("describing communities") as advance:
+        for done, (part, level) in enumerate(steps, 1):
+            part.profiles[level] = profiler.profile(level, part.labelling)
+            advance(done / len(steps))
+    return parts
+
+
+def _places(view: GraphView, parts: list[LabellingPart], nameable: Array) -> Array:
+    """The accounts on the map, which has some of every labelling's every community."""
+    places = np.empty(0, int)
+    for part in parts:
+        lists = [own for profile in part.profiles.values() for own in profile.accounts]
+        wanted = [*places, *(place for own in lists for place in own)]
+        places = shown_accounts(view, part.labelling, nameable, wanted)
+    return places
+
+
+def _columns(profiler: Profiler, nameable: Array) -> list[SharedColumn]:
+    columns: list[SharedColumn] = []
+    too_rare, too_many = [], []
+    for trait in profiler.traits:
+        if len(columns) == _MOST_COLUMNS:
+            too_many.append(repr(trait.name))
+        elif (column := SharedColumn.of(trait, nameable)).values:
+            columns.append(column)
+        else:
+            too_rare.append(repr(trait.name))
+    if columns:
+        log.info(f"The page holds the columns {', '.join(repr(each.name) for each in columns)}.")
+    if too_rare:
+        log.info(f"Left out, as too few accounts share a value: {', '.join(too_rare)}.")
+    if too_many:
+        log.info(f"Left out, after the first {_MOST_COLUMNS} columns: {', '.join(too_many)}.")
+    return columns

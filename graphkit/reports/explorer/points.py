@@ -1,0 +1,77 @@
+"""What the page holds of single accounts: their places, leanings, columns and names."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from graphkit.arrays import UNASSIGNED, Array, Labels
+from graphkit.reports.explorer.packing import MISSING, packed, packed_with_gaps
+from graphkit.reports.style import SERIES, leaning_colours
+from graphkit.views.colours import community_palette
+from graphkit.views.communities import Profiler
+from graphkit.views.crowds import SharedColumn
+from graphkit.views.disclosure import MOST_PROMINENT
+
+_LONGEST_BIO, _LONGEST_HANDLE = 160, 60
+_BYTES_OF_BIOS = 4_000_000
+_LINE = ["#b5263a", "#ec7f4f", "#e3c84b", "#6fa8d6", "#1f4fa8"]  # no grey, which is "no leaning"
+
+
+def positions(whole_map: Array, places: Array) -> dict[str, Any]:
+    shown = whole_map[places] - whole_map[places].min(axis=0)
+    shown *= np.iinfo(np.uint16).max / max(shown.max(), 1e-9)
+    return {"x": packed(shown[:, 0]), "y": packed(shown[:, 1])}
+
+
+def leanings(profiler: Profiler, places: Array) -> dict[str, Any] | None:
+    if profiler.leaning is None:
+        return None
+    return {
+        "values": packed_with_gaps(np.round(100 * (profiler.leaning[places] + 1))),
+        "anchors": [{key: each[key] for key in ("name", "position")} for each in profiler.anchors],
+        "circular": profiler.circular,
+        "colours": leaning_colours(circular=True) if profiler.circular else _LINE,
+    }
+
+
+def column(shared: SharedColumn, places: Array, labels: Labels, whole_map: Array) -> dict[str, Any]:
+    count, codes = len(shared.values), shared.dealt(places, labels, whole_map).astype(int)
+    if shared.ordered:
+        colours = [to_hex(each) for each in colormaps["viridis"](np.linspace(0.93, 0, count))]
+    else:
+        colours = [*SERIES, *community_palette()[1:]][:count]
+    return {
+        "name": shared.name,
+        "values": shared.values,
+        "ordered": shared.ordered,
+        "colours": colours,
+        "codes": packed(np.where(codes == UNASSIGNED, MISSING, codes)),
+    }
+
+
+def named(profiler: Profiler, places: Array, nameable: Array) -> dict[str, list[Any]]:
+    points = np.flatnonzero(nameable[places])
+    own, followers = places[points], profiler.view.followers[places[points]]
+    accounts = {
+        "point": points.tolist(),
+        "id": profiler.view.ids(own).to_pylist(),
+        "name": pc.utf8_slice_codeunits(profiler.names(own), 0, _LONGEST_HANDLE).to_pylist(),
+        "followers": followers.tolist(),
+    }
+    if profiler.bios is not None:
+        accounts["bio"] = _fitting_bios(profiler.bios.take(own), followers).to_pylist()
+    return accounts
+
+
+def _fitting_bios(bios: pa.Array, followers: Array) -> pa.Array:
+    """Those of the most followed, as many as keep the page small."""
+    bios = pc.utf8_slice_codeunits(bios, 0, _LONGEST_BIO)
+    ranked = np.argsort(-followers, kind="stable")[:MOST_PROMINENT]
+    sizes = pc.binary_length(bios).fill_null(0).to_numpy()
+    fits = np.zeros(len(bios), bool)
+    fits[ranked] = np.cumsum(sizes[ranked]) <= _BYTES_OF_BIOS
+    return pc.if_else(fits, bios, None)

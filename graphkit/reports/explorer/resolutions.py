@@ -1,0 +1,157 @@
+"""What the page holds of each labelling: its resolutions, and their communities."""
+
+import hashlib
+from dataclasses import dataclass
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array
+from graphkit.compute.progress import progress
+from graphkit.reports.explorer.packing import as_lists, packed, packed_with_gaps
+from graphkit.stages.table import DEFAULT_LABELLING, labellings
+from graphkit.store.arrays import read_array
+from graphkit.views.colours import inherited_colours
+from graphkit.views.communities import Profile
+from graphkit.views.crowds import CROWD, SharedColumn
+from graphkit.views.disagreement import Comparison, compare_both_ways
+from graphkit.views.labelling import Labelling, Level
+from graphkit.views.names import Names
+
+_ENOUGH_LEANINGS = 30
+_LEAST_LINK = 0.005  # of the smaller of two communities
+_CONFIDENCE_STEPS = 10  # finer ones would match a named account with its pseudonym in an export
+
+Comparisons = dict[str, dict[str, Any]]  # by the keys of two resolutions
+
+
+def key_of(labelling: Labelling, level: Level) -> str:
+    """The exports' name for these labels, which the page's address uses too."""
+    return labelling.method.column(level)
+
+
+def compare_methods(shown: list[Labelling]) -> Comparisons:
+    """Every resolution against every resolution of the other methods."""
+    found: Comparisons = {key_of(each, level): {} for each in shown for level in each.filled_levels}
+    pairs = [
+        ((first, ours), (second, theirs))
+        for first, second in combinations(shown, 2)
+        for ours, theirs in product(first.filled_levels, second.filled_levels)
+    ]
+    if not pairs:
+        return found
+    with progress("comparing the methods") as advance:
+        for done, pair in enumerate(pairs, 1):
+            there, back = compare_both_ways(*(each.labels(level) for each, level in pair))
+            one, other = (key_of(*each) for each in pair)
+            found[one][other], found[other][one] = _comparison(there), _comparison(back)
+            advance(done / len(pairs))
+    return found
+
+
+def _comparison(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "ami": None if np.isnan(comparison.ami) else round(comparison.ami, 4),
+        "both": comparison.both,
+        "counterparts": packed(comparison.counterparts),
+        "shared": packed(comparison.shared),
+    }
+
+
+@dataclass(frozen=True)
+class LabellingPart:
+    labelling: Labelling
+    profiles: dict[Level, Profile]
+    names: Names
+
+    def data(
+        self, places: Array, columns: list[SharedColumn], comparisons: Comparisons
+    ) -> dict[str, Any]:
+        """`places` are the accounts on the map."""
+        labelling, method = self.labelling, self.labelling.method
+        levels, table = labelling.filled_levels, labelling.table().set_index(method.level)
+        colours = inherited_colours(labelling)
+        links = dict(zip(levels[-2::-1], labelling.flows(), strict=True))
+        point_of = dict(zip(places.tolist(), range(len(places)), strict=True))
+        resolutions = []
+        for level in levels:
+            labels, key = labelling.labels(level), key_of(labelling, level)
+            leanings = self.profiles[level].leanings
+            resolutions.append(
+                {
+                    **self._standing(level, table),
+                    "key": key,
+                    "fingerprint": hashlib.blake2b(labels.tobytes(), digest_size=8).hexdigest(),
+                    "labels": packed(labels[places].clip(0)),
+                    "confidence": self._confidence(level, places),
+                    "rows": self._communities(level, colours[level], point_of),
+                    "leanings": None if leanings is None else packed(_of_crowds(leanings)),
+                    "links": _links(*links[level]) if level in links else None,
+                    "compositions": [packed(column.counts(labels)) for column in columns],
+                    "comparisons": comparisons[key],
+                }
+            )
+        return {
+            "method": method.name,
+            "level": method.level,
+            "level_title": method.level_title,
+            "ranked_by": self._ranked_by(table),
+            "resolutions": resolutions,
+        }
+
+    def _ranked_by(self, table: pd.DataFrame) -> str | None:
+        """The measure behind the suggestions. Release 0.1 stored none."""
+        if self.labelling.method == labellings()[DEFAULT_LABELLING]:
+            return "score" if "score" in table else None
+        return "modularity" if self.labelling.suggested else None
+
+    def _standing(self, level: Level, table: pd.DataFrame) -> dict[str, Any]:
+        figures = {name: own for name, (own,) in as_lists(table.loc[[level]]).items()}
+        communities, suggested = self.profiles[level].table, self.labelling.suggested
+        if "weak" in communities:  # `stability` may have marked more than `cluster` did
+            figures["weak"] = int(communities["weak"].sum())
+        suggestion = suggested.index(level) + 1 if level in suggested else None
+        return figures | {"level": level, "suggestion": suggestion}
+
+    def _confidence(self, level: Level, places: Array) -> dict[str, str] | None:
+        name = self.labelling.method.column(level, "confidence")
+        if name not in self.labelling.columns(level):
+            return None
+        steps = np.floor(read_array(self.labelling.stage / name)[places] * _CONFIDENCE_STEPS)
+        return packed_with_gaps(np.minimum(steps, _CONFIDENCE_STEPS - 1))
+
+    def _communities(
+        self, level: Level, colours: Array, point_of: dict[int, int]
+    ) -> dict[str, list[Any]]:
+        profile = self.profiles[level]
+        table = profile.table.assign(colour=colours[1:], withheld=profile.withheld)
+        if "leaning" in table:
+            table["leaning"] = table["leaning"].where(table["with_leaning"] >= CROWD)
+            table["thin_leaning"] = _is_thin(table["with_leaning"], table["accounts"])
+        names = self.names[level].to_pylist() if level in self.names else [None] * len(table)
+        return as_lists(table) | {
+            "name": names,
+            "characteristic": [
+                [point_of[place] for place in own if place in point_of] for own in profile.accounts
+            ],
+            "words": profile.words,
+            "closest": profile.neighbours,
+        }
+
+
+def _is_thin(known: pd.Series, accounts: pd.Series) -> pd.Series:
+    """Whether a mean rests on too few of a community's accounts to speak for it."""
+    return (known < accounts / 10) | ((known < accounts / 2) & (known < _ENOUGH_LEANINGS))
+
+
+def _of_crowds(counts: Array) -> Array:
+    return np.where(counts.sum(axis=1, keepdims=True) >= CROWD, counts, 0)
+
+
+def _links(coarse: Array, fine: Array, accounts: Array) -> dict[str, Any]:
+    smaller = np.minimum(np.bincount(coarse, accounts)[coarse], np.bincount(fine, accounts)[fine])
+    kept = accounts >= _LEAST_LINK * smaller
+    parts = {"coarse": coarse, "fine": fine, "accounts": accounts}
+    return {name: packed(values[kept]) for name, values in parts.items()}
