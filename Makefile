@@ -2,8 +2,9 @@
 VENV ?= .venv
 CONDA ?= $(notdir $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool)))))
 PYTHON ?= python3
+BIOME ?= npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo test lint
+.PHONY: demo test lint format
 
 demo: $(VENV)/.ready
 	$(VENV)/bin/graphkit demo demo-study
@@ -16,6 +17,11 @@ lint: $(VENV)/.ready
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
+	$(BIOME) ci --error-on-warnings
+
+format: $(VENV)/.ready
+	$(VENV)/bin/ruff format .
+	$(BIOME) check --write
 
 $(VENV)/.ready:
 ifeq ($(CONDA),)
