@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphkit.errors import InputError
+from graphkit.options.analyses import ExploreOptions
 from graphkit.options.base import check_names
 from graphkit.options.stages import GRAPHS, ComputeOptions
 from graphkit.stages.table import commands, stage_of_method, stages_of
@@ -19,6 +20,7 @@ class Config:
     )  # by graph, command
     compute: dict[str, Any] = field(default_factory=dict)
     cluster: dict[str, Any] = field(default_factory=dict)
+    explore: dict[str, Any] | None = None  # with it, `run` ends in an explorer
 
 
 def read_config(path: Path) -> Config:
@@ -37,8 +39,12 @@ def _section(parent: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _interpret(document: dict[str, Any], folder: Path) -> Config:
-    check_names(document, [*GRAPHS, "compute", "cluster"], "a section")
-    config = Config(compute=_section(document, "compute"), cluster=_section(document, "cluster"))
+    check_names(document, [*GRAPHS, "compute", "cluster", "explore"], "a section")
+    config = Config(
+        compute=_section(document, "compute"),
+        cluster=_section(document, "cluster"),
+        explore=_explore(_section(document, "explore"), folder) if "explore" in document else None,
+    )
     ComputeOptions.of(config.compute)
     for graph in GRAPHS:
         section = _section(document, graph)
@@ -49,6 +55,16 @@ def _interpret(document: dict[str, Any], folder: Path) -> Config:
         for command in commands():
             config.options[graph, command] = _options(_section(section, command), command)
     return config
+
+
+def _explore(section: dict[str, Any], folder: Path) -> dict[str, Any]:
+    ExploreOptions.of(section)
+    tables = (entry.name for entry in ExploreOptions.offered() if entry.metadata.get("table"))
+    return section | {
+        name: str(folder / Path(str(section[name])).expanduser())
+        for name in tables
+        if name in section
+    }
 
 
 def _options(section: dict[str, Any], command: str) -> dict[str, Any]:

@@ -55,6 +55,11 @@ def names_a_study(source: Any) -> bool:
 class StudyReader:
     path: Path
 
+    @property
+    def default_explorer(self) -> Path:
+        """Where `explore` writes, unless told otherwise."""
+        return self.path / "explorer.html"
+
     @public()
     def info(self) -> dict[str, dict[str, Info]]:
         """For each graph and stage: its counts, options, time, memory, and whether it is stale."""
@@ -77,7 +82,7 @@ class StudyReader:
     @public(ExportOptions)
     def labels(self, graph: str | None = None, vectors: bool = False) -> "DataFrame":
         """One row for each kept account, with the columns of `export`."""
-        return self.label_table(graph).frame(vectors)
+        return self._with_profiles(self.label_table(graph).frame(vectors), graph)
 
     @public(LevelOptions)
     def resolutions(self, graph: str | None = None, *, method: str | None = None) -> "DataFrame":
@@ -176,7 +181,7 @@ class StudyReader:
         """The labels of `account`, in the first row, and those of the `nearest` accounts."""
         from graphkit.views.comparison import neighbourhood
 
-        return neighbourhood(self.label_table(graph), account, nearest)
+        return self._with_profiles(neighbourhood(self.label_table(graph), account, nearest), graph)
 
     @public(PlotOptions)
     def plot(
@@ -198,6 +203,7 @@ class StudyReader:
     ) -> "Figure":
         """Draw a `kind` of figure: map, resolutions, flow or leaning. `out` is a file for it."""
         from graphkit.reports.plots import check_plot, plot
+        from graphkit.store.crawled import PROFILE_COLUMNS, profiles_file
         from graphkit.views.maps import Colouring, by_column, by_leaning
 
         options = PlotOptions.among(locals())
@@ -207,6 +213,8 @@ class StudyReader:
         colouring: Colouring | None = None
         if colour == "leaning" and accounts is None:
             colouring = by_leaning(self.label_table(graph))
+        elif accounts is None and colour in PROFILE_COLUMNS and profiles_file(view.built).exists():
+            colouring = by_column(view, options.updated({"accounts": profiles_file(view.built)}))
         elif colour or accounts is not None:
             colouring = by_column(view, options)
         return plot(view, kind, colouring, options, out)
@@ -230,7 +238,7 @@ class StudyReader:
         """Write the explorer, one page that opens offline, to `out` or else in the study."""
         from graphkit.reports.explorer import write_explorer
 
-        path = Path(out).expanduser() if out else self.path / "explorer.html"
+        path = Path(out).expanduser() if out else self.default_explorer
         write_explorer(self.label_table(graph), path, ExploreOptions.among(locals()))
         return path
 
@@ -444,6 +452,15 @@ class StudyReader:
 
         return LabelTable(self._chosen_chains(graph))
 
+    def _with_profiles(self, table: "DataFrame", graph: str | None) -> "DataFrame":
+        import pyarrow
+
+        from graphkit.store.crawled import profiles_of
+        from graphkit.views.labels import as_frame
+
+        profiles = profiles_of(self._view(graph).built, pyarrow.array(table["account"]))
+        return table.join(as_frame(pyarrow.table(profiles))) if profiles else table
+
     def _export(self, labels: "LabelTable", out: Path, options: ExportOptions) -> Path:
         from graphkit.views.export import Export
 
@@ -489,6 +506,6 @@ class StudyReader:
         return GraphView(self._chosen_chains(graph)[0])
 
     def _population(self, graph: str, options: CofollowOptions) -> "Population":
-        from graphkit.views.cofollow.population import Population
+        from graphkit.views.disclosure import SharedPopulation
 
-        return Population(self._chain(graph)["build"], options)
+        return SharedPopulation(self._chain(graph), options)

@@ -14,7 +14,8 @@ from graphkit.options.base import flag
 from graphkit.options.stages import GRAPHS, ComputeOptions
 from graphkit.planning import Plan, Request
 from graphkit.stages.chain import Chain
-from graphkit.stages.inputs import as_edges
+from graphkit.stages.crawls import keep_crawled_accounts, refuse_mixed_graphs
+from graphkit.stages.inputs import EdgeFiles, as_edges
 from graphkit.stages.pipeline import Pipeline
 from graphkit.stages.table import STAGES, stage_of_method, stages_of
 from graphkit.store.records import WORK, GraphStore, require_study
@@ -65,6 +66,9 @@ class Runner:
 
     def _make(self, requests: list[Request]) -> list[tuple[Plan, Chain]]:
         stores = [GraphStore(self._path, request.graph) for request in requests]
+        for request in requests:
+            if isinstance(request.edges, EdgeFiles):
+                refuse_mixed_graphs(request.edges)
         with reporting_full_disk(self._path), ExitStack() as stack:
             if any(request.edges is not None for request in requests):
                 create_study(self._path)
@@ -81,6 +85,8 @@ class Runner:
                 pipeline = Pipeline(plan.store, plan.options, workers, self._force)
                 for name in plan.options:
                     pipeline.make(name, plan.edges)
+                    if name == "build":
+                        keep_crawled_accounts(Chain(plan.store))
                     plan.unfinished.finish(name)
             return [(plan, Chain(plan.store)) for plan in plans]
 

@@ -69,6 +69,11 @@ class Study(StudyReader):
         """Where `run` exports, unless told otherwise."""
         return self.path / "labels.parquet"
 
+    @property
+    def ends_in_explorer(self) -> bool:
+        """For graphkit's own commands: whether `run` is to write the explorer, and can."""
+        return self._config.explore is not None and self._view(None).has_map
+
     @public(*_options_of("build"))
     def build(
         self,
@@ -186,12 +191,12 @@ class Study(StudyReader):
         """
         from graphkit.reports.leaning import leaning_report
         from graphkit.views import validation
-        from graphkit.views.graph import GraphView
+        from graphkit.views.disclosure import SharedView
 
         graph, checks = self.graph_for("leaning", graph), ValidationOptions.among(locals())
         before = self._view(graph)
         known = validation.read_known(before, checks)  # first, so that a fault changes nothing
-        view = GraphView(self._make("leaning", locals())[0])
+        view = SharedView(self._make("leaning", locals())[0])
         if view.pruned.record.output != before.pruned.record.output:  # another run came between
             known = validation.read_known(view, checks)
         found = validation.validate(view, known, checks) if known else None
@@ -259,6 +264,7 @@ class Study(StudyReader):
         """Run every stage that is not up to date, export the labels to `out`, and return its path.
 
         `follows` and `retweets` are edges, as for `build`; without them, the last ones stand.
+        If the study.toml has a section `[explore]`, the explorer is written too.
         """
         from graphkit.runner import Runner
         from graphkit.views.export import format_for, is_export_of
@@ -268,7 +274,11 @@ class Study(StudyReader):
         format_for(out)
         runner = Runner(self.path, self._config, "run", locals())
         labels = LabelTable(runner.run({"follows": follows, "retweets": retweets}))
-        return out if is_export_of(out, labels) else self._export(labels, out, ExportOptions())
+        if not is_export_of(out, labels):
+            self._export(labels, out, ExportOptions())
+        if self.ends_in_explorer:
+            self.explore(**self._config.explore or {})
+        return out
 
     @public()
     def fork(self, new: str | Path) -> "Study":
@@ -276,10 +286,13 @@ class Study(StudyReader):
 
         Changing either study never changes the other.
         """
+        from graphkit.stages.crawls import copy_crawled_accounts
         from graphkit.stages.fork import fork
 
-        fork(self._chains(), Path(new).expanduser())
+        fork(chains := self._chains(), Path(new).expanduser())
         forked = Study(new)
+        for chain in chains:
+            copy_crawled_accounts(chain, forked.path)
         forked._config = self._config
         return forked
 

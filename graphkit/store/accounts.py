@@ -12,6 +12,7 @@ from graphkit.arrays import Array
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.store.arrays import StoredArray, read_array, read_ids
+from graphkit.store.crawled import profiles_file, rows_where
 from graphkit.store.records import Stage
 from graphkit.tables.values import as_handles
 
@@ -35,7 +36,7 @@ def _chunks(built: Stage) -> Iterator[tuple[int, pa.Array]]:
 
 
 def find_accounts(built: Stage, names: pa.Array) -> Array:
-    """The `build` number of each name: as written, or else ignoring case and @."""
+    """The `build` number of each name: as written, ignoring case and @, or as a crawled handle."""
     if built.record.facts["ids"] != "text":
         return _find_integers(built, names)
     names = names.cast(pa.large_string())
@@ -44,7 +45,24 @@ def find_accounts(built: Stage, names: pa.Array) -> Array:
     if len(unknown):
         as_exported = pc.replace_substring_regex(names.take(unknown), r"^'([=+@-])", r"\1")
         numbers[unknown] = _find_text(built, as_handles(as_exported), as_handles)
+        unknown = unknown[numbers[unknown] == UNKNOWN]
+    if len(unknown) and profiles_file(built).exists():
+        numbers[unknown] = _find_handles(built, as_handles(names.take(unknown)))
     return numbers
+
+
+def _find_handles(built: Stage, handles: pa.Array) -> Array:
+    """A handle that changed hands during a crawl is ambiguous."""
+    wanted = pc.utf8_lower(pc.field("handle")).isin(handles)
+    found = rows_where(profiles_file(built), ["account", "handle"], wanted)
+    if not len(found):
+        return np.full(len(handles), UNKNOWN)
+    found = found.set_column(1, "handle", as_handles(found["handle"]))
+    owners = found.group_by("handle").aggregate([("account", "min"), ("account", "count_distinct")])
+    numbers = _find_text(built, owners["account_min"].combine_chunks(), lambda ids: ids)
+    numbers[owners["account_count_distinct"].to_numpy() > 1] = AMBIGUOUS
+    rows = pc.index_in(handles, owners["handle"].combine_chunks()).fill_null(-1).to_numpy()
+    return np.append(numbers, UNKNOWN)[rows]
 
 
 def _find_integers(built: Stage, names: pa.Array) -> Array:
@@ -109,6 +127,8 @@ def require_accounts(
 def _problem(built: Stage, name: str, code: int) -> str:
     if code == PRUNED:
         return "was removed by pruning. Choose another, or lower --min-degree or --min-weight."
+    if code == AMBIGUOUS and profiles_file(built).exists():
+        return "is the handle of several crawled accounts. Give the id of one."
     near = " or ".join(map(repr, _near_names(built, name)))
     if code == AMBIGUOUS:
         return f"fits several accounts when case and @ are ignored. Did you mean {near}?"

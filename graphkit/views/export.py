@@ -21,6 +21,7 @@ from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
 from graphkit.options.reading import AccountReadingOptions
 from graphkit.store.arrays import read_csr
+from graphkit.store.crawled import with_profiles
 from graphkit.store.files import atomically, refuse_to_replace, save_json
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, read_table
@@ -252,12 +253,14 @@ class Export:
         )
 
     def _as_asked(self, table: pa.Table, hidden: pa.Array | None) -> pa.Table:
-        """With the chosen columns, and with any pseudonyms and names."""
+        """With the chosen columns, and with any pseudonyms, names and crawled profiles."""
         table = table.select([name for name in table.column_names if name not in self._dropped])
         if hidden is not None:
             table = table.set_column(0, "account", hidden)
         if self._options.names is not None:
             table = with_names(table, self._labelling, self._names_of_columns)
+        if hidden is None and self._options.accounts is None:
+            table = with_profiles(table, self._view.built)
         return table
 
     def _disguised(self, rows: Array, ids: pa.Array) -> tuple[Array, pa.Array]:

@@ -1,0 +1,50 @@
+"""What a crawl recorded about its accounts, and where a study keeps that."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from graphkit.store.records import GraphStore, Stage
+from graphkit.tables.sources import reading
+
+ACCOUNTS = "accounts.parquet"  # in a crawl's folder
+MARK = {"graphkit": "crawl"}  # in that file's metadata
+PROFILE_COLUMNS = ("handle", "bio", "followers_count")
+
+
+def profiles_file(built: Stage) -> Path:
+    """It goes when the graph is built anew."""
+    return built.path / "profiles.parquet"
+
+
+def private_file(store: GraphStore) -> Path:
+    """It outlasts every build."""
+    return store.root / store.graph / "private.parquet"
+
+
+def rows_where(path: Path, columns: Sequence[str], condition: pc.Expression | None) -> pa.Table:
+    with reading(path, "utf-8"):
+        return pq.read_table(path, columns=list(columns), filters=condition)
+
+
+def profiles_of(
+    built: Stage, ids: pa.Array, columns: Sequence[str] = PROFILE_COLUMNS
+) -> dict[str, pa.Array]:
+    """Each column, for each of the accounts; or none, if no crawl gave profiles."""
+    if not (path := profiles_file(built)).exists():
+        return {}
+    ids = ids.cast(pa.large_string())
+    found = rows_where(path, ["account", *columns], pc.field("account").isin(ids))
+    rows = pc.index_in(ids, found["account"].combine_chunks())
+    return {name: found[name].combine_chunks().take(rows) for name in columns}
+
+
+def with_profiles(
+    table: pa.Table, built: Stage, columns: Sequence[str] = PROFILE_COLUMNS
+) -> pa.Table:
+    for name, column in profiles_of(built, table["account"].combine_chunks(), columns).items():
+        table = table.append_column(name, column)
+    return table
