@@ -14,7 +14,7 @@ from graphkit.stages.chain import Chain
 from graphkit.stages.table import STAGES, is_label_column, labelling_in_use, methods
 from graphkit.store.records import GraphStore
 from graphkit.store.unfinished import Unfinished
-from graphkit.wording import table_lines
+from graphkit.wording import counted, table_lines
 
 if TYPE_CHECKING:
     from graphkit.reports.report import Report
@@ -89,7 +89,10 @@ def _run(study: "Study", arguments: Arguments) -> None:
     labels = study.run(**arguments)
     print(study_report(study.info()))
     print(f"The labels are in {labels}. For CSV: {_line('export', study.path, 'labels.csv')}")
-    _next_on(study, arguments, *_first_look(study))
+    if study.ends_in_explorer:
+        _next(f"open {study.default_explorer}")
+    else:
+        _next_on(study, arguments, *_first_look(study))
 
 
 def _leaning(study: "Study", arguments: Arguments) -> None:
@@ -155,7 +158,7 @@ def _show(study: "Study", arguments: Arguments) -> None:
     if len(table) > 1:
         print("\nNearest, by the cosine of their vectors:")
         communities = [name for name in table if is_label_column(name)]
-        shown = ["account", "similarity", "degree", *communities[:1], "leaning"]
+        shown = ["account", "handle", "similarity", "degree", *communities[:1], "leaning"]
         _print_table(table[1:].filter(shown))
     _next_on(study, arguments, *_first_look(study))
 
@@ -256,9 +259,16 @@ def _crawl(arguments: Arguments) -> None:
     visited = ", ".join(f"{count:,} {status}" for status, count in done.statuses.items())
     print(f"Accounts: {visited}; {done.frontier:,} found and not visited.")
     print(f"Wrote {done.edges:,} follows to {done.follows}, and the visits to {done.accounts}.")
+    if done.retweets:
+        print(f"Wrote {done.reposts:,} reposts to {done.retweets}.")
+    if done.opted_out:
+        left_out = counted(done.opted_out, "account")
+        print(f"Left out, for asking not to be shown to logged-out readers: {left_out}.")
     if not done.edges:
         raise InputError("No seed gave any edge. Are their ids those that the source knows?")
-    _next(_line("run", "my-study", "--follows", done.follows))
+    step = _line("run", "my-study", "--config", done.config)
+    anchors = "--anchor left=ACCOUNT,... --anchor right=ACCOUNT,..."
+    _next(step if done.has_anchors else f"{step}\nFor leaning, add: {anchors}")
 
 
 _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {

@@ -144,12 +144,13 @@ def _others(command: Any) -> None:
     crawl = command(
         "crawl",
         "take a snowball sample from seed accounts",
-        "sample --seeds seeds.txt --source my_api:Source --limit 1000",
+        "sample --seeds seeds.txt --source bluesky --reposts --limit 1000",
         study=False,
     )
-    crawl.add("out", "a folder for follows/ and accounts.parquet", metavar="OUT")
-    crawl.add("--seeds", "one id a line, or a table of accounts", metavar="FILE", required=True)
-    crawl.add("--source", "module:object, or a study", metavar="SOURCE", required=True)
+    crawl.add("out", "a folder for the edges, accounts.parquet and study.toml", metavar="OUT")
+    seeds = "one id or handle a line, or a table of accounts, maybe with a column `anchor`"
+    crawl.add("--seeds", seeds, metavar="FILE", required=True)
+    crawl.add("--source", "bluesky, a study, or module:object", metavar="SOURCE", required=True)
     crawl.options(analyses.CrawlOptions)
 
     simulate = command(

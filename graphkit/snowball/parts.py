@@ -1,67 +1,183 @@
-"""A crawl's files of follows. Its state holds every edge, so each file can be written again."""
+"""A crawl's files of edges, made from its state a run of accounts at a time.
 
+Only the visits before the first unfinished one are written. So a later crawl adds to the last file
+and after it, and a kill between two files doubles nothing.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from graphkit.compute.progress import log
-from graphkit.snowball.state import State
-from graphkit.store.files import atomically
-from graphkit.tables.sources import content_hash
+from graphkit.arrays import Array
+from graphkit.compute.progress import progress
+from graphkit.graph.ids import hashes
+from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, REPOSTS
+from graphkit.snowball.state import SEPARATOR, State
+from graphkit.store.files import UNFINISHED, atomically
 from graphkit.tables.writing import write_parquet
 
+_TEXT = pa.large_string()
+_IN_RUN = "account > ? and account <= ? and side between ? and ?"
 
-class Part(NamedTuple):
-    """The edges of the accounts whose numbers are above `after`, up to `last`."""
 
-    after: int
-    last: int
-    edges: int
-    content: str  # the file's hash
+class Entries(NamedTuple):
+    """A row for each entry of some lists."""
+
+    own: Array  # whose list it is in, as a place among the visited
+    side: Array
+    other: pa.Array
+
+
+class Buckets:
+    """Whole numbers, set aside on disk by bucket."""
+
+    def __init__(self, folder: Path):
+        folder.mkdir(parents=True)
+        self._folder = folder
+
+    def add(self, values: Array, buckets: Array) -> None:
+        order = np.argsort(buckets)
+        present, starts = np.unique(buckets[order], return_index=True)
+        for bucket, own in zip(present, np.split(values[order], starts)[1:], strict=True):
+            with (self._folder / str(bucket)).open("ab") as file:
+                file.write(own.data)
+
+    def read(self, bucket: int) -> Array:
+        path = self._folder / str(bucket)
+        return np.fromfile(path, np.uint64) if path.exists() else np.empty(0, np.uint64)
+
+
+def part_files(folder: Path) -> set[Path]:
+    return set(folder.glob(f"part-{'[0-9]' * 5}.parquet"))
 
 
 class Parts:
-    def __init__(self, folder: Path, state: State):
-        self.folder, self._state = folder, state
-        self._parts = [Part(*each) for each in state.note("parts", [])]
+    """`rows` is about how many entries make a file."""
 
-    @property
-    def edges(self) -> int:
-        return sum(part.edges for part in self._parts)
+    def __init__(self, folder: Path, state: State, rows: int):
+        self._folder, self._state, self._rows = folder, state, rows
+        query = "select id from accounts where number <= ? order by number"
+        self._visited = pa.array((id for (id,) in state.db.execute(query, [state.visited])), _TEXT)
+        self._barred = pa.array(state.profiles.opted_out_late(), _TEXT)
 
-    def restore(self) -> None:
-        """Write again each file that is missing or changed, and remove those without a record."""
-        for number, part in enumerate(self._parts):
-            path = self._path(number)
-            if not path.exists() or content_hash(path) != part.content:
-                log.info(f"{path} is missing or damaged, and is written again.")
-                self._parts[number] = self._write(number, part.after, part.last)
-                self._state.keep("parts", self._parts)
-        recorded = {self._path(number) for number in range(len(self._parts))}
-        for path in set(self.folder.glob(f"part-{'[0-9]' * 5}.parquet")) - recorded:
-            path.unlink()  # its edges go into the next files
+    def write_follows(self, seeds: list[str]) -> tuple[int, int]:
+        """Returns how many there are, and how many accounts were found and not visited."""
+        runs = self._runs(len(self._visited), FOLLOWERS, FOLLOWEES)
+        ends, shares = np.array([last for _, last in runs]), max(1, len(runs))
+        with self._scratch() as scratch:
+            written, found = Buckets(scratch / "written"), Buckets(scratch / "found")
 
-    def extend(self, most_rows: int) -> None:
-        """Write the edges of the visited accounts that no file holds yet."""
-        after = self._parts[-1].last if self._parts else 0
-        for last in self._state.ends_of_runs(after, most_rows):
-            part = self._write(len(self._parts), after, last)
-            if part.edges:
-                self._parts.append(part)
-                self._state.keep("parts", self._parts)
-            after = last
+            def places(accounts: pa.Array) -> Array:
+                """Among the visited, or else -1. The others are counted, by their hashes."""
+                place = pc.index_in(accounts, self._visited).fill_null(-1).to_numpy()
+                unvisited = hashes(accounts.filter(place < 0))
+                found.add(unvisited, unvisited % np.uint64(shares))
+                return np.asarray(place, np.int64)
 
-    def _path(self, number: int) -> Path:
-        return self.folder / f"part-{number:05d}.parquet"
+            def tables() -> Iterator[pa.Table]:
+                for number, run in enumerate(runs):
+                    entries = self._entries(*run, FOLLOWERS, FOLLOWEES)
+                    encoded = entries.other.dictionary_encode()
+                    other = places(encoded.dictionary)[encoded.indices.to_numpy()]
+                    repeats = _repeats(entries, other, written, ends, number)
+                    yield self._edges(entries).filter(~repeats)
 
-    def _write(self, number: int, after: int, last: int) -> Part:
-        rows = list(self._state.edges(after, last))
-        if not rows:
-            return Part(after, last, 0, "")
-        path = self._path(number)
+            edges = self._write("follows", tables(), len(runs))
+            given = pa.array(seeds, _TEXT)
+            places(given.filter(pc.invert(pc.is_in(given, self._barred))))
+            return edges, sum(len(pc.unique(found.read(each))) for each in range(shares))
+
+    def write_reposts(self, last: int) -> int:
+        """Of the accounts up to `last`. Returns how many there are."""
+        runs = self._runs(last, REPOSTS, REPOSTS)
+        tables = (self._edges(self._entries(*run, REPOSTS, REPOSTS)) for run in runs)
+        return self._write("retweets", tables, len(runs))
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        scratch = self._folder / f".scratch{UNFINISHED}"
+        shutil.rmtree(scratch, ignore_errors=True)
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _runs(self, last: int, *sides: int) -> list[tuple[int, int]]:
+        """Each is of the accounts whose numbers are above its first, up to its second."""
+        query = f"select account, sum(listed) from lists where {_IN_RUN} group by 1 order by 1"
+        runs, after, listed = [], 0, 0
+        for account, count in self._state.db.execute(query, (0, last, *sides)):
+            listed += count
+            if listed >= self._rows:
+                runs.append((after, account))
+                after, listed = account, 0
+        return [*runs, (after, last)] if after < last else runs
+
+    def _entries(self, after: int, last: int, *sides: int) -> Entries:
+        query = f"select account, side, entries from pages where {_IN_RUN} order by 1, 2, rowid"
+        rows = self._state.db.execute(query, (after, last, *sides)).fetchall()
+        pages = pc.split_pattern(pa.array([row[2] for row in rows], pa.large_binary()), SEPARATOR)
+        lengths = pc.list_value_length(pages).to_numpy()
+        own = np.repeat(np.array([row[0] - 1 for row in rows], np.int64), lengths)
+        side = np.repeat(np.array([row[1] for row in rows], np.int8), lengths)
+        other = pages.flatten().cast(_TEXT)
+        if REPOSTS in sides:
+            other = pc.list_element(pc.split_pattern(other, " "), 0)
+        if not len(self._barred):
+            return Entries(own, side, other)
+        barred = pc.or_(
+            pc.is_in(other, self._barred), pc.is_in(self._visited, self._barred).take(own)
+        )
+        kept = ~np.asarray(barred)
+        return Entries(own[kept], side[kept], other.filter(kept))
+
+    def _edges(self, entries: Entries) -> pa.Table:
+        own, inward = self._visited.take(entries.own), entries.side == FOLLOWERS
+        ends = pc.if_else(inward, entries.other, own), pc.if_else(inward, own, entries.other)
+        return pa.table([each.cast(pa.string()) for each in ends], ["source", "target"])
+
+    def _write(self, name: str, tables: Iterator[pa.Table], count: int) -> int:
+        """A file that is already right is left as it is."""
+        folder, edges = self._folder / name, 0
+        unwanted = part_files(folder) | set(folder.glob(f".part-*{UNFINISHED}"))
+        with progress(f"writing {name}") as advance:
+            for number, table in enumerate(tables):
+                if len(table):
+                    path = folder / f"part-{number:05d}.parquet"
+                    _write_if_changed(table, path)
+                    unwanted.discard(path)
+                    edges += len(table)
+                advance((number + 1) / count)
+        for path in unwanted:
+            path.unlink()
+        return edges
+
+
+def _repeats(entries: Entries, other: Array, written: Buckets, ends: Array, run: int) -> Array:
+    """An edge between two visited accounts may be in a list of each, and belongs to the earlier.
+
+    That one sets it aside for the run of the later. `other` is each entry's place, or -1.
+    """
+    own, inward = entries.own, entries.side == FOLLOWERS
+    keys = np.where(inward, other << 32 | own, own << 32 | other).view(np.uint64)
+    is_first = (other > own) | ((other == own) & inward)
+    written.add(keys[is_first], ends.searchsorted(other[is_first], "right"))
+    repeats = (other >= 0) & ~is_first
+    repeats[repeats] = np.asarray(pc.is_in(keys[repeats], pa.array(written.read(run))))
+    return repeats
+
+
+def _write_if_changed(table: pa.Table, path: Path) -> None:
+    packed = pa.BufferOutputStream()
+    write_parquet([table], packed, {})
+    content = packed.getvalue().to_pybytes()
+    if not path.exists() or path.read_bytes() != content:
         path.parent.mkdir(exist_ok=True)
         with atomically(path) as draft:
-            table = pa.table(list(map(list, zip(*rows, strict=True))), ["source", "target"])
-            write_parquet([table], draft, {})
-        return Part(after, last, len(rows), content_hash(path))
+            draft.write_bytes(content)

@@ -1,9 +1,15 @@
 """What a crawl asks of its source, and what the source may answer."""
 
+import math
 import time
 from collections.abc import Iterable
-from email.utils import mktime_tz, parsedate_tz
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import NamedTuple, Protocol
+
+_USUAL_WAIT = 60
+_EARLIEST_UNIX_TIME = 1e9  # 2001; as a wait, 31 years
 
 
 class Page(NamedTuple):
@@ -20,12 +26,11 @@ class Source(Protocol):
 
 
 class RateLimited(Exception):
-    """The crawl waits so many seconds, or until an HTTP date, and asks again."""
+    """The crawl waits and asks again: after so many seconds, or at a Unix, ISO or HTTP time."""
 
-    def __init__(self, seconds: float | str = 60):
+    def __init__(self, seconds: float | str | datetime | None = _USUAL_WAIT):
         super().__init__(seconds)
-        date = parsedate_tz(seconds) if isinstance(seconds, str) else None
-        self.seconds = mktime_tz(date) - time.time() if date else float(seconds)
+        self.seconds = seconds_until(seconds, time.time())
 
 
 class TryAgain(Exception):
@@ -38,3 +43,27 @@ class Private(Exception):
 
 class Gone(Exception):
     """The account is deleted, suspended or unknown."""
+
+
+def seconds_until(when: float | str | datetime | None, now: float) -> float:
+    """A wait from whatever a server's header may hold. One that cannot be read is a minute."""
+    if when is None:
+        return _USUAL_WAIT
+    if isinstance(when, datetime):
+        return when.replace(tzinfo=when.tzinfo or UTC).timestamp() - now
+    try:
+        number = float(when)
+    except ValueError:
+        return seconds_until(_as_date(str(when).strip()), now)
+    if not math.isfinite(number):
+        return _USUAL_WAIT
+    if number >= 1000 * _EARLIEST_UNIX_TIME:  # in milliseconds
+        return number / 1000 - now
+    return number - now if number >= _EARLIEST_UNIX_TIME else number
+
+
+def _as_date(text: str) -> datetime | None:
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError):
+            return parse(text)
+    return None

@@ -1,104 +1,107 @@
-"""A crawl's frontier and lists, in SQLite. A page and its cursor are saved in one transaction."""
+"""A crawl's queue and lists, in SQLite. A page and its cursor are saved in one transaction.
+
+A page is one row, so the database does no work for each edge. Accounts are numbered in the order
+of their visits, and join the queue only when it runs out.
+"""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphkit.errors import InputError
+from graphkit.snowball import profiles
+from graphkit.snowball.listing import REPOSTS, Cursor
 from graphkit.store.records import fingerprint
 
-FOLLOWERS, FOLLOWEES = 0, 1
-_CACHE_KIB = 256_000
+SEPARATOR = b"\xff"  # between a page's entries; no UTF-8 text holds it
+CRAWLED = ("crawled", "capped")
+_CACHE_KIB = 32_000
 _SCHEMA = """
 create table if not exists accounts (number integer primary key, id text not null unique);
-create table if not exists links (
-    account integer, side integer, other integer, primary key (account, side, other)
+create table if not exists visits (account integer primary key, status text);
+create table if not exists lists (
+    account integer, side integer, listed integer, pages integer, cursor, ended integer,
+    capped integer, primary key (account, side)
 ) without rowid;
-create table if not exists visits (
-    account integer primary key, status text, followers integer, followees integer,
-    followers_capped integer, followees_capped integer
-);
+create table if not exists pages (account integer, side integer, entries blob);
+create index if not exists pages_of_lists on pages (account, side);
 create table if not exists notes (name text primary key, value text);
 """
-# An edge between two visited accounts is in a list of each, and belongs to the earlier.
-_EDGES = """
-select iif(l.side, own.id, other.id), iif(l.side, other.id, own.id)
-from links l
-cross join accounts own on own.number = l.account
-cross join accounts other on other.number = l.other
-where l.account > ? and l.account <= ? and not (
-    l.other <= l.account - 1 + l.side
-    and exists (
-        select 1 from links where account = l.other and side = 1 - l.side and other = l.account
-    )
-)
+_WITHOUT_REPOSTS = f"""
+select account from visits v where status in {CRAWLED} and not exists (
+    select 1 from lists where account = v.account and side = {REPOSTS} and ended
+) order by account
 """
-_LISTED = """
-select 1 from accounts cross join links where id = ? and other = number and account = ? and side = ?
-"""
+_FINDINGS = ("accounts", "visits", "lists", "pages", "profiles", "opted_out")
+_WAY_OUT = "Keep to that, or use a new folder."
 
 
-class Position(NamedTuple):
-    """Accounts are visited in the order in which they were found."""
+@dataclass
+class ListState:
+    """How far one list of an account has been read."""
 
-    number: int = 1
-    side: int = FOLLOWERS
-    cursor: Any = None
-    capped: Sequence[bool] = (False, False)
+    account: int
+    side: int
+    listed: int = 0
+    pages: int = 0
+    cursor: Cursor = None
+    ended: bool = False
+    capped: bool | None = None  # unknown, unless it was read to its end or its cap
 
 
 class Origin(NamedTuple):
     """What tells one source from another."""
 
     graph: str | None = None  # a study's fingerprint
-    name: str | None = None  # of any other source, as module:object
+    name: str | None = None  # of any other source: bluesky, or module:object
 
 
 class State:
-    def __init__(self, path: Path, cap: int):
-        self._db = sqlite3.connect(path)
-        # An exclusive lock keeps out a second crawl, and lets the log work on a network disk.
-        self._db.executescript(
-            f"pragma busy_timeout = 0; pragma locking_mode = exclusive; pragma journal_mode = wal; "
-            f"pragma synchronous = normal; pragma cache_size = -{_CACHE_KIB}; {_SCHEMA}"
-        )
-        if self.note("cap", cap) != cap:
-            earlier = self.note("cap", cap)
-            self.close()
-            raise InputError(
-                f"This crawl began with --cap {earlier}. Keep it, or use a new folder."
-            )
-        self.keep("cap", cap)
+    """`at_risk` is how many seconds of work a kill may cost."""
 
-    def begin(self, seeds: Sequence[str], origin: Origin) -> None:
+    def __init__(self, path: Path, at_risk: float):
+        self.db, self._at_risk, self._saved = sqlite3.connect(path), at_risk, time.monotonic()
+        # An exclusive lock keeps out a second crawl, and lets the log work on a network disk.
+        self.db.executescript(
+            f"pragma busy_timeout = 0; pragma locking_mode = exclusive; pragma journal_mode = wal; "
+            f"pragma synchronous = normal; pragma cache_size = -{_CACHE_KIB}; "
+            f"{_SCHEMA}{profiles.SCHEMA}"
+        )
+        self.profiles = profiles.Profiles(self.db)
+
+    def begin(self, seeds: Sequence[str], origin: Origin, cap: int) -> None:
         """Other seeds would wait behind the whole frontier, and another source would mix graphs."""
+        if not self._one("select 1 from pages"):  # what was gone before may be there now
+            for table in _FINDINGS:
+                self.db.execute(f"delete from {table}")
+            self.db.execute("delete from notes where name != 'study files'")
+        self.hold_to("cap", "--cap", cap)
+        self.hold_to("source name", "--source", origin.name)
         now = {"seeds": fingerprint(sorted(set(seeds))), "source": origin.graph}
-        earlier = self.note("began", now)
-        changes = [
-            f"--{name} is not what this crawl began with"
-            for name in now
-            if now[name] != earlier[name]
-        ]
-        earlier_name = self.note("source name", None)  # which release 0.1 did not keep
-        if earlier_name not in (None, origin.name):
-            changes.insert(0, f"This crawl began with --source {earlier_name}")
-        if changes and self._one("select 1 from links"):
-            raise InputError(f"{changes[0]}. Keep to that, or use a new folder.")
-        if changes:  # nothing was found, and what was gone before may be there now
-            self._db.execute("delete from visits")
-            self._db.execute("delete from accounts")
-            self.keep("position", Position())
-        self.add_accounts(seeds)
+        for name, earlier in self.note("began", now).items():
+            if now[name] != earlier:
+                raise InputError(f"--{name} is not what this crawl began with. {_WAY_OUT}")
         self.keep("began", now)
-        self.keep("source name", origin.name)
+
+    def hold_to(self, name: str, flag: str, value: Any) -> None:
+        if (earlier := self.note(name, None)) not in (None, value):
+            raise InputError(f"This crawl began with {flag} {earlier}. {_WAY_OUT}")
+        self.keep(name, value)
+
+    def save(self) -> None:
+        if time.monotonic() - self._saved >= self._at_risk:
+            self.db.commit()
+            self._saved = time.monotonic()
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
     def _one(self, query: str, *values: Any) -> Any:
-        row = self._db.execute(query, values).fetchone()
+        row = self.db.execute(query, values).fetchone()
         return row and row[0]
 
     def note(self, name: str, otherwise: Any) -> Any:
@@ -106,66 +109,60 @@ class State:
         return otherwise if saved is None else json.loads(saved)
 
     def keep(self, name: str, value: Any) -> None:
-        """It commits, together with all that was added since the last note."""
-        self._db.execute("replace into notes values (?, ?)", (name, json.dumps(value)))
-        self._db.commit()
+        self.db.execute("replace into notes values (?, ?)", (name, json.dumps(value)))
 
-    def discard_unsaved(self) -> None:
-        self._db.rollback()
+    def enqueue(self, ids: Iterable[str]) -> None:
+        self.db.executemany("insert or ignore into accounts (id) values (?)", zip(ids))
 
-    def id_of(self, number: int) -> str | None:
-        return self._one("select id from accounts where number = ?", number)
+    def account(self, number: int) -> str | None:
+        """None if the queue is shorter, with all that the ended visits have listed."""
+        while (found := self._one("select id from accounts where number = ?", number)) is None:
+            following = self.note("queued", 0) + 1
+            if self.status(following) is None:
+                break
+            for side in range(REPOSTS):
+                self.enqueue(self.entries(following, side))
+            self.keep("queued", following)
+        return found
 
-    def add_accounts(self, ids: Sequence[str]) -> None:
-        self._db.executemany("insert or ignore into accounts (id) values (?)", zip(ids))
+    def list_state(self, account: int, side: int) -> ListState:
+        query = "select * from lists where account = ? and side = ?"
+        return ListState(*self.db.execute(query, (account, side)).fetchone() or (account, side))
 
-    def listed(self, number: int, side: int) -> int:
-        return self._one("select count(*) from links where account = ? and side = ?", number, side)
+    def entries(self, account: int, side: int) -> list[str]:
+        query = "select entries from pages where account = ? and side = ? order by rowid"
+        pages = self.db.execute(query, (account, side))
+        return [entry.decode() for (page,) in pages for entry in page.split(SEPARATOR)]
 
-    def add_links(self, at: Position, ids: Sequence[str], cap: int) -> bool:
-        """Returns whether the cap kept any out."""
-        room, start = cap - self.listed(at.number, at.side), 0
-        while room and start < len(ids):  # an account that is listed twice takes no room
-            some, start = ids[start : start + room], start + room
-            self.add_accounts(some)
-            room -= self._db.executemany(
-                f"insert or ignore into links select {at.number}, {at.side}, number "
-                "from accounts where id = ?",
-                zip(some),
-            ).rowcount
-        return any(not self._one(_LISTED, each, at.number, at.side) for each in ids[start:])
+    def add_page(self, of: ListState, entries: Sequence[str]) -> None:
+        if entries:
+            page = SEPARATOR.join(map(str.encode, entries))
+            self.db.execute("insert into pages values (?, ?, ?)", (of.account, of.side, page))
+        self.db.execute("replace into lists values (?, ?, ?, ?, ?, ?, ?)", [*vars(of).values()])
 
-    def add_visit(self, at: Position, status: str) -> int:
-        """Returns the length of its lists."""
-        counts = [self.listed(at.number, side) for side in (FOLLOWERS, FOLLOWEES)]
-        row = at.number, status, *counts, *at.capped
-        self._db.execute("insert into visits values (?, ?, ?, ?, ?, ?)", row)
-        return sum(counts)
+    def forget_pages(self, account: int) -> None:
+        self.db.execute("delete from pages where account = ?", (account,))
 
-    def statuses(self) -> dict[str, int]:
-        return dict(self._db.execute("select status, count(*) from visits group by status"))
+    def add_visit(self, account: int, status: str) -> None:
+        self.db.execute("insert into visits values (?, ?)", (account, status))
+
+    def status(self, account: int) -> str | None:
+        return self._one("select status from visits where account = ?", account)
+
+    def without_reposts(self) -> list[int]:
+        return [account for (account,) in self.db.execute(_WITHOUT_REPOSTS)]
 
     @property
-    def found(self) -> int:
-        return self._one("select max(number) from accounts") or 0
+    def crawled(self) -> int:
+        return self._one(f"select count(*) from visits where status in {CRAWLED}")
 
-    def ends_of_runs(self, after: int, rows: int) -> list[int]:
-        """Divides the later visits into runs that list about so many accounts each."""
-        query = "select account, followers + followees from visits where account > ? order by 1"
-        ends, listed = [], rows
-        for account, count in self._db.execute(query, (after,)):
-            if listed >= rows:
-                ends.append(account)
-                listed = 0
-            ends[-1] = account
-            listed += count
-        return ends
+    @property
+    def last_visited(self) -> int:
+        return self._one("select max(account) from visits") or 0
 
-    def edges(self, after: int, last: int) -> Iterator[tuple[str, str]]:
-        return self._db.execute(_EDGES, (after, last))
-
-    def visits(self) -> list[tuple[Any, ...]]:
-        return self._db.execute(
-            "select id, status, followers, followees, followers_capped, followees_capped "
-            "from visits join accounts on number = account order by account"
-        ).fetchall()
+    @property
+    def visited(self) -> int:
+        """How many visits have ended, before the first that has not."""
+        query = "select min(number) from accounts where number not in (select account from visits)"
+        unvisited = self._one(query)
+        return unvisited - 1 if unvisited else self.last_visited

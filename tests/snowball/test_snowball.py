@@ -1,12 +1,14 @@
 import inspect
 import json
 import os
-import sqlite3
+import shutil
 import subprocess
 import threading
-from contextlib import closing
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta, timezone
+from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
 
@@ -22,6 +24,7 @@ from tests.support import built_edges, command, frame
 
 GRAPH = nx.relabel_nodes(nx.gnp_random_graph(40, 0.2, 1, directed=True), lambda n: str(2**60 + n))
 SEED, CLOSED, DELETED = (str(2**60 + n) for n in range(3))
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -59,7 +62,7 @@ EVERYTHING = touching(set(GRAPH) - {CLOSED, DELETED})
 @pytest.fixture
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr("graphkit.snowball.crawler.time.sleep", waited.append)
+    monkeypatch.setattr("time.sleep", waited.append)
     monkeypatch.setattr("graphkit.snowball.crawler.PART_ROWS", 50)
     return waited
 
@@ -117,17 +120,51 @@ def test_a_crawl_that_found_nothing_starts_afresh_with_another_source(tmp_path):
     assert written(tmp_path) == EVERYTHING
 
 
-def test_a_crawl_with_the_notes_of_release_0_1_goes_on(tmp_path, waits):
-    for limit in range(1, 21):  # which leaves more files than one run makes
-        edges = crawl(tmp_path, [SEED], Paged(), limit=limit).edges
-    with closing(sqlite3.connect(tmp_path / "crawl.sqlite")) as state, state:
-        state.execute("delete from notes where name in ('parts', 'source name')")
-        state.execute("insert into notes values ('written', ?)", [json.dumps([20, 22, edges])])
-    (tmp_path / "follows/part-00000.parquet").unlink()
-    assert crawl(tmp_path, [SEED], Paged()).edges == len(EVERYTHING)
-    assert written(tmp_path) == EVERYTHING
+def test_a_crawl_that_release_0_1_left_in_the_middle_of_a_list_goes_on(tmp_path):
+    shutil.unpack_archive(FIXTURES / "crawl-0.1.tar.gz", tmp_path / "old")
+    visited, asked = pd.read_parquet(tmp_path / "old/accounts.parquet")["account"], []
+    old, new = (
+        crawl(tmp_path / "old", [SEED], Paged(asked.append)),
+        crawl(tmp_path / "new", [SEED], Paged()),
+    )
+    assert written(tmp_path / "old") == EVERYTHING and not set(asked) & set(visited)
+    assert pd.read_parquet(old.accounts).equals(pd.read_parquet(new.accounts))
     with pytest.raises(InputError, match="began with `source"):
-        crawl(tmp_path, [SEED], Other())
+        crawl(tmp_path / "old", [SEED], Other())
+
+
+@pytest.mark.parametrize(("cap", "limit"), [(3, 30), (7, 12), (100, 3)])
+def test_capped_lists_give_what_a_plain_snowball_gives(tmp_path, waits, cap, limit):
+    queue, edges, visits, crawled = [SEED], set(), 0, 0
+    while crawled < limit:
+        account, visits = queue[visits], visits + 1
+        if account not in (CLOSED, DELETED):
+            followers, followees = (list(each[account])[:cap] for each in (GRAPH.pred, GRAPH.succ))
+            edges |= {(each, account) for each in followers} | {(account, e) for e in followees}
+            queue, crawled = list(dict.fromkeys(queue + followers + followees)), crawled + 1
+    done = crawl(tmp_path, [SEED], Paged(), cap=cap, limit=limit)
+    assert written(tmp_path) == sorted(edges) and done.frontier == len(queue) - visits
+    assert pd.read_parquet(done.accounts)["account"].tolist() == queue[:visits]
+
+
+def test_odd_ids_stay_whole_and_following_oneself_is_one_edge(tmp_path):
+    odd = ["a\nb", "ÿ", "c d", "\0"]
+
+    class Everyone:
+        followers = followees = staticmethod(lambda account, cursor: Page(odd))
+
+    crawl(tmp_path, ["ÿ"], Everyone)
+    assert written(tmp_path) == sorted(product(odd, odd))
+
+
+def test_a_rate_limit_may_be_a_wait_or_a_time_in_any_usual_form():
+    then = datetime.now(UTC) + timedelta(seconds=90)
+    unix, elsewhere = then.timestamp(), then.astimezone(timezone(timedelta(hours=9)))
+    times = [unix, str(int(unix)), int(1000 * unix), then, format_datetime(then, usegmt=True)]
+    times += [elsewhere.isoformat(), f"{then:%Y-%m-%dT%H:%M:%SZ}", f"{then:%Y-%m-%d %H:%M:%S}"]
+    for given in [90, "90", *times]:
+        assert RateLimited(given).seconds == pytest.approx(90, abs=10), given
+    assert {RateLimited(each).seconds for each in (None, "", "soon", "nan", "inf")} == {60}
 
 
 def test_the_signature_shows_and_describes_every_option():

@@ -1,0 +1,81 @@
+"""The profiles that a crawl has seen, and the accounts that opted out, in its database."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+
+from graphkit.snowball.listing import Profile
+
+SCHEMA = """
+create table if not exists profiles (
+    id text primary key, handle text, display_name text, bio text,
+    followers_count integer, followees_count integer, posts_count integer,
+    listed integer, counted integer default 0
+);
+-- `late` marks an account that was already saved when it was seen to opt out.
+create table if not exists opted_out (id text primary key, late integer) without rowid;
+"""
+# Feeds show no bio, and lists no counts.
+_ADD = """
+insert into profiles values (?, ?, ?, ?, ?, ?, ?, ?, 0) on conflict (id) do update set
+    handle = excluded.handle, display_name = excluded.display_name,
+    bio = coalesce(excluded.bio, bio),
+    followers_count = coalesce(excluded.followers_count, followers_count),
+    followees_count = coalesce(excluded.followees_count, followees_count),
+    posts_count = coalesce(excluded.posts_count, posts_count),
+    listed = listed + excluded.listed
+"""
+_OPT_OUT = """
+insert or ignore into opted_out values (
+    :id,
+    exists (select 1 from profiles where id = :id) or exists (select 1 from accounts where id = :id)
+)
+"""
+_CHOOSE_UNCOUNTED = """
+create temp table uncounted as select id from (
+    select id, counted from profiles left join accounts using (id)
+    left join visits on account = number
+    order by status is null, listed desc, id limit ?
+) where not counted
+"""
+
+
+class Profiles:
+    def __init__(self, db: sqlite3.Connection):
+        self._db = db
+
+    def screen(self, profiles: Sequence[Profile]) -> set[str]:
+        """Those that opt out, now or earlier. Of such an account only the id is kept."""
+        new = [{"id": each.account} for each in profiles if each.opted_out]
+        self._db.executemany(_OPT_OUT, new)
+        self._db.executemany("delete from profiles where id = :id", new)
+        query = f"select id from opted_out where id in ({', '.join('?' for _ in profiles)})"
+        return {id for (id,) in self._db.execute(query, [each.account for each in profiles])}
+
+    def add(self, profiles: Iterable[Profile], listed: bool = False) -> None:
+        self._db.executemany(_ADD, [(*each[:-1], listed) for each in profiles])
+
+    def name_of(self, account: str) -> str:
+        """Its handle, or else its id."""
+        row = self._db.execute("select handle from profiles where id = ?", [account]).fetchone()
+        return str(row[0]) if row and row[0] else account
+
+    def choose_uncounted(self, most: int) -> int:
+        """How many lack counts among `most` accounts: the visited, and then the most listed."""
+        self._db.execute(_CHOOSE_UNCOUNTED, (most,))
+        return int(self._db.execute("select count(*) from uncounted").fetchone()[0])
+
+    def uncounted(self, at_once: int) -> Iterator[list[str]]:
+        query, after = "select id from uncounted where rowid > ? limit ?", 0
+        while rows := self._db.execute(query, (after, at_once)).fetchall():
+            yield [id for (id,) in rows]
+            after += len(rows)
+
+    def mark_counted(self, accounts: Sequence[str]) -> None:
+        self._db.executemany("update profiles set counted = 1 where id = ?", zip(accounts))
+
+    @property
+    def opted_out(self) -> int:
+        return int(self._db.execute("select count(*) from opted_out").fetchone()[0])
+
+    def opted_out_late(self) -> list[str]:
+        return [id for (id,) in self._db.execute("select id from opted_out where late")]

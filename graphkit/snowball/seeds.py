@@ -1,0 +1,34 @@
+"""The seeds of a crawl, and the anchors that their table may name."""
+
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
+from graphkit.tables.columns import plain_name
+from graphkit.tables.lists import read_id_list
+from graphkit.tables.named import read_table
+
+_ANCHOR = "anchor"
+
+
+class Seeds(NamedTuple):
+    accounts: list[str]
+    anchors: dict[str, list[str]]  # from the left, as they first appear
+
+
+def read_seeds(source: TableSource) -> Seeds:
+    table = read_id_list(source)
+    accounts = table.ids("account").drop_null().cast(pa.string()).to_pylist()
+    anchors: dict[str, list[str]] = {}
+    if _ANCHOR in map(plain_name, table.header):
+        column = table.spellings["account"]
+        both = read_table(source, {_ANCHOR: ""}, None, lambda name: name == column)
+        names, ids = both.labels(_ANCHOR), both.ids(column).cast(pa.string())
+        for name, account in zip(names.to_pylist(), ids.to_pylist(), strict=True):
+            if name and account:
+                anchors.setdefault(name, []).append(account)
+    if len(anchors) == 1:
+        raise InputError(f"{table.name} names one anchor, and leaning needs two or more.")
+    return Seeds(list(dict.fromkeys(accounts)), anchors)
