@@ -11,7 +11,6 @@ from matplotlib.colors import to_hex
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.reports.explorer.packing import MISSING, packed, packed_with_gaps
 from graphkit.reports.style import SERIES, leaning_colours
-from graphkit.views.colours import community_palette
 from graphkit.views.communities import Profiler
 from graphkit.views.crowds import SharedColumn
 from graphkit.views.disclosure import MOST_PROMINENT
@@ -19,6 +18,8 @@ from graphkit.views.disclosure import MOST_PROMINENT
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _BYTES_OF_BIOS = 4_000_000
 _LINE = ["#b5263a", "#ec7f4f", "#e3c84b", "#6fa8d6", "#1f4fa8"]  # no grey, which is "no leaning"
+_DARK = ["#22306b", "#56661f", "#7d2420", "#5c2a62"]
+_LIGHT = ["#9cc0f0", "#ffb878", "#92dc88", "#c9aee8", "#e3dc6e", "#f7a8cc", "#8fe0dc", "#cfa58c"]
 
 
 def positions(whole_map: Array, places: Array) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def column(shared: SharedColumn, places: Array, labels: Labels, whole_map: Array
     if shared.ordered:
         colours = [to_hex(each) for each in colormaps["viridis"](np.linspace(0.93, 0, count))]
     else:
-        colours = [*SERIES, *community_palette()[1:]][:count]
+        colours = [*SERIES, *_DARK, *_LIGHT][:count]
     return {
         "name": shared.name,
         "values": shared.values,

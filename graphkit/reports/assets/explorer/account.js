@@ -1,6 +1,6 @@
 // What the page says of one account.
 import { valuesOf } from "./colourings.js";
-import { data, leaningOf, named, rowOf } from "./data.js";
+import { data, followerWord, leaningOf, named, rowOf } from "./data.js";
 import { element } from "./dom.js";
 import { count, fixed } from "./format.js";
 import { communityDot, muted, weakMark } from "./marks.js";
@@ -38,11 +38,10 @@ export function describePoint(point) {
 }
 
 export function describeAccount({ point, id, followers }) {
-  const kind = data.graph === "follows" ? "followers" : "retweeters";
   return element(
     "div",
     { class: "account" },
     describePoint(point),
-    muted(`id ${id} · ${count(followers)} ${kind} in the graph`),
+    muted(`id ${id} · ${count(followers)} ${followerWord} in the graph`),
   );
 }

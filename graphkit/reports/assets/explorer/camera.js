@@ -68,6 +68,9 @@ function quantiles(points, axis, shares) {
 
 export function cameraAround(row) {
   const points = membersOf(row.resolution)[row.community - 1];
+  if (!points.length) {
+    return null;
+  }
   const [left, right] = quantiles(points, data.x, [STRAYS, 1 - STRAYS]);
   const [low, high] = quantiles(points, data.y, [STRAYS, 1 - STRAYS]);
   const zoom = 0.7 * Math.min(WIDTH / (right - left), HEIGHT / (high - low));

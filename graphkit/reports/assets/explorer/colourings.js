@@ -38,9 +38,9 @@ function byConfidence() {
   const { confidence, labelling } = state.resolution;
   if (!confidence) {
     return {
-      classes: [absent("No confidence")],
+      classes: [absent("Not measured")],
       classOf: () => 0,
-      note: `The method ${labelling.method} gives accounts no confidence.`,
+      note: `The method ${labelling.method} does not say how sure it is of an account.`,
     };
   }
   return {

@@ -56,8 +56,8 @@ function characteristic(row) {
     row.characteristic.map((point) => chip(named.get(point))),
     row.withheld > 0 &&
       muted(
-        `Withheld as private: ${count(row.withheld)} of the accounts that export --summary lists. `,
-        row.characteristic.length ? "These are the prominent ones." : "None is prominent.",
+        row.characteristic.length ? "Only prominent accounts are listed. " : "None is prominent. ",
+        `Withheld as private: ${count(row.withheld)} of those that export --summary lists.`,
       ),
   ];
 }

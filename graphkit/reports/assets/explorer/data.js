@@ -25,6 +25,7 @@ function rowsOf(columns) {
 }
 
 export const data = await load(document.getElementById("data").textContent);
+export const followerWord = data.graph === "follows" ? "followers" : "retweeters";
 export const named = new Map(rowsOf(data.named).map((account) => [account.point, account]));
 export const resolutions = data.labellings.flatMap((labelling) => labelling.resolutions);
 

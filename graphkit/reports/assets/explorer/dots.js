@@ -64,11 +64,14 @@ export function paintDots(context, ratio, colouring) {
   const image = { width, height, data: new Uint8Array(4 * width * height).fill(255) };
   const { left, top } = projection(image);
   const radius = (0.9 + 90 / Math.sqrt(data.x.length)) * currentCamera().zoom ** 0.3;
-  const pixels = stamp(ratio * Math.min(LARGEST_RADIUS, radius));
+  const reach = ratio * Math.min(LARGEST_RADIUS, radius);
+  const pixels = stamp(reach);
   for (const { points, colours } of layers(colouring)) {
     points.forEach((point, at) => {
       const [x, y] = [Math.round(left(data.x[point])), Math.round(top(data.y[point]))];
-      blend(image, x, y, pixels, colours[at]);
+      if (x > -reach && x < width + reach && y > -reach && y < height + reach) {
+        blend(image, x, y, pixels, colours[at]);
+      }
     });
   }
   context.putImageData(new ImageData(new Uint8ClampedArray(image.data.buffer), width), 0, 0);

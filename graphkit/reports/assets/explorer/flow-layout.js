@@ -5,6 +5,7 @@ import { sum } from "./format.js";
 const LEAST_SLOT = 12; // pixels, for a bar's label
 const GAP = 2;
 const LEAST_BAND = 0.01; // of the community in the middle
+const TELLING_BAND = 0.05; // of the smaller end: a trickle must not bring in a large bar
 
 function barOf(resolution, community, accounts) {
   return { resolution, row: rowOf(resolution, community), accounts, filled: { in: 0, out: 0 } };
@@ -15,10 +16,13 @@ function side(middle, resolution, most) {
   const isCoarser = resolution === middle[0].resolution.coarser;
   const [own, other] = isCoarser ? ["fine", "coarse"] : ["coarse", "fine"];
   const all = linksOf(isCoarser ? resolution.finer : resolution);
+  const matters = (bar, link) => {
+    const smaller = Math.min(bar.accounts, rowOf(resolution, link[other])?.accounts ?? 0);
+    return link.accounts >= Math.max(LEAST_BAND * bar.accounts, TELLING_BAND * smaller);
+  };
   const links = middle.flatMap((bar) =>
     all
-      .filter((link) => link[own] === bar.row.community)
-      .filter((link) => link.accounts >= LEAST_BAND * bar.accounts)
+      .filter((link) => link[own] === bar.row.community && matters(bar, link))
       .map((link) => ({ bar, community: link[other], accounts: link.accounts })),
   );
   const largestFirst = links.toSorted((a, b) => b.accounts - a.accounts);

@@ -32,7 +32,8 @@ const SHORTCUTS = new Map([
 
 function runShortcut(event) {
   const action = SHORTCUTS.get(event.key.toLowerCase());
-  const typing = event.target.matches("input:not([type=range]), select");
+  const findsOption = event.target.matches("select") && /^[a-z]$/i.test(event.key);
+  const typing = findsOption || event.target.matches("input:not([type=range])");
   const command = event.metaKey || (event.ctrlKey && !event.altKey); // both together are AltGr
   if (action && !typing && !command) {
     event.preventDefault();

@@ -1,7 +1,7 @@
 // Finding a named account, or a community by its name and words.
 import { goToAccount, pickCommunity } from "./actions.js";
 import { cameraAround } from "./camera.js";
-import { data, named, rowOf } from "./data.js";
+import { data, followerWord, named, rowOf } from "./data.js";
 import { byId, element, onKeys, refill } from "./dom.js";
 import { count } from "./format.js";
 import { communityDot, muted } from "./marks.js";
@@ -37,7 +37,7 @@ function findAccounts(words) {
   return exactFirst.slice(0, MOST_ACCOUNTS).map(({ account }) => ({
     row: rowOf(state.resolution, state.resolution.labels[account.point]),
     text: account.name,
-    note: count(account.followers),
+    note: `${count(account.followers)} ${followerWord}`,
     go: () => goToAccount(account),
   }));
 }

@@ -3,7 +3,7 @@ import { colouredColumn } from "./colourings.js";
 import { counterpartOf, secondOpinion } from "./comparison.js";
 import { COMPOSITION_HELP, compositionBar, compositionOf } from "./composition.js";
 import { element } from "./dom.js";
-import { fixed, percent, shortened } from "./format.js";
+import { compact, fixed, percent, shortened } from "./format.js";
 import { communityDot, leaningBase, weakMark } from "./marks.js";
 import { communityMeasures, HELP } from "./measures.js";
 import { accountsOf, nameOf, wordsOf } from "./names.js";
@@ -60,9 +60,15 @@ function ofComposition(column) {
     read: (row) => compositionOf(row, column).commonest?.share ?? null,
     cell(row) {
       const composition = compositionOf(row, column);
-      const { commonest } = composition;
-      const text = commonest && `${percent(commonest.share)} ${commonest.label}`;
-      return commonest ? [compositionBar(composition), element("small", {}, text)] : "–";
+      const { commonest, known } = composition;
+      if (!commonest) {
+        return "–";
+      }
+      const base = element("small", {}, `of ${compact(known)}`);
+      return [
+        element("div", {}, compositionBar(composition), base),
+        element("small", {}, `${percent(commonest.share)} ${commonest.label}`),
+      ];
     },
   };
 }

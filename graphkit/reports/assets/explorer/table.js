@@ -12,7 +12,10 @@ let rows = [];
 
 /** Missing values come last, either way. */
 function sortedRows() {
-  const { read } = columns.find(({ key }) => key === state.sort) ?? columns[0];
+  const { read } = columns.find(({ key }) => key === state.sort) ?? {};
+  if (!read) {
+    return state.resolution.rows;
+  }
   const direction = state.descending ? -1 : 1;
   const valued = state.resolution.rows.map((row) => ({ row, value: read(row) }));
   valued.sort(({ value: a }, { value: b }) => {
