@@ -7,15 +7,17 @@ from typing import Any
 
 from graphkit.api import public
 from graphkit.audit.analyses import run_analyses
-from graphkit.audit.inputs import read_tables
+from graphkit.audit.inputs import find_tables, read_tables, scoring_models
 from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
 from graphkit.reports.audit import audit_report
 from graphkit.reports.report import Report, check_folder
+from graphkit.simulate.mark import any_is_simulated
 from graphkit.study import Study
 from graphkit.views.audited import labels_of_sample
+from graphkit.views.origin import Origin, origin_of
 
 
 @public(AuditOptions)
@@ -26,6 +28,11 @@ def audit_feed(
     *,
     by: str | None = None,
     labelling: str | None = None,
+    names: Any = None,
+    control: str | None = None,
+    feed: str | None = None,
+    top: int | None = None,
+    repeats: bool = False,
     from_: str | date | None = None,
     to: str | date | None = None,
     windows: str = "given",
@@ -36,6 +43,7 @@ def audit_feed(
     toxic_from: float = 0.5,
     leaning_range: Sequence[float] | None = None,
     drop_unlisted: bool = False,
+    trust_supply: bool = False,
     seed: int = 0,
     ids: str | None = None,
     dates: str | None = None,
@@ -55,7 +63,24 @@ def audit_feed(
         known = (study if isinstance(study, Study) else Study(study)).label_table()
     elif labelling:
         raise InputError("A labelling is one of a study's. Give it as --study.")
-    sample = Sample(read_tables(tables, options), options)
-    labels = Labels() if known is None else labels_of_sample(known, sample, options.labelling)
-    found = run_analyses(sample, labels, options)
-    return audit_report(found, None if known is None else known.provenance).write(out)
+    elif names is not None:
+        raise InputError("--names is for a study's communities. Give it as --study.")
+    sources = find_tables(tables)
+    sample = Sample(read_tables(sources, options), options)
+    labels = Labels() if known is None else labels_of_sample(known, sample, options)
+
+    files = {
+        name: Path(source).expanduser()
+        for name, source in sources.items()
+        if isinstance(source, str | Path)
+    }
+    report = audit_report(
+        run_analyses(sample, labels, options),
+        study=None if known is None else known.provenance,
+        models=scoring_models(files["posts"]) if "posts" in files else {},
+    )
+    name = "given in Python" if isinstance(tables, Mapping) else Path(tables).resolve().name
+    report.origins = [Origin(name, any_is_simulated(files.values()), "Tables")]
+    if known is not None:
+        report.origins.append(origin_of(*(view.chain for view in known.views)))
+    return report.write(out)

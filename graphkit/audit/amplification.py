@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from graphkit.arrays import Array
-from graphkit.audit.estimator import Estimate, estimate
+from graphkit.audit.estimator import Estimate, estimate_group
 from graphkit.audit.feed import Feed, Group
 from graphkit.audit.groupings import Grouping
 from graphkit.audit.paper import Bootstrap
@@ -36,6 +36,7 @@ _COLUMNS = [
     "high",
     "note",
 ]
+_OF_CONTROL = ["feed_pct", "control_pct", "control_observed", "control_expected"]
 _DIFFERENCES = [
     "analysis",
     "group",
@@ -48,7 +49,7 @@ _DIFFERENCES = [
     "p_adjusted",
     "note",
 ]
-_MOST_COMPARED = 12  # segments, for every two to be compared
+MOST_COMPARED = 12  # segments, for every two to be compared
 
 Measure = Callable[[Group, Array | None], tuple[Estimate, dict[str, Any]]]
 
@@ -57,8 +58,7 @@ def _measure(feed: Feed, options: AuditOptions) -> Measure:
     paper = Bootstrap(feed, options.seed) if options.method == "paper" else None
 
     def measure(group: Group, published: Array | None) -> tuple[Estimate, dict[str, Any]]:
-        published = group.published(feed) if published is None else published
-        found = estimate(feed, published, group.seen(feed))
+        found = estimate_group(feed, group, published)
         row = found.row()
         if paper:
             row |= {"amplification_pct": row["mean_of_ratios_pct"], **paper.test(group)}
@@ -93,20 +93,24 @@ def amplification_tables(
             parts = list(segments) if grouping.by_segment else []
             if grouping.by_period:
                 parts.extend(periods)
+            compared = parts if len(parts) <= MOST_COMPARED else []
             for level, group in grouping:
                 where, found = {"analysis": grouping.analysis, **level._asdict()}, {}
                 for name in (ALL, *parts):
                     found[name], row = measures[name](group, None)
                     rows.append({**where, "segment": name, **row})
-                for first, second in combinations(parts * (len(parts) <= _MOST_COMPARED), 2):
-                    ratio = found[second].ratio.over(found[first].ratio)
+                for first, second in combinations(compared, 2):
+                    ratio = found[second].tested.over(found[first].tested)
                     pair = {"segment": second, "against": first, **ratio.test()}
                     differences.append({**where, **pair, "difference_pct": 100 * (ratio.value - 1)})
                 if grouping.by_period:
                     spread.append(_by_participant(feed, found[ALL], participants, where))
             advance((done + 1) / len(groupings))
 
-    table = adjusted(pd.DataFrame(rows, columns=_COLUMNS), ["analysis"])
+    columns = [*_COLUMNS, *_OF_CONTROL] if feed.control else [*_COLUMNS]
+    if any(row["name"] for row in rows):
+        columns.append("name")
+    table = adjusted(pd.DataFrame(rows, columns=columns), ["analysis"])
     rank = {name: table[name].factorize()[0] for name in ("segment", "analysis")}
     tables = {"amplification": table.iloc[np.lexsort(list(rank.values()))].reset_index(drop=True)}
     if differences:
@@ -174,10 +178,11 @@ def placebo_table(feed: Feed, groupings: Iterable[Grouping], options: AuditOptio
     found = table.assign(raw=table["p"] < LEVEL, any=table["p_adjusted"] < LEVEL)
     runs = found.groupby(["analysis", "run"], sort=False)["any"].any()
     by_analysis = found.groupby("analysis", sort=False)
-    return pd.DataFrame(
+    rates = pd.DataFrame(
         {
             "tests": by_analysis.size(),
             "false_positive_rate": by_analysis["raw"].mean(),
             "feeds_with_an_adjusted_finding": runs.groupby("analysis", sort=False).mean(),
         }
-    ).reset_index()
+    ).reindex(pd.Index(dict.fromkeys(name for name, _, _ in groups), name="analysis"))
+    return rates.fillna({"tests": 0}).astype({"tests": int}).reset_index()

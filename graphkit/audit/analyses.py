@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from graphkit.audit.amplification import ALL, amplification_tables, placebo_table
+from graphkit.audit.amplification import ALL, MOST_COMPARED, amplification_tables, placebo_table
 from graphkit.audit.coverage import coverage
 from graphkit.audit.groupings import Grouping
 from graphkit.audit.inequality import inequality
@@ -27,6 +27,9 @@ class Audit:
     labels: Labels
     tables: dict[str, pd.DataFrame]  # by the names of their files; the columns given decide which
     split: str | None  # where the second period starts, if periods were compared
+    sample: Sample
+    groupings: list[Grouping]
+    personal_segments: frozenset[str]  # of one participant
 
 
 def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit:
@@ -41,6 +44,8 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit
     members, periods = _segments(sample), {}
     if not members and not options.by:
         skipped.append(("segments", "there is no column segment in participants"))
+    if len(members) > MOST_COMPARED:
+        skipped.append(("differences", f"there are more than {MOST_COMPARED} segments to compare"))
     if any(grouping.by_period for grouping in groupings):
         if sample.dates and sample.dates[0] < sample.split <= sample.dates[1]:
             start, middle, end = sample.period_bounds
@@ -78,7 +83,8 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit
     }
     compared = "period 1" in set(tables["amplification"]["segment"])
     split = str(sample.split.astype("datetime64[s]")) if compared else None
-    return Audit(options, labels, tables, split)
+    alone = frozenset(name for name, member in members.items() if member.sum() == 1)
+    return Audit(options, labels, tables, split, sample, groupings, alone)
 
 
 def _segments(sample: Sample) -> dict[str, np.ndarray]:

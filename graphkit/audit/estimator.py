@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from graphkit.arrays import Array
-from graphkit.audit.feed import Feed
+from graphkit.audit.feed import Feed, Group
 
 _NOTHING = 1e-9  # relative to a sum that it is left of
 
@@ -19,6 +19,7 @@ class Ratio:
     # R_without / R - 1, for each participant, each author and each pair that is left out:
     changes: tuple[Array, ...] = ()
     effective: float = 0  # participants or authors, whichever are fewer
+    least_variance: float = 0
 
     @property
     def variances(self) -> list[float]:
@@ -27,7 +28,8 @@ class Ratio:
     @property
     def se(self) -> float:
         participants, authors, pairs = self.variances
-        return float(np.sqrt(max(participants + authors - pairs, participants, authors)))
+        both = participants + authors - pairs
+        return float(np.sqrt(max(both, participants, authors, self.least_variance)))
 
     @property
     def df(self) -> float:
@@ -39,7 +41,8 @@ class Ratio:
         if self.note or other.note:
             return Ratio(value, self.note or other.note)
         changes = tuple(map(np.subtract, self.changes, other.changes))
-        return Ratio(value, None, changes, min(self.effective, other.effective))
+        effective = min(self.effective, other.effective)
+        return Ratio(value, None, changes, effective, self.least_variance + other.least_variance)
 
     def test(self) -> dict[str, Any]:
         """The 95% interval, in per cent, and p."""
@@ -58,23 +61,51 @@ class Estimate:
     observed: Array  # by participant
     expected: Array
     authors: int
-    ratio: Ratio
+    ratio: Ratio  # against the supply
+    control: "Estimate | None" = None
+
+    @property
+    def tested(self) -> Ratio:
+        """Against the control feed, if there is one."""
+        if self.control is None:
+            return self.ratio
+        base = self.control.ratio
+        if base.note:
+            base = replace(base, note=f"{base.note}, in the control feed")
+        return self.ratio.over(base)
 
     def row(self) -> dict[str, Any]:
         exposed = self.expected > 0
         ratios = self.observed[exposed] / self.expected[exposed]
-        return {
+        row = {
             "observed": int(self.observed.sum()),
             "expected": self.expected.sum(),
             "participants": len(ratios),
             "authors": self.authors,
-            "amplification_pct": 100 * (self.ratio.value - 1),
+            "amplification_pct": 100 * (self.tested.value - 1),
             "mean_of_ratios_pct": 100 * (ratios.mean() - 1) if len(ratios) else np.nan,
-            **self.ratio.test(),
+            **self.tested.test(),
         }
+        if self.control:
+            row |= {
+                "feed_pct": 100 * (self.ratio.value - 1),
+                "control_pct": 100 * (self.control.ratio.value - 1),
+                "control_observed": int(self.control.observed.sum()),
+                "control_expected": self.control.expected.sum(),
+            }
+        return row
 
 
-def estimate(feed: Feed, published: Array, seen: Array) -> Estimate:
+def estimate_group(feed: Feed, group: Group, published: Array | None = None) -> Estimate:
+    """In the feed and in its control. `published` is the group's, if that is already known."""
+    published = group.published(feed) if published is None else published
+    found = estimate(feed, published, group.seen(feed), group.fixed_author)
+    if feed.control is None:
+        return found
+    return replace(found, control=estimate_group(feed.control, group, published))
+
+
+def estimate(feed: Feed, published: Array, seen: Array, fixed_author: bool = False) -> Estimate:
     """`published` and `seen` count the group's posts, for each pair."""
     rate, rate_without = feed.rates
     shares = rate * published
@@ -91,8 +122,12 @@ def estimate(feed: Feed, published: Array, seen: Array) -> Estimate:
         return result(note="no estimate: none of these posts could have been seen")
     if not total_observed:
         return result(note="no interval: none of these posts was seen")
-    if authors == 1 or np.count_nonzero(expected) == 1:
-        return result(note=f"no interval: one {'author' if authors == 1 else 'participant'}")
+    if np.count_nonzero(expected) == 1:
+        return result(note="no interval: one participant")
+    if fixed_author:
+        return Estimate(observed, expected, authors, _of_fixed_author(feed, observed, expected))
+    if authors == 1:
+        return result(note="no interval: one author")
 
     # Leaving a pair out also changes its participant's rate, and so all that is expected of them.
     others = feed.by_participant(published)[feed.participant] - published
@@ -109,3 +144,18 @@ def estimate(feed: Feed, published: Array, seen: Array) -> Estimate:
         changes.append((total_observed - less_observed) / (left * ratio.value) - 1)
     effective = total_expected**2 / max(np.square(each).sum() for each in (expected, author_shares))
     return result(changes=tuple(changes), effective=effective)
+
+
+def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
+    """Only participants are sampled.
+
+    A few of them often agree by chance, so the variance is at least what counts of this size
+    have, among participants who differ as much as they do over all the feed's authors.
+    """
+    total_observed, total_expected = observed.sum(), expected.sum()
+    value = total_observed / total_expected
+    changes = (total_observed - observed) / ((total_expected - expected) * value) - 1
+    effective = total_expected**2 / np.square(expected).sum()
+    chance, taste = feed.dispersion
+    least = chance / min(total_observed, total_expected) + taste / effective
+    return Ratio(value, None, (changes, np.empty(0), np.empty(0)), effective, least)

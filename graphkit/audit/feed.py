@@ -25,6 +25,8 @@ class Feed:
     # Of each distinct impression:
     seen_pair: Array
     seen_post: Array
+    views: Array | None = None  # how often it was seen, where repeats count
+    control: "Feed | None" = None  # another feed of the same supply
 
     @cached_property
     def published(self) -> Array:
@@ -32,7 +34,11 @@ class Feed:
 
     @cached_property
     def seen(self) -> Array:
-        return np.bincount(self.seen_pair, minlength=len(self.first)).astype(float)
+        return self.seen_among(slice(None))
+
+    def seen_among(self, impressions: Array | slice) -> Array:
+        views = None if self.views is None else self.views[impressions]
+        return np.bincount(self.seen_pair[impressions], views, len(self.first)).astype(float)
 
     def by_participant(self, of_pairs: Array) -> Array:
         return np.bincount(self.participant, of_pairs, self.participants)
@@ -50,6 +56,25 @@ class Feed:
         return seen / np.maximum(published, 1), without
 
     @cached_property
+    def dispersion(self) -> tuple[float, float]:
+        """a and b, where a pair's count of mean m has the variance a m + b m².
+
+        a is 1 unless repeats count. b is how much participants differ over an author: DerSimonian
+        and Laird's estimate, pooled over the authors.
+        """
+        chance = 1.0
+        if self.views is not None and len(self.views):
+            chance = float(np.average(self.views, weights=self.views))
+        expected = self.rates[0] * self.published
+        pairs = (expected > 0) & (self.by_author(self.seen)[self.author] > 0)
+        authors = self.author[pairs]
+        weights = expected[pairs] / self.by_author(expected)[authors]
+        means = weights * self.by_author(self.seen)[authors]
+        excess = np.sum(np.square(self.seen[pairs] - means) / means - chance * (1 - weights))
+        scale = np.sum(means * (1 - weights))
+        return chance, max(0.0, excess / scale) if scale > 0 else 0.0
+
+    @cached_property
     def pair_starts(self) -> Array:
         return np.searchsorted(self.participant, np.arange(self.participants + 1))
 
@@ -58,16 +83,26 @@ class Feed:
         first = np.clip(first, self.first, self.stop)
         stop = np.clip(stop, first, self.stop)
         kept = (first[self.seen_pair] <= self.seen_post) & (self.seen_post < stop[self.seen_pair])
-        pairs, posts = self.seen_pair[kept], self.seen_post[kept]
-        return replace(self, first=first, stop=stop, seen_pair=pairs, seen_post=posts)
+        return replace(
+            self,
+            first=first,
+            stop=stop,
+            seen_pair=self.seen_pair[kept],
+            seen_post=self.seen_post[kept],
+            views=None if self.views is None else self.views[kept],
+            control=self.control and self.control.within(first, stop),
+        )
 
     def among(self, participants: Array) -> "Feed":
         return self.within(self.first, np.where(participants[self.participant], self.stop, 0))
 
     def neutral(self, random: np.random.Generator) -> "Feed":
-        """Each participant sees as many posts as before, drawn evenly without replacement."""
-        line = offsets(self.stop - self.first)
-        starts, counts = line[self.pair_starts], self.by_participant(self.seen).astype(int)
+        """Each participant sees as many posts as before, drawn evenly without replacement.
+
+        Their repeats fall on the new posts at random.
+        """
+        line, viewers = offsets(self.stop - self.first), self.participant[self.seen_pair]
+        starts, counts = line[self.pair_starts], np.bincount(viewers, minlength=self.participants)
         draws = np.concatenate(
             [
                 start + np.sort(random.choice(stop - start, count, replace=False, shuffle=False))
@@ -75,12 +110,22 @@ class Feed:
             ]
         )
         pairs = np.searchsorted(line, draws, side="right") - 1
-        return replace(self, seen_pair=pairs, seen_post=self.first[pairs] + draws - line[pairs])
+        views = self.views
+        if views is not None:
+            views = views[np.argsort(viewers + random.random(len(viewers)))]
+        return replace(
+            self,
+            seen_pair=pairs,
+            seen_post=self.first[pairs] + draws - line[pairs],
+            views=views,
+            control=self.control and self.control.neutral(random),
+        )
 
 
 class Group(NamedTuple):
     member: Array  # whether each pair, or each post, belongs
     of_posts: bool = False
+    fixed_author: bool = False  # one author is then the question, and no sample of authors
 
     def published(self, feed: Feed) -> Array:
         if not self.of_posts:
@@ -92,5 +137,4 @@ class Group(NamedTuple):
     def seen(self, feed: Feed) -> Array:
         if not self.of_posts:
             return feed.seen * self.member
-        pairs = feed.seen_pair[self.member[feed.seen_post]]
-        return np.bincount(pairs, minlength=len(feed.first)).astype(float)
+        return feed.seen_among(self.member[feed.seen_post])

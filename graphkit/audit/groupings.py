@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.audit.feed import Feed, Group
 
-UNKNOWN = "unknown"
+UNKNOWN, OTHERS = "unknown", "(all others)"
+SEVERAL = -1
 _MOST_LEVELS = 12  # of a number, for each to be a group of its own
 _MOST_CATEGORIES = 1000
 
@@ -20,6 +21,7 @@ class Level(NamedTuple):
     group: str
     low: float = np.nan  # the range of a number in the group
     high: float = np.nan
+    name: str | None = None  # the user's own, for a community
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,15 @@ class Grouping:
     of_posts: bool = False
     by_segment: bool = False
     by_period: bool = False
+    authors: frozenset[str] = frozenset()  # the groups that each stand for one author
+    personal: frozenset[str] = frozenset()  # those whose label would name a participant
+    study_column: str | None = None  # the study's labels that it is made of
+    threshold: float | None = None  # the score that parts its groups
 
     def __iter__(self) -> Iterator[tuple[Level, Group]]:
         for number, level in enumerate(self.levels):
             if (member := self.member(number)).any() or level.group != UNKNOWN:
-                yield level, Group(member, self.of_posts)
+                yield level, Group(member, self.of_posts, level.group in self.authors)
 
 
 class Classes(NamedTuple):
@@ -43,13 +49,30 @@ class Classes(NamedTuple):
     codes: Array
     levels: list[Level]
 
-    def grouping(self, analysis: str, owners: Array | None = None, **kind: bool) -> Grouping:
+    def grouping(self, analysis: str, owners: Array | None = None, **kind: Any) -> Grouping:
         """`owners` are the pairs' authors, where the codes are authors'."""
         codes = (self.codes if owners is None else self.codes[owners]).astype(np.int16)
         taken = {level.group for level in self.levels}
         levels = [*self.levels, Level("(missing)" if UNKNOWN in taken else UNKNOWN)]
         levels = levels if (codes == len(self.levels)).any() else self.levels
         return Grouping(analysis, levels, lambda number: codes == number, **kind)
+
+    def sole_owners(self, owners: Array) -> Array:
+        """For each level, the one owner of all its members, or SEVERAL."""
+        any_owner = np.full(len(self.levels) + 1, SEVERAL)
+        any_owner[self.codes] = owners
+        any_owner[self.codes[any_owner[self.codes] != owners]] = SEVERAL
+        return any_owner[:-1]
+
+    def one_author_each(self, authors: Array) -> set[str]:
+        """The groups, if the labels are only names of these `authors`: one for each."""
+        owners = {
+            level.group: owner
+            for level, owner in zip(self.levels, self.sole_owners(authors), strict=True)
+            if level.group != OTHERS
+        }
+        distinct = set(owners.values()) - {SEVERAL}
+        return set(owners) if len(distinct) == len(owners) else set()
 
 
 def _span(low: float, high: float) -> str:
@@ -81,7 +104,7 @@ def categories(labels: pa.Array) -> Classes:
     names = counts.field("values").take(commonest).sort()
     levels = [Level(str(name)) for name in names.to_pylist()]
     if len(counts) > len(names):
-        levels.append(Level("(all others)"))
+        levels.append(Level(OTHERS))
     codes = pc.index_in(labels, names).fill_null(len(names)).to_numpy()
     return Classes(np.where(labels.is_valid(), codes, len(levels)), levels)
 

@@ -1,5 +1,6 @@
 """Finding and reading the audit's tables, with a ledger of the rows that are left out."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,15 @@ from graphkit.errors import InputError
 from graphkit.graph import ids
 from graphkit.options.analyses import AuditOptions
 from graphkit.options.base import check_names
+from graphkit.store.files import load_json
 from graphkit.tables.columns import plain_name
 from graphkit.tables.named import read_table
-from graphkit.tables.sources import is_table
+from graphkit.tables.sources import is_parquet, is_table, open_parquet
 from graphkit.tables.table import Table
 from graphkit.tables.values import as_handles
 
 BLANK = -1
+USED = "used"
 ENGAGEMENTS = ("likes", "retweets", "replies", "quotes")
 COUNTS = ("followers", "published", "views", *ENGAGEMENTS)
 
@@ -31,7 +34,10 @@ _RETWEET = {"is_retweet": "isrt isrepost retweet"}
 _TIME = "timestamp datetime date time"
 _COLUMNS = {  # required, and optional
     "friends": (_PARTICIPANT | _AUTHOR, {"fetched": "isfetched"}),
-    "impressions": (_PARTICIPANT | _POST | _AUTHOR, _RETWEET | {"seen_at": _TIME}),
+    "impressions": (
+        _PARTICIPANT | _POST | _AUTHOR,
+        _RETWEET | {"seen_at": _TIME, "feed": "", "position": "rank"},
+    ),
     "posts": (
         _POST | _AUTHOR,
         _RETWEET
@@ -67,13 +73,17 @@ _COLUMNS = {  # required, and optional
 }
 
 
-def read_tables(source: Any, options: AuditOptions) -> dict[str, Table]:
+def find_tables(source: Any) -> Mapping[str, Any]:
     """From a folder, or from data frames and files by the tables' names."""
     found = source if isinstance(source, Mapping) else _find_files(Path(source).expanduser())
     check_names(found, _COLUMNS, "a table of the audit")
     for name in ("friends", "impressions"):
         if name not in found:
             raise InputError(f"The audit needs a table named {name}, such as {name}.csv.")
+    return found
+
+
+def read_tables(found: Mapping[str, Any], options: AuditOptions) -> dict[str, Table]:
     by = (options.by or "").casefold()
 
     def read(name: str) -> Table:
@@ -107,6 +117,16 @@ def _find_files(folder: Path) -> dict[str, Path]:
         if name in _COLUMNS and is_table(path) and found.setdefault(name, path) != path:
             raise InputError(f"{found[name]} and {path} are both the table {name}. Keep one.")
     return found
+
+
+def scoring_models(posts: Path) -> dict[str, Any]:
+    """The model of each column that `score` added to this file, if it wrote the file."""
+    record = posts.with_name(f"{posts.name}.provenance.json")
+    if is_parquet(posts):
+        found = json.loads((open_parquet(posts).metadata.metadata or {}).get(b"graphkit", "{}"))
+    else:
+        found = load_json(record) if record.exists() else {}
+    return {kind: found[kind] for kind in ("toxicity", "sentiment") if kind in found}
 
 
 def number_ids(
@@ -170,6 +190,6 @@ class Ledger:
             for name, kept in self.kept.items()
             for entry in (
                 *(each for each in self._entries if each[0] == name and each[2]),
-                (name, "used", int(kept.sum())),
+                (name, USED, int(kept.sum())),
             )
         ]

@@ -1,7 +1,7 @@
 """Which groupings the columns allow, and why the others are skipped."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.audit import groupings
-from graphkit.audit.groupings import Grouping
+from graphkit.audit.groupings import Classes, Grouping
 from graphkit.audit.inputs import ENGAGEMENTS
+from graphkit.audit.privacy import personal_groups
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
@@ -29,6 +30,9 @@ class Labels:
     label_columns: frozenset[str] = frozenset()  # of any method: their numbers are only names
     levels: dict[str, float] = field(default_factory=dict)  # of the audited method, by column
     level_title: str = ""
+    names: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and community
+    made_by: dict[str, tuple[str, str]] = field(default_factory=dict)  # a column's graph and stage
+    anchors: dict[str, float] = field(default_factory=dict)  # the leaning of each
     ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
 
 
@@ -44,8 +48,7 @@ def author_leaning(sample: Sample, labels: Labels) -> Array | None:
 def every_grouping(
     sample: Sample, labels: Labels, options: AuditOptions
 ) -> Iterator[Grouping | Skipped]:
-    feed = sample.feed
-    friends = feed.by_author(np.ones(len(feed.author))) > 0
+    feed, friends = sample.feed, _friends(sample)
     for analysis, column in (("followers", "followers"), ("activity", "posts_per_week")):
         if sample.has("accounts", column):
             values = sample.values("accounts", column)
@@ -59,9 +62,26 @@ def every_grouping(
     elif np.isnan(leaning[feed.author]).all():
         yield "leaning", "no fetched friend has a leaning"
     else:
-        yield groupings.leaning_windows(leaning[feed.author], labels.circular)
+        windows = groupings.leaning_windows(leaning[feed.author], labels.circular)
+        yield replace(windows, study_column="leaning" if "leaning" in labels.authors else None)
     yield from _communities(sample, labels)
+    for column in labels.names:
+        classes = _by_label(sample, labels, column)
+        yield classes.grouping(f"by_{column}", feed.author, study_column=column)
     yield from _of_posts(sample, options)
+
+
+def _friends(sample: Sample) -> Array:
+    """Whether each author is somebody's fetched friend."""
+    return np.bincount(sample.feed.author, minlength=sample.feed.authors) > 0
+
+
+def _by_label(sample: Sample, labels: Labels, column: str) -> Classes:
+    values, names = labels.authors[column], labels.names.get(column, {})
+    if column in labels.label_columns:
+        values = pa.array(values, from_pandas=True).cast(pa.int32())
+    codes, levels = groupings.by_value(values, _friends(sample))
+    return Classes(codes, [level._replace(name=names.get(level.group)) for level in levels])
 
 
 def _communities(sample: Sample, labels: Labels) -> Iterator[Grouping | Skipped]:
@@ -75,7 +95,7 @@ def _communities(sample: Sample, labels: Labels) -> Iterator[Grouping | Skipped]
     else:
         for name in columns:
             ends = labels.participants[name], labels.authors[name]
-            yield groupings.same_community(sample.feed, *ends).grouping(name)
+            yield groupings.same_community(sample.feed, *ends).grouping(name, study_column=name)
 
 
 def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skipped]:
@@ -83,9 +103,10 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
         if not sample.has("posts", name):
             yield name, f"there is no column {name} in posts; `graphkit score` adds it"
             continue
-        values = sample.values("posts", name)
+        values, threshold = sample.values("posts", name), None
         if isinstance(values, np.ndarray) and name == "toxicity":
-            classes = groupings.toxicity(values, options.toxic_from)
+            threshold = options.toxic_from
+            classes = groupings.toxicity(values, threshold)
         elif isinstance(values, np.ndarray):
             classes = groupings.by_value(values)
         elif name == "toxicity" and set(values.unique().to_pylist()) <= {"true", "false", None}:
@@ -93,7 +114,7 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
             classes = groupings.toxicity(flags, 0.5)
         else:
             classes = groupings.categories(pc.utf8_lower(values))
-        yield classes.grouping(name, of_posts=True, by_period=True)
+        yield classes.grouping(name, of_posts=True, by_period=True, threshold=threshold)
 
     views = sample.values("posts", "views") if sample.has("posts", "views") else None
     for kind in ENGAGEMENTS:
@@ -116,23 +137,39 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
         found = {"friends": "author"}
     if len(found) > 1:
         raise InputError(f"Say which: --by {' or '.join(f'{t}.{c}' for t, c in found.items())}.")
-    feed = sample.feed
-    friends = feed.by_author(np.ones(len(feed.author))) > 0
     if not found and wanted in labels.authors:
-        values = labels.authors[wanted]
-        if wanted in labels.label_columns:
-            values = pa.array(values, from_pandas=True).cast(pa.int32())
-        return groupings.by_value(values, friends).grouping(wanted, feed.author, by_segment=True)
+        classes = _by_label(sample, labels, wanted)
+        return classes.grouping(wanted, sample.feed.author, by_segment=True, study_column=wanted)
     if not found:
         has = "; ".join(f"{name} has {listed(table.header)}" for name, table in tables.items())
         raise InputError(f"There is no column {wanted!r} to group accounts or posts by: {has}.")
 
     ((table, column),) = found.items()
-    values = (
-        sample.column(table, "text", column)
-        if column in ("author", "post")
-        else sample.values(table, column)
+    if column == "author":
+        table = "accounts"  # an author is one group, however the tables spell them
+    classes = _by_column(sample, table, column)
+    authors = sample.post_authors() if table == "posts" else sample.feed.author
+    named = all(np.isnan(level.low) for level in classes.levels)
+    return classes.grouping(
+        column,
+        of_posts=table == "posts",
+        by_segment=True,
+        authors=frozenset(classes.one_author_each(authors) if named else ()),
+        personal=frozenset(personal_groups(sample, classes, table, authors)),
     )
+
+
+def _by_column(sample: Sample, table: str, column: str) -> Classes:
+    """The classes of the ordered posts, or else of the pairs."""
+    feed = sample.feed
+    if column == "author":
+        return groupings.categories(sample.author_ids.cast(pa.large_string()).take(feed.author))
+    if column == "participant":
+        ids = sample.participant_ids.cast(pa.large_string())
+        return groupings.categories(ids.take(feed.participant))
+    if column == "post":
+        return groupings.categories(sample.column(table, "text", column))
     if table == "accounts":
-        return groupings.by_value(values, friends).grouping(column, feed.author, by_segment=True)
-    return groupings.by_value(values).grouping(column, of_posts=table == "posts", by_segment=True)
+        codes, levels = groupings.by_value(sample.values(table, column), _friends(sample))
+        return Classes(codes[feed.author], levels)
+    return groupings.by_value(sample.values(table, column))

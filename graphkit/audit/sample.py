@@ -1,7 +1,7 @@
-"""From the audit's tables to a `Feed`: which friends, posts and impressions count."""
+"""What participants saw of the supply: which impressions count, as a `Feed`."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,215 +9,42 @@ import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
-from graphkit.audit.inputs import BLANK, COUNTS, Ledger, number_ids
-from graphkit.audit.windows import EARLIEST, LATEST, observation_windows
+from graphkit.audit.impressions import choose_feeds, keep_top
+from graphkit.audit.inputs import BLANK
+from graphkit.audit.reach import Reach, count_reach, refuse_if_drawn_from_impressions
+from graphkit.audit.supply import ROWS_SHOWN, Supply, extent
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
-from graphkit.tables.table import NO_ROW, Table, at_rows
-from graphkit.tables.times import moment
-
-_ROWS_SHOWN = 5
+from graphkit.tables.table import NO_ROW, Table
 
 
-class Sample:
-    """Participants, authors and posts are numbered over all the tables."""
-
+class Sample(Supply):
     def __init__(self, tables: Mapping[str, Table], options: AuditOptions):
-        self.tables, self._options, self.ledger = tables, options, Ledger(tables)
-        self.participant_ids, self._participants = number_ids(tables, "participant", options.ids)
-        self.author_ids, self._authors = number_ids(tables, "author", options.ids)
-        self._post_ids, self._posts = number_ids(tables, "post", options.ids)
-        for numbers in (self._participants, self._authors, self._posts):
-            for name, each in numbers.items():
-                self.ledger.drop(name, "an id is blank", each == BLANK)
-        self._rows = {
-            "accounts": self._describing("accounts", "author", self._authors, len(self.author_ids)),
-            "participants": self._describing(
-                "participants", "participant", self._participants, len(self.participant_ids)
-            ),
-        }
+        super().__init__(tables, options)
+        impressions = tables["impressions"]
         self._seen_at = self._times("impressions", "seen_at")
-        self.windows = observation_windows(
-            tables.get("participants"),
-            self._rows["participants"],
-            tables["impressions"],
-            self._participants["impressions"],
-            options,
-        )
-        if self.windows.limited and not self.has("posts", "created_at"):
-            raise InputError("A window of time needs a table of posts, with created_at.")
+        self.feed_name, self._in_control = choose_feeds(impressions, self.ledger, options)
+        self.positions = keep_top(impressions, self.ledger, options.top) if options.top else None
 
-        self._refuse_two_authors()
-        self._choose_friends()
-        if "posts" in tables:
-            first, stop = self._order_posts()
-        else:
-            stop = self.values("accounts", "published")[self._pair_author]
-            first, stop = np.zeros(len(stop), np.int64), stop.astype(np.int64)
-        self.feed = Feed(
-            len(self.participant_ids),
-            len(self.author_ids),
-            self._pair_participant,
-            self._pair_author,
-            first,
-            stop,
-            *self._choose_impressions(first, stop),
-        )
-        if not len(self.feed.seen_pair):
-            reasons = [f"{n:,}: {why}" for t, why, n in self.ledger.entries() if t == "impressions"]
-            raise InputError(f"No impression is left to count ({'; '.join(reasons[:-1])}).")
-
-    def has(self, table: str, column: str) -> bool:
-        return column in self.tables.get(table, ())
-
-    def column(self, table: str, kind: str, *arguments: Any) -> Any:
-        """Read by the `Table` method `kind`, for each author, participant, pair or ordered post."""
-        return at_rows(getattr(self.tables[table], kind)(*arguments), self._rows[table])
-
-    def values(self, table: str, column: str) -> Any:
-        """Numbers or labels, as for `column`; those that the audit knows are checked."""
-        if column in COUNTS:
-            return self.column(table, "numbers", column, True)
-        source = self.tables[table]
-        if column == "posts_per_week":
-            values = source.numbers(column)
-            source.refuse(column, values < 0, "is negative. Leave an unknown one blank.")
-        else:
-            values = source.values(column, column in ("toxicity", "leaning"))
-        if column == "toxicity" and isinstance(values, np.ndarray):
-            source.refuse(column, values < 0, "is negative. Leave an unscored post blank.")
-            too_high = (values > 1) & (self._options.toxic_from < 1)
-            source.refuse(column, too_high, "is above 1. For another scale, set --toxic-from.")
-        return at_rows(values, self._rows[table])
-
-    def _describing(self, name: str, what: str, numbers: dict[str, Array], count: int) -> Array:
-        if name not in self.tables:
-            return np.full(count, NO_ROW)
-        elsewhere = np.zeros(count + 1, bool)  # the last is for BLANK
-        for other in numbers.keys() - {name}:
-            elsewhere[numbers[other]] = True
-        self.ledger.drop(name, f"the {what} is in no other table", ~elsewhere[numbers[name]])
-        if not self.ledger.kept[name].any():
-            ours, theirs = (self.tables[each].text(what)[0].as_py() for each in (name, "friends"))
-            raise InputError(
-                f"No {what} of {self.tables[name].name}, such as {ours!r}, is in the other tables, "
-                f"which have such as {theirs!r}."
-            )
-        self.ledger.drop_repeats(name, "a repeated row", numbers[name])
-        return self.tables[name].row_of_each(numbers[name], count, what)
-
-    def _times(self, table: str, column: str) -> Array:
-        if self.has(table, column):
-            return self.tables[table].times(column, self._options.dates)
-        return np.full(len(self.tables[table]), "NaT", "datetime64[us]")
-
-    def _flags(self, table: str, column: str, otherwise: Any) -> Array:
-        if not self.has(table, column):
-            return np.broadcast_to(otherwise, len(self.tables[table]))
-        flags = self.tables[table].flags(column)
-        return np.where(flags.is_valid(), flags.fill_null(False), otherwise)
-
-    def _pair_keys(self, table: str) -> Array:
-        return self._participants[table].astype(np.int64) << 32 | self._authors[table]
-
-    def _refuse_two_authors(self) -> None:
-        """A retweet may carry the original's id, so only originals are compared."""
-        self._retweets = {name: self._flags(name, "is_retweet", False) for name in self._posts}
-        rows = {name: self.ledger.kept[name] & ~self._retweets[name] for name in self._posts}
-        author_of = np.full(len(self._post_ids), BLANK, np.int32)
-        for name, posts in self._posts.items():
-            author_of[posts[rows[name]]] = self._authors[name][rows[name]]
-        disputed = np.unique(
-            np.concatenate(
-                [
-                    posts[rows[name] & (author_of[posts] != self._authors[name])]
-                    for name, posts in self._posts.items()
-                ]
-            )
-        )
-        if len(disputed):
-            lines = [f"{len(disputed):,} posts have more than one author. Among them:"]
-            for post in disputed[:_ROWS_SHOWN]:
-                for name, posts in self._posts.items():
-                    where = np.flatnonzero(rows[name] & (posts == post))
-                    authors, firsts = np.unique(self._authors[name][where], return_index=True)
-                    lines += [
-                        f"  {self.tables[name].locate(int(row))}: post {self._post_ids[post]} by "
-                        f"{self.author_ids[author]}"
-                        for author, row in zip(authors[:_ROWS_SHOWN], where[firsts], strict=False)
-                    ]
-            raise InputError("\n".join([*lines, "Mend them, or mark retweets in is_retweet."]))
-
-    def _choose_friends(self) -> None:
-        """Where `fetched` does not say, a friend is fetched if anything is known of their posts."""
-        counted = np.zeros(len(self.author_ids), bool)
-        if self.has("accounts", "published"):
-            published = self.values("accounts", "published")
-            counted = published == 0 if "posts" in self.tables else published >= 0
-        if "posts" in self.tables:
-            counted[self._authors["posts"][self.ledger.kept["posts"]]] = True
-        authors, keys = self._authors["friends"], self._pair_keys("friends")
-        fetched = self._flags("friends", "fetched", counted[authors])
-        if "posts" not in self.tables:
-            fetched = fetched & counted[authors]
-        valid = self.ledger.kept["friends"]
-        self._friend_keys = np.unique(keys[valid])
-        self.ledger.drop("friends", "the friend's posts were not fetched", ~fetched)
-        self.ledger.drop_repeats("friends", "a repeated row", keys)
-        rows = np.flatnonzero(self.ledger.kept["friends"])
-        self._rows["friends"] = rows = rows[np.argsort(keys[rows])]
-        self._keys = keys[rows]
-        if not len(rows):
-            raise InputError(
-                "No friend's posts are known. Do friends and posts spell authors in the same way?"
-            )
-        self._pair_participant, self._pair_author = self._keys >> 32, self._keys & 0xFFFFFFFF
-        self.friends = self._friend_keys >> 32, self._friend_keys & 0xFFFFFFFF
-        self.friend_fetched = np.isin(self._friend_keys, self._keys)
-
-    def _order_posts(self) -> tuple[Array, Array]:
-        """By author, and then by the stretch of time between any two ends of windows."""
-        ledger, authors, windows = self.ledger, self._authors["posts"], self.windows
-        self._created = created = self._times("posts", "created_at")
-        ledger.drop("posts", "a retweet", self._retweets["posts"])
-        ledger.drop_repeats("posts", "a repeated row", self._posts["posts"])
-        self._listed = np.flatnonzero(ledger.kept["posts"])
-        ledger.drop("posts", "not by a fetched friend", ~np.isin(authors, self._pair_author))
-        if windows.limited:
-            ledger.drop("posts", "no date", np.isnat(created))
-            outside = (created < windows.starts.min()) | (created >= windows.ends.max())
-            ledger.drop("posts", "outside every window", outside)
-        rows = np.flatnonzero(ledger.kept["posts"])
-
-        dated = created[rows][~np.isnat(created[rows])]
-        self.dates = (dated.min(), dated.max()) if len(dated) else None
-        self.split = self.dates[0] + (self.dates[1] - self.dates[0]) // 2 if self.dates else LATEST
-        if self._options.split:
-            self.split = moment(self._options.split, "--split")
-        marks = np.unique(np.concatenate([*windows, [EARLIEST, LATEST, self.split]]))
-
-        def key(author: Array, time: Any) -> Array:  # NaT sorts last
-            return author.astype(np.int64) << 32 | np.searchsorted(marks, time, side="right")
-
-        keys = key(authors[rows], created[rows])
-        order = np.argsort(keys, kind="stable")
-        self._rows["posts"], keys = rows[order], keys[order]
-
-        def place(time: Any) -> Array:
-            return np.searchsorted(keys, key(self._pair_author, time))
-
-        self.period_bounds = place(EARLIEST), place(self.split), place(LATEST)
-        if not windows.limited:
-            return place(EARLIEST), np.searchsorted(keys, (self._pair_author + 1) << 32)
-        return place(windows.starts[self._pair_participant]), place(
-            windows.ends[self._pair_participant]
-        )
+        pairs, places = self._choose_impressions(self._unseen.first, self._unseen.stop)
+        self.feed = self._feed(self.feed_name, ~self._in_control, pairs, places)
+        if options.control:
+            control = self._feed(options.control, self._in_control, pairs, places)
+            self.feed = replace(self.feed, control=control)
+        self.seen_dates = extent(self._seen_at[self.ledger.kept["impressions"]])
+        self.reach = self._count_reach()
+        if not options.trust_supply:
+            source = tables["posts"].name if "posts" in tables else "the column published"
+            refuse_if_drawn_from_impressions(self.reach, source)
 
     def _choose_impressions(self, first: Array, stop: Array) -> tuple[Array, Array]:
+        """Each row's pair and ordered post. The shares that it counts are the audited feed's."""
+
         def drop(reason: str, rows: Array) -> Array:
             return self.ledger.drop("impressions", reason, rows)
 
         viewers, posts = self._participants["impressions"], self._posts["impressions"]
+        kept, audited = self.ledger.kept["impressions"], ~self._in_control
         keys, retweets = self._pair_keys("impressions"), self._retweets["impressions"]
         drop("the participant has no friend list", ~np.isin(viewers, self.friends[0]))
         drop("seen outside the window", self.windows.exclude(viewers, self._seen_at))
@@ -229,9 +56,11 @@ class Sample:
             same_author = self._authors["posts"][row] == self._authors["impressions"]
             row = np.where(same_author, row, NO_ROW)
             retweets = retweets | ((row != NO_ROW) & self._retweets["posts"][row])
-        self.retweets_seen = int(drop("a retweet", retweets).sum())
-        twice = viewers.astype(np.int64) << 32 | posts
-        self.ledger.drop_repeats("impressions", "seen before by the participant", twice)
+        self.shown = int(np.sum(kept & audited))
+        self.retweets_seen = int(np.sum(drop("a retweet", retweets) & audited))
+        self._again = self._seen_before(viewers, posts)
+        if not self._options.repeats:
+            drop("seen before by the participant", self._again)
         not_a_friend = ~np.isin(keys, self._friend_keys)
         if self.has("participants", "account"):
             accounts = self.column("participants", "ids", "account", self._options.ids)
@@ -240,18 +69,16 @@ class Sample:
             )
             is_own = own.fill_null(BLANK).to_numpy()[viewers] == self._authors["impressions"]
             drop("the participant's own post", is_own & not_a_friend)
-        outside = drop("out of network: not by a friend", not_a_friend)
+        outside = drop("out of network: not by a friend", not_a_friend) & audited
         self.out_of_network = viewers[outside], self._authors["impressions"][outside]
-        self.in_network = np.bincount(
-            viewers[self.ledger.kept["impressions"]], minlength=len(self.participant_ids)
-        )
+        self.in_network = np.bincount(viewers[kept & audited], minlength=len(self.participant_ids))
+        self.countable = int(self.in_network.sum())
         pairs = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         drop("the friend's posts were not fetched", self._keys[pairs] != keys)
-        kept = self.ledger.kept["impressions"]
         if "posts" not in self.tables:
             self._refuse_excess(pairs, stop, "Mend `published`, or the impressions.")
             self.ages = np.empty(0)
-            return pairs[kept], np.zeros(kept.sum(), np.int64)
+            return pairs, np.zeros(len(pairs), np.int64)
 
         if not self._options.drop_unlisted:
             listed = np.bincount(self._authors["posts"][self._listed], None, len(self.author_ids))
@@ -264,19 +91,65 @@ class Sample:
         place_of = np.full(len(self.tables["posts"]), NO_ROW)
         place_of[self._rows["posts"]] = np.arange(len(self._rows["posts"]))
         places = place_of[row]
-        drop("published outside the window", (places < first[pairs]) | (places >= stop[pairs]))
-        ages = (self._seen_at[kept] - self._created[row[kept]]) / np.timedelta64(1, "h")
-        timed = (self._seen_at != self._seen_at.astype("datetime64[D]"))[kept]  # not a bare date
-        self.ages = ages[timed & ~np.isnan(ages)]
-        return pairs[kept], places[kept]
+        elsewhen = drop(
+            "published outside the window", (places < first[pairs]) | (places >= stop[pairs])
+        )
+        # Without a time of its own, such an impression is no part of the window at all.
+        self.countable -= int(np.sum(elsewhen & audited & np.isnat(self._seen_at)))
+        timed = self._seen_at != self._seen_at.astype("datetime64[D]")  # not a bare date
+        timed &= kept & audited
+        ages = (self._seen_at[timed] - self._created[row[timed]]) / np.timedelta64(1, "h")
+        self.ages = ages[~np.isnan(ages)]
+        return pairs, places
+
+    def _seen_before(self, viewers: Array, posts: Array) -> Array:
+        """Whether each row follows another of its participant, feed and post."""
+        self._sightings = (viewers.astype(np.int64) * 2 + self._in_control) << 32 | posts
+        rows = np.flatnonzero(self.ledger.kept["impressions"])
+        rows = rows[np.argsort(self._seen_at[rows], kind="stable")]
+        again = np.ones(len(posts), bool)
+        again[rows[np.unique(self._sightings[rows], return_index=True)[1]]] = False
+        return again
+
+    def _feed(self, name: str | None, own: Array, pairs: Array, places: Array) -> Feed:
+        rows = np.flatnonzero(own & self.ledger.kept["impressions"])
+        if not len(rows):
+            entries = self.ledger.entries()
+            reasons = [f"{n:,}: {why}" for table, why, n in entries if table == "impressions"]
+            where = f" in the feed {name!r}" if name else ""
+            raise InputError(f"No impression is left to count{where} ({'; '.join(reasons[:-1])}).")
+        _, firsts, views = np.unique(self._sightings[rows], return_index=True, return_counts=True)
+        return replace(
+            self._unseen,
+            seen_pair=pairs[rows[firsts]],
+            seen_post=places[rows[firsts]],
+            views=views if self._options.repeats else None,
+        )
+
+    def _count_reach(self) -> Reach:
+        """Every impression tells how the supply was collected, whether it counts or not."""
+        viewers, posts = self._participants["impressions"], self._posts["impressions"]
+        if "posts" in self.tables:
+            published = len(self._rows["posts"])
+            supplied = np.isin(posts, self._posts["posts"][self._rows["posts"]])
+        else:
+            published = self.values("accounts", "published")[np.unique(self._pair_author)].sum()
+            supplied = np.isin(self._authors["impressions"], self._pair_author)
+            supplied &= ~self._retweets["impressions"] & (posts != BLANK)
+        return count_reach(int(published), viewers[supplied], posts[supplied])
 
     def _refuse_excess(self, pairs: Array, published: Array, advice: str) -> None:
-        kept = self.ledger.kept["impressions"]
-        seen = np.bincount(pairs[kept], minlength=len(published))
+        kept = self.ledger.kept["impressions"] & ~self._again
+        seen = np.maximum(
+            *(
+                np.bincount(pairs[kept & feed], minlength=len(published))
+                for feed in (self._in_control, ~self._in_control)
+            )
+        )
         excess = np.flatnonzero(seen > published)
         if len(excess):
             lines = [f"In {len(excess):,} cases, more posts were seen than were published:"]
-            for pair in excess[:_ROWS_SHOWN]:
+            for pair in excess[:ROWS_SHOWN]:
                 row = np.flatnonzero(kept & (pairs == pair))[-1]
                 lines.append(
                     f"  {self.tables['impressions'].locate(int(row))}: participant "

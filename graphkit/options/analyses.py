@@ -150,6 +150,18 @@ class AuditOptions(ReadingOptions):
     labelling: str | None = method_option(
         "the method of the study's communities (default: hdbscan)"
     )
+    names: Any = _names()
+    control: str | None = option(
+        None,
+        str,
+        "compare with this feed of impressions.feed, such as a chronological one",
+        metavar="FEED",
+    )
+    feed: str | None = option(None, str, "the feed to audit, among several", metavar="FEED")
+    top: int | None = option(
+        None, int, "count only the first N places of the feed, by impressions.position", least=1
+    )
+    repeats: bool = option(False, bool, "count every view of a post, and not only the first")
     from_: str | None = option(None, str, "first day or moment of posts, in ISO", metavar="DATE")
     to: str | None = option(None, str, "last day or moment of posts, in ISO", metavar="DATE")
     windows: str = option(
@@ -183,6 +195,9 @@ class AuditOptions(ReadingOptions):
     )
     drop_unlisted: bool = option(
         False, bool, "go on where more of a friend's posts were seen than `posts` lists"
+    )
+    trust_supply: bool = option(
+        False, bool, "go on where nearly every published post was seen by somebody"
     )
     seed: int = seed_option()
     ids: str | None = ids_option()

@@ -1,97 +1,158 @@
 """The figures of the audit's report."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from graphkit.audit.amplification import ALL, LEVEL
-from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, short, styled
+from graphkit.audit.plan import Labels
+from graphkit.reports.labels import short, short_names
+from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, sheets, styled
 
 _MOST_GROUPS = 40
+_MOST_LINES_WITH_SEGMENTS = 16  # above this, each segment has a panel of its own
+_LINE_INCHES, _FRAME_INCHES, _SHEET_INCHES = 0.19, 0.9, 9.0
+
+Limits = tuple[float, float]
 
 
-def _points(axes: Any, x: Any, rows: pd.DataFrame, colour: str, label: str | None = None) -> None:
-    """Every estimate is drawn. One that stays significant after adjustment is filled."""
-    y, found = rows["amplification_pct"].to_numpy(), (rows["p_adjusted"] < LEVEL).to_numpy()
-    axes.vlines(x, rows["ci_low"], rows["ci_high"].clip(upper=1e6), colour, linewidth=1.2)
-    axes.scatter(x, y, 24, np.where(found, colour, "white"), edgecolors=colour, zorder=3)
-    if label:
-        axes.plot([], [], "o", color=colour, label=short(label))
+class _Panel(NamedTuple):
+    title: str
+    rows: pd.DataFrame  # a line for each
+    limits: Limits
 
 
-def _scale(axes: Any, rows: pd.DataFrame) -> None:
+def _points(axes: Any, places: Any, rows: pd.DataFrame, colour: str, upright: bool = True) -> None:
+    """One that stays significant after adjustment is filled, and an untested one is a cross."""
+    points = np.array([places, rows["amplification_pct"]], float)
+    bars = axes.vlines if upright else axes.hlines
+    bars(points[0], rows["ci_low"], rows["ci_high"].clip(upper=1e6), colour, linewidth=1.2)
+    points = points if upright else points[::-1]
+    tested = rows["p"].notna().to_numpy()
+    fills = np.where(rows["p_adjusted"][tested] < LEVEL, colour, "white")
+    axes.scatter(*points[:, tested], 24, facecolors=fills, edgecolors=colour, zorder=3)
+    axes.scatter(*points[:, ~tested], 24, color=colour, marker="x", linewidths=1.2, zorder=3)
+
+
+def _limits(rows: pd.DataFrame) -> Limits:
     """A few very wide intervals run off the panel, so as not to flatten the rest."""
-    axes.axhline(0, color=INK, linewidth=1)
-    axes.grid(axis="y")
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda value, _: f"{value:+,g}%" if value else "0")
-    )
     values = rows["amplification_pct"]
     low = np.nanmin([0, values.min(), rows["ci_low"].min()])
     high = np.nanmax([0, values.max(), min(rows["ci_high"].max(), 2 * max(values.max(), 0) + 60)])
     margin = 0.06 * max(high - low, 1)
-    axes.set_ylim(low - margin, high + margin)
+    return low - margin, high + margin
+
+
+def _scale(axes: Any, limits: Limits, upright: bool = True) -> None:
+    axis = axes.yaxis if upright else axes.xaxis
+    (axes.axhline if upright else axes.axvline)(0, color=INK, linewidth=1)
+    (axes.set_ylim if upright else axes.set_xlim)(limits)
+    axis.grid(True)
+    axis.set_major_locator(MaxNLocator(6 if upright else 5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:+,g}%" if value else "0"))
+
+
+def by_group(table: pd.DataFrame, titles: Mapping[str, str], measure: str) -> list[Figure]:
+    """Every segment of each analysis in `titles`, on as many sheets as that takes."""
+    planned = [
+        panel
+        for analysis, title in titles.items()
+        for panel in _plan_panels(table[table["analysis"] == analysis], short(title, 50))
+    ]
+    if not planned:
+        return []
+    height = _FRAME_INCHES + _LINE_INCHES * max(len(panel.rows) for panel in planned)
+    lots = sheets(planned, 2 * int(_SHEET_INCHES // height))
+    return [_group_sheet(lot, height, measure) for lot in lots]
+
+
+def _plan_panels(rows: pd.DataFrame, title: str) -> list[_Panel]:
+    overall = rows[(rows["segment"] == ALL) & rows["amplification_pct"].notna()]
+    groups = overall.nlargest(_MOST_GROUPS, "expected").sort_index()["group"]
+    if groups.empty:
+        return []
+    if len(groups) < len(overall):
+        title += f" (the {len(groups)} largest of {len(overall):,})"
+    rows = rows[rows["group"].isin(groups)]
+    labels = dict(zip(groups, short_names(groups, 24), strict=True))
+    rows = rows.assign(label=rows["group"].map(labels))
+    limits = _limits(rows)
+    if len(groups) < len(rows) <= _MOST_LINES_WITH_SEGMENTS:
+        rows = rows.iloc[np.argsort(rows["group"].factorize()[0], kind="stable")]
+        lines = short_names(rows["label"] + ": " + rows["segment"])
+        return [_Panel(title, rows.assign(label=lines), limits)]
+    return [
+        _Panel(title if segment == ALL else f"{title}: {name}", own, limits)
+        for segment, name, own in _segments(rows)
+    ]
+
+
+def _segments(rows: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    """Each segment, its name in a figure, and its rows."""
+    segments = rows["segment"].unique()
+    return [
+        (segment, name, rows[rows["segment"] == segment])
+        for segment, name in zip(segments, short_names(segments), strict=True)
+    ]
 
 
 @styled
-def by_group(table: pd.DataFrame, titles: Mapping[str, str], numbered: bool = False) -> Figure:
-    """A panel for each analysis in `titles`, and a colour for each segment."""
-    figure, axes = panels(len(titles), height=3.4)
-    for panel, (analysis, title) in zip(axes, titles.items(), strict=True):
-        rows = table[(table["analysis"] == analysis) & table["amplification_pct"].notna()]
-        overall = rows[rows["segment"] == ALL]
-        groups = overall.nlargest(_MOST_GROUPS, "expected").sort_index()["group"].tolist()
-        rows = rows[rows["group"].isin(groups)]
-        segments = rows["segment"].unique()[: len(SERIES)]
-        for number, segment in enumerate(segments):
-            own = rows[rows["segment"] == segment]
-            x = own["group"].map(groups.index) + 0.6 * ((number + 0.5) / len(segments) - 0.5)
-            _points(panel, x, own, SERIES[number], segment if len(segments) > 1 else None)
-        labels = [
-            short(g.partition(":")[0][:2].replace("un", "?") if numbered else g) for g in groups
-        ]
-        slanted = {"rotation": 40, "ha": "right"} if sum(map(len, labels)) > 40 else {}
-        panel.set_xticks(range(len(groups)), labels, **slanted)
-        panel.set_xlim(-0.6, len(groups) - 0.4)
-        some = " (largest groups)" if len(groups) < len(overall) else ""
-        panel.set_title(short(title, 50) + some)
-        _scale(panel, rows)
-    if len(segments) > 1:
-        figure.legend(*panel.get_legend_handles_labels(), loc="outside right upper")
-    axes[0].set_ylabel("amplification")
+def _group_sheet(planned: Sequence[_Panel], height: float, measure: str) -> Figure:
+    figure, axes = panels(len(planned), height=height)
+    for panel, (title, rows, limits) in zip(axes, planned, strict=True):
+        _points(panel, range(len(rows)), rows, SERIES[0], upright=False)
+        panel.set_yticks(range(len(rows)), rows["label"])
+        panel.set(title=title, xlabel=measure, ylim=(len(rows) - 0.4, -0.6))
+        _scale(panel, limits, upright=False)
+    return figure
+
+
+def by_leaning(rows: pd.DataFrame, labels: Labels, measure: str) -> list[Figure]:
+    """A panel for each segment, all on one scale."""
+    rows = rows[rows["low"].notna()]
+    rows = rows.assign(leaning=(rows["low"] + rows["high"]) / 2)
+    if labels.circular:  # the window where the ends meet is drawn at both
+        rows = pd.concat([rows, rows[np.isclose(rows["leaning"], -1)].assign(leaning=1.0)])
+    limits = _limits(rows)
+    return [_leaning_sheet(lot, limits, labels, measure) for lot in sheets(_segments(rows), 6)]
+
+
+@styled
+def _leaning_sheet(
+    segments: Sequence[tuple[str, str, pd.DataFrame]], limits: Limits, labels: Labels, measure: str
+) -> Figure:
+    figure, axes = panels(len(segments), height=2.9)
+    anchors = short_names(labels.anchors, 42 // max(len(labels.anchors), 3))
+    axis = "friends' leaning" + (", on a circle: -1 meets +1" if labels.circular else "")
+    for panel, (segment, name, own) in zip(axes, segments, strict=True):
+        _points(panel, own["leaning"], own, SERIES[0])
+        title = "All participants" if segment == ALL else f"Participants: {name}"
+        panel.set(title=title, xlabel=axis, ylabel=measure, xlim=(-1.08, 1.08))
+        panel.set_xticks([-1, -0.5, 0, 0.5, 1], ["-1", "-0.5", "0", "+0.5", "+1"])
+        _scale(panel, limits)
+        if labels.anchors:
+            places = list(labels.anchors.values())
+            panel.vlines(places, *limits, MUTED, linestyles=":", linewidth=0.8)
+            panel.secondary_xaxis("top").set_ticks(places, anchors)
     return figure
 
 
 @styled
-def by_leaning(table: pd.DataFrame) -> Figure:
-    rows = table[(table["analysis"] == "leaning") & table["low"].notna()]
-    segments = rows["segment"].unique()[: len(SERIES)]
-    figure, axes = panels(len(segments), height=2.8)
-    for panel, segment, colour in zip(axes, segments, SERIES, strict=False):
-        own = rows[rows["segment"] == segment]
-        _points(panel, (own["low"] + own["high"]) / 2, own, colour)
-        name = "All participants" if segment == ALL else f"Participants: {short(segment)}"
-        panel.set(title=name, xlabel="friends' leaning", xlim=(-1.05, 1.05))
-        _scale(panel, own)
-    axes[0].set_ylabel("amplification")
-    return figure
-
-
-@styled
-def by_resolution(rows: pd.DataFrame, level_of: dict[str, float], title: str) -> Figure:
-    figure, (panel,) = panels()
-    order = list(level_of)
+def by_resolution(rows: pd.DataFrame, labels: Labels, measure: str) -> Figure:
+    figure, (panel,) = panels(height=3.4)
+    order, colours = list(labels.levels), [*SERIES[:2], MUTED]
     for number, (group, own) in enumerate(rows.groupby("group", sort=False)):
-        x = own["analysis"].map(order.index) + 0.16 * (number - 1)
-        _points(panel, x, own, [*SERIES[:2], MUTED][number], group)
-    panel.set_xticks(range(len(order)), [f"{level:,}" for level in level_of.values()])
-    panel.set(xlabel=title, ylabel="amplification")
+        _points(panel, own["analysis"].map(order.index) + 0.16 * (number - 1), own, colours[number])
+        panel.plot([], [], "o", color=colours[number], label=group)
+    ticks = [f"{level:,}" for level in labels.levels.values()]
+    panel.set_xticks(range(len(order)), ticks, rotation=45 if len(ticks) > 7 else 0)
+    panel.set(xlabel=labels.level_title, ylabel=measure)
     panel.set_title("The friend's community and the participant's")
     figure.legend(loc="outside right upper")
-    _scale(panel, rows)
+    _scale(panel, _limits(rows))
     return figure
 
 

@@ -5,12 +5,19 @@ import pyarrow as pa
 from graphkit.arrays import Array
 from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
+from graphkit.errors import InputError
+from graphkit.options.analyses import AuditOptions
+from graphkit.stages.table import stage_of_method
+from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
+from graphkit.views.names import read_names
 from graphkit.views.roster import Roster, count_statuses, log_statuses
 
+Columns = dict[str, tuple[Labelling, Level]]
 
-def labels_of_sample(known: LabelTable, sample: Sample, method: str | None) -> Labels:
-    """`method` chooses the labelling by which friends are in a participant's community or not."""
+
+def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -> Labels:
+    """`options.labelling` says by which communities a friend is in a participant's own or not."""
     ids = {"authors": sample.author_ids}
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")
@@ -23,25 +30,56 @@ def labels_of_sample(known: LabelTable, sample: Sample, method: str | None) -> L
         ledger += [(f"{who} in the study", status, count) for status, count in statuses.items()]
         columns[who], start = _as_numbers(own), start + len(each)
 
+    communities: Columns = {}
+    made_by, anchors = {}, {}
+    for view in known.views:
+        for labelling in view.labellings:
+            for level in labelling.levels:
+                column = known.column_name(view, labelling.method.column(level))
+                communities[column] = labelling, level
+                made_by[column] = view.name, stage_of_method(labelling.method.name)
+    if leaning := known.leaning:
+        of_leaning = (name for name in columns["authors"] if name.startswith("leaning"))
+        made_by |= dict.fromkeys(of_leaning, (leaning.name, "leaning"))
+        anchors = {each["name"]: each["position"] for each in leaning.facts("leaning")["anchors"]}
+
     first, levels, title = known.views[0], {}, ""
-    if method or first.labellings:
-        chosen = first.labelling(method)
+    if options.labelling or first.labellings:
+        chosen = first.labelling(options.labelling)
         levels = {chosen.method.column(level): level for level in chosen.levels}
         title = chosen.method.level_title
+    shown = [options.by] if options.by else list(levels)
     return Labels(
         columns["authors"],
         columns.get("participants", {}),
-        circular=known.leaning is not None and known.leaning.leaning_is_circular,
-        label_columns=frozenset(
-            known.column_name(view, labelling.method.column(level))
-            for view in known.views
-            for labelling in view.labellings
-            for level in labelling.levels
-        ),
+        circular=leaning is not None and leaning.leaning_is_circular,
+        label_columns=frozenset(communities),
         levels=levels,
         level_title=title,
+        names=_names({name: communities[name] for name in shown if name in communities}, options),
+        made_by=made_by,
+        anchors=anchors,
         ledger=ledger,
     )
+
+
+def _names(shown: Columns, options: AuditOptions) -> dict[str, dict[str, str]]:
+    """For each named column of one labelling, the names by the communities' numbers."""
+    if options.names is None:
+        return {}
+    if not shown:
+        raise InputError(
+            "--names is for communities, and this audit groups by none. Cluster the study, and "
+            "leave --by out or give it a column of communities."
+        )
+    labelling, _ = next(iter(shown.values()))
+    levels = [level for _, level in shown.values()]
+    names = read_names(options.table(options.names), labelling, levels)
+    return {
+        column: {str(number): name for number, name in enumerate(names[level].to_pylist(), 1)}
+        for column, (_, level) in shown.items()
+        if level in names
+    }
 
 
 def _as_numbers(table: pa.Table) -> dict[str, Array]:

@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import wasserstein_distance
 
-from graphkit.audit.estimator import estimate
+from graphkit.audit.estimator import estimate, estimate_group
 from graphkit.audit.feed import Feed, Group
 from graphkit.audit.groupings import engagement, leaning_windows, quantiles, same_community
 from graphkit.audit.inequality import concentration
 from graphkit.leaning.circle import in_range, variance, wasserstein
-from scripts.benchmarks.audit import error_rates
+from scripts.benchmarks.audit import READERS, author_findings, control_findings, error_rates
 
 WORKED_SEEN = np.array([[4, 2, 4], [3, 17, 0], [0, 1, 1]])
 WORKED_PUBLISHED = np.array([[10, 30, 60], [10, 30, 0], [0, 30, 60]])
@@ -83,6 +85,45 @@ def test_feeds_without_a_boost_are_seldom_found_to_have_one():
     rates = error_rates(feeds=500, participants=40, authors=600)
     assert (rates["false positives"] <= 0.07).all()
     assert (rates["coverage"] >= 0.93).all()
+
+
+def test_a_fixed_author_is_a_jackknife_of_participants_with_a_floor():
+    random = np.random.default_rng(0)
+    published = random.poisson(400, (6, 5))
+    seen = random.poisson(published * random.lognormal(-3, 0.6, (6, 5)))
+    expected = published * (seen.sum(axis=1) / published.sum(axis=1))[:, None]
+    means = expected * seen.sum(axis=0) / expected.sum(axis=0)
+    scale = np.sum(means.sum(axis=0) - np.square(means).sum(axis=0) / means.sum(axis=0))
+    taste = (np.sum(np.square(seen - means) / means) - 5 * (6 - 1)) / scale
+    feed, floored = feed_of(seen, published), []
+    for author, (o, e) in enumerate(zip(seen.T, expected.T, strict=True)):
+        without = [np.delete(o, n).sum() / np.delete(e, n).sum() for n in range(6)]
+        jackknife = np.square(np.array(without) * e.sum() / o.sum() - 1).sum()
+        floor = 1 / min(o.sum(), e.sum()) + taste * np.square(e / e.sum()).sum()
+        found = estimate_group(feed, Group(feed.author == author, fixed_author=True)).ratio
+        assert found.se**2 == pytest.approx(max(jackknife, floor))
+        floored.append(floor > jackknife)
+    assert set(floored) == {True, False}
+
+
+@pytest.mark.parametrize("readers", ["skewed", "skewed, unequal", "small counts, repeats"])
+def test_six_participants_seldom_find_an_author_amplified_by_chance(readers):
+    assert author_findings(100, 6, READERS[readers]) <= 0.05
+
+
+def test_a_doubled_author_is_mostly_found_by_twelve_participants():
+    assert author_findings(100, 12, READERS["mild"], boost=2) > 0.6
+
+
+@pytest.mark.parametrize(("paired", "by_author"), [(True, False), (False, True)])
+def test_what_the_control_favours_too_is_seldom_found(paired, by_author):
+    assert control_findings(100, 12, READERS["mild"], paired, by_author) <= 0.05
+
+
+def test_a_neutral_feed_keeps_each_participants_repeats():
+    feed = replace(feed_of(WORKED_SEEN, WORKED_PUBLISHED), views=np.arange(1, 33) ** 2)
+    neutral = feed.neutral(np.random.default_rng(0))
+    assert neutral.by_participant(neutral.seen).tolist() == feed.by_participant(feed.seen).tolist()
 
 
 def test_a_neutral_feed_draws_each_post_evenly_and_once():

@@ -1,0 +1,37 @@
+"""The labels that would name a participant. The files have them, and the page does not."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.audit.groupings import SEVERAL, Classes
+from graphkit.audit.sample import Sample
+from graphkit.tables.values import as_handles
+
+_SERIAL_NUMBER = r"^\d{1,4}$"  # participant 3 is not author 3
+
+
+def personal_groups(sample: Sample, classes: Classes, table: str, authors: Array) -> set[str]:
+    """Groups of one participant's own account, or of all that one participant follows.
+
+    `classes` are those of pairs or posts, by a column of `table`, and `authors` is of the same.
+    """
+    author = classes.sole_owners(authors)
+    personal = (author != SEVERAL) & _take_part(sample)[author]
+    if table == "friends":
+        feed = sample.feed
+        follower = classes.sole_owners(feed.participant)
+        sizes = np.bincount(classes.codes, minlength=len(follower))[: len(follower)]
+        personal |= (follower != SEVERAL) & (sizes == np.diff(feed.pair_starts)[follower])
+    return {classes.levels[code].group for code in np.flatnonzero(personal)}
+
+
+def _take_part(sample: Sample) -> Array:
+    """Whether each author is a participant, by their account or by their id."""
+    ids = sample.participant_ids.cast(pa.large_string())
+    known = [ids.filter(pc.invert(pc.match_substring_regex(ids, _SERIAL_NUMBER)))]
+    if sample.has("participants", "account"):
+        known.append(sample.column("participants", "ids", "account").cast(pa.large_string()))
+    authors = as_handles(sample.author_ids.cast(pa.large_string()))
+    return np.asarray(pc.is_in(authors, as_handles(pa.concat_arrays(known))))

@@ -1,0 +1,212 @@
+"""What participants could have seen: which friends and posts of the audit's tables count."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array
+from graphkit.audit.feed import Feed
+from graphkit.audit.inputs import BLANK, COUNTS, Ledger, number_ids
+from graphkit.audit.windows import EARLIEST, LATEST, observation_windows
+from graphkit.errors import InputError
+from graphkit.options.analyses import AuditOptions
+from graphkit.tables.table import NO_ROW, Table, at_rows
+from graphkit.tables.times import moment
+
+ROWS_SHOWN = 5
+
+
+def extent(times: Array) -> tuple[Any, Any] | None:
+    known = times[~np.isnat(times)]
+    return (known.min(), known.max()) if len(known) else None
+
+
+class Supply:
+    """Participants, authors and posts are numbered over all the tables."""
+
+    def __init__(self, tables: Mapping[str, Table], options: AuditOptions):
+        self.tables, self._options, self.ledger = tables, options, Ledger(tables)
+        self.participant_ids, self._participants = number_ids(tables, "participant", options.ids)
+        self.author_ids, self._authors = number_ids(tables, "author", options.ids)
+        self._post_ids, self._posts = number_ids(tables, "post", options.ids)
+        for numbers in (self._participants, self._authors, self._posts):
+            for name, each in numbers.items():
+                self.ledger.drop(name, "an id is blank", each == BLANK)
+        self._rows = {
+            "accounts": self._describing("accounts", "author", self._authors, len(self.author_ids)),
+            "participants": self._describing(
+                "participants", "participant", self._participants, len(self.participant_ids)
+            ),
+        }
+        self.windows = observation_windows(
+            tables.get("participants"),
+            self._rows["participants"],
+            tables["impressions"],
+            self._participants["impressions"],
+            options,
+        )
+        if self.windows.limited and not self.has("posts", "created_at"):
+            raise InputError("A window of time needs a table of posts, with created_at.")
+
+        self._refuse_two_authors()
+        self._choose_friends()
+        self.dates: tuple[Any, Any] | None = None  # of the first and last post that count
+        if "posts" in tables:
+            first, stop = self._order_posts()
+        else:
+            stop = self.values("accounts", "published")[self._pair_author]
+            first, stop = np.zeros(len(stop), np.int64), stop.astype(np.int64)
+        counts, none = (len(self.participant_ids), len(self.author_ids)), np.empty(0, int)
+        self._unseen = Feed(
+            *counts, self._pair_participant, self._pair_author, first, stop, none, none
+        )
+
+    def has(self, table: str, column: str) -> bool:
+        return column in self.tables.get(table, ())
+
+    def column(self, table: str, kind: str, *arguments: Any) -> Any:
+        """Read by the `Table` method `kind`, for each author, participant, pair or ordered post."""
+        return at_rows(getattr(self.tables[table], kind)(*arguments), self._rows[table])
+
+    def values(self, table: str, column: str) -> Any:
+        """Numbers or labels, as for `column`; those that the audit knows are checked."""
+        if column in COUNTS:
+            return self.column(table, "numbers", column, True)
+        source = self.tables[table]
+        if column == "posts_per_week":
+            values = source.numbers(column)
+            source.refuse(column, values < 0, "is negative. Leave an unknown one blank.")
+        else:
+            values = source.values(column, column in ("toxicity", "leaning"))
+        if column == "toxicity" and isinstance(values, np.ndarray):
+            source.refuse(column, values < 0, "is negative. Leave an unscored post blank.")
+            too_high = (values > 1) & (self._options.toxic_from < 1)
+            source.refuse(column, too_high, "is above 1. For another scale, set --toxic-from.")
+        return at_rows(values, self._rows[table])
+
+    def post_authors(self) -> Array:
+        """Of the ordered posts."""
+        return self._authors["posts"][self._rows["posts"]]
+
+    def _describing(self, name: str, what: str, numbers: dict[str, Array], count: int) -> Array:
+        if name not in self.tables:
+            return np.full(count, NO_ROW)
+        elsewhere = np.zeros(count + 1, bool)  # the last is for BLANK
+        for other in numbers.keys() - {name}:
+            elsewhere[numbers[other]] = True
+        self.ledger.drop(name, f"the {what} is in no other table", ~elsewhere[numbers[name]])
+        if not self.ledger.kept[name].any():
+            ours, theirs = (self.tables[each].text(what)[0].as_py() for each in (name, "friends"))
+            raise InputError(
+                f"No {what} of {self.tables[name].name}, such as {ours!r}, is in the other tables, "
+                f"which have such as {theirs!r}."
+            )
+        self.ledger.drop_repeats(name, "a repeated row", numbers[name])
+        return self.tables[name].row_of_each(numbers[name], count, what)
+
+    def _times(self, table: str, column: str) -> Array:
+        if self.has(table, column):
+            return self.tables[table].times(column, self._options.dates)
+        return np.full(len(self.tables[table]), "NaT", "datetime64[us]")
+
+    def _flags(self, table: str, column: str, otherwise: Any) -> Array:
+        if not self.has(table, column):
+            return np.broadcast_to(otherwise, len(self.tables[table]))
+        flags = self.tables[table].flags(column)
+        return np.where(flags.is_valid(), flags.fill_null(False), otherwise)
+
+    def _pair_keys(self, table: str) -> Array:
+        return self._participants[table].astype(np.int64) << 32 | self._authors[table]
+
+    def _refuse_two_authors(self) -> None:
+        """A retweet may carry the original's id, so only originals are compared."""
+        self._retweets = {name: self._flags(name, "is_retweet", False) for name in self._posts}
+        rows = {name: self.ledger.kept[name] & ~self._retweets[name] for name in self._posts}
+        author_of = np.full(len(self._post_ids), BLANK, np.int32)
+        for name, posts in self._posts.items():
+            author_of[posts[rows[name]]] = self._authors[name][rows[name]]
+        disputed = np.unique(
+            np.concatenate(
+                [
+                    posts[rows[name] & (author_of[posts] != self._authors[name])]
+                    for name, posts in self._posts.items()
+                ]
+            )
+        )
+        if len(disputed):
+            lines = [f"{len(disputed):,} posts have more than one author. Among them:"]
+            for post in disputed[:ROWS_SHOWN]:
+                for name, posts in self._posts.items():
+                    where = np.flatnonzero(rows[name] & (posts == post))
+                    authors, firsts = np.unique(self._authors[name][where], return_index=True)
+                    lines += [
+                        f"  {self.tables[name].locate(int(row))}: post {self._post_ids[post]} by "
+                        f"{self.author_ids[author]}"
+                        for author, row in zip(authors[:ROWS_SHOWN], where[firsts], strict=False)
+                    ]
+            raise InputError("\n".join([*lines, "Mend them, or mark retweets in is_retweet."]))
+
+    def _choose_friends(self) -> None:
+        """Where `fetched` does not say, a friend is fetched if anything is known of their posts."""
+        counted = np.zeros(len(self.author_ids), bool)
+        if self.has("accounts", "published"):
+            published = self.values("accounts", "published")
+            counted = published == 0 if "posts" in self.tables else published >= 0
+        if "posts" in self.tables:
+            counted[self._authors["posts"][self.ledger.kept["posts"]]] = True
+        authors, keys = self._authors["friends"], self._pair_keys("friends")
+        fetched = self._flags("friends", "fetched", counted[authors])
+        if "posts" not in self.tables:
+            fetched = fetched & counted[authors]
+        valid = self.ledger.kept["friends"]
+        self._friend_keys = np.unique(keys[valid])
+        self.ledger.drop("friends", "the friend's posts were not fetched", ~fetched)
+        self.ledger.drop_repeats("friends", "a repeated row", keys)
+        rows = np.flatnonzero(self.ledger.kept["friends"])
+        self._rows["friends"] = rows = rows[np.argsort(keys[rows])]
+        self._keys = keys[rows]
+        if not len(rows):
+            raise InputError(
+                "No friend's posts are known. Do friends and posts spell authors in the same way?"
+            )
+        self._pair_participant, self._pair_author = self._keys >> 32, self._keys & 0xFFFFFFFF
+        self.friends = self._friend_keys >> 32, self._friend_keys & 0xFFFFFFFF
+        self.friend_fetched = np.isin(self._friend_keys, self._keys)
+
+    def _order_posts(self) -> tuple[Array, Array]:
+        """By author, and then by the stretch of time between any two ends of windows."""
+        ledger, authors, windows = self.ledger, self._authors["posts"], self.windows
+        self._created = created = self._times("posts", "created_at")
+        ledger.drop("posts", "a retweet", self._retweets["posts"])
+        ledger.drop_repeats("posts", "a repeated row", self._posts["posts"])
+        self._listed = np.flatnonzero(ledger.kept["posts"])
+        ledger.drop("posts", "not by a fetched friend", ~np.isin(authors, self._pair_author))
+        if windows.limited:
+            ledger.drop("posts", "no date", np.isnat(created))
+            outside = (created < windows.starts.min()) | (created >= windows.ends.max())
+            ledger.drop("posts", "outside every window", outside)
+        rows = np.flatnonzero(ledger.kept["posts"])
+
+        self.dates = extent(created[rows])
+        self.split = self.dates[0] + (self.dates[1] - self.dates[0]) // 2 if self.dates else LATEST
+        if self._options.split:
+            self.split = moment(self._options.split, "--split")
+        marks = np.unique(np.concatenate([*windows, [EARLIEST, LATEST, self.split]]))
+
+        def key(author: Array, time: Any) -> Array:  # NaT sorts last
+            return author.astype(np.int64) << 32 | np.searchsorted(marks, time, side="right")
+
+        keys = key(authors[rows], created[rows])
+        order = np.argsort(keys, kind="stable")
+        self._rows["posts"], keys = rows[order], keys[order]
+
+        def place(time: Any) -> Array:
+            return np.searchsorted(keys, key(self._pair_author, time))
+
+        self.period_bounds = place(EARLIEST), place(self.split), place(LATEST)
+        if not windows.limited:
+            return place(EARLIEST), np.searchsorted(keys, (self._pair_author + 1) << 32)
+        return place(windows.starts[self._pair_participant]), place(
+            windows.ends[self._pair_participant]
+        )

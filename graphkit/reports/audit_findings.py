@@ -1,0 +1,114 @@
+"""The audit's findings, in the sentences that open its page and that the terminal prints."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from graphkit.audit.amplification import ALL, LEVEL
+from graphkit.audit.analyses import Audit
+from graphkit.audit.groupings import UNKNOWN
+from graphkit.reports.audit_groups import subject
+from graphkit.wording import counted
+
+_MOST_TOLD = 6  # groups of one grouping
+
+
+def findings(found: Audit, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    """`tables` are the shareable ones."""
+    yield _counts(found, tables["coverage"].set_index("measure")["value"])
+    overall = tables["amplification"][tables["amplification"]["segment"] == ALL]
+    base = "the control feed" if found.options.control else "their share of the supply"
+    yield from _tally(overall, "group", f"from {base}")
+    yield from (_estimate(row, found) for row in _worth_telling(overall, found).itertuples())
+    if "differences" in tables:
+        yield from _tally(tables["differences"], "comparison", "between segments or periods")
+    if "inequality" in tables:
+        gini = _overall(tables["inequality"])
+        yield (
+            f"The Gini coefficient of friends' posts is {gini['gini_published']:.2f} as published "
+            f"and {gini['gini_seen']:.2f} as seen, against {gini['gini_neutral']:.2f} in a neutral "
+            "feed of the same length."
+        )
+    if "out_of_network" in tables:
+        share = _overall(tables["out_of_network"]).get("share_out_of_network", 0)
+        yield f"On average, {share:.0%} of the original posts seen are not by a friend."
+    if "placebo" in tables and (tests := tables["placebo"]["tests"]).any():
+        rate = (tables["placebo"]["false_positive_rate"] * tests).sum() / tests.sum()
+        yield f"On neutral feeds, {rate:.1%} of {tests.sum():,} tests have p below {LEVEL}."
+    for reason, skipped in tables["skipped"].groupby("reason", sort=False):
+        yield f"Skipped {', '.join(skipped['analysis'])}: {reason}."
+
+
+def _counts(found: Audit, covered: pd.Series) -> str:
+    def of(feed: str) -> str:
+        impressions = int(covered[f"impressions counted{feed}"])
+        participants = int(covered[f"participants with a counted impression{feed}"])
+        return f"{counted(impressions, 'impression')} of {counted(participants, 'participant')}"
+
+    sample, text = found.sample, of("")
+    if sample.feed_name:
+        text += f" in the feed {sample.feed_name}"
+    if found.options.control:
+        text += f", against {of(' in the control feed')} in {found.options.control}"
+    friends = counted(int(covered["distinct friends fetched"]), "fetched account")
+    top = f", in the top {len(sample.positions):,} places" if sample.positions else ""
+    return f"Counted {text}{top}, from {friends}."
+
+
+def _tally(rows: pd.DataFrame, noun: str, whence: str) -> Iterator[str]:
+    """What was not tested is never counted among what does not differ."""
+    tested = rows["p"].notna()
+    if tested.any():
+        differing = int((rows["p_adjusted"] < LEVEL).sum())
+        verb = "differs" if 1 in (differing, tested.sum()) else "differ"
+        total = counted(int(tested.sum()), f"tested {noun}")
+        yield f"{differing:,} of {total} {verb} {whence}, at an adjusted p below {LEVEL}."
+    if not tested.all():
+        reasons = (
+            rows["note"][~tested]
+            .fillna("no test: no draw had the group")
+            .str.partition(": ")[2]
+            .value_counts()
+        )
+        yield (
+            f"{counted(int((~tested).sum()), noun)} could not be tested, so may or may not differ "
+            f"({'; '.join(f'{count:,}: {why}' for why, count in reasons.items())})."
+        )
+
+
+def _worth_telling(rows: pd.DataFrame, found: Audit) -> pd.DataFrame:
+    """The largest significant difference of each kind; of one grouping, several."""
+    rows = rows[rows["amplification_pct"].notna()]
+    if found.options.by and len(rows) <= _MOST_TOLD:
+        return rows
+    rows = rows[rows["p_adjusted"] < LEVEL].sort_values(
+        "amplification_pct", key=abs, ascending=False
+    )
+    if found.options.by:
+        return rows.head(_MOST_TOLD)
+    rows = rows[rows["group"] != UNKNOWN]
+    kinds = rows["analysis"].str.partition("_")[0] if len(rows) else rows["analysis"]
+    return rows[~kinds.duplicated()].sort_index()
+
+
+def _estimate(row: Any, found: Audit) -> str:
+    change = f"{abs(row.amplification_pct):,.0f}% {'less' if row.amplification_pct < 0 else 'more'}"
+    base = "in the control feed" if found.options.control else "expected"
+    text = f"{subject(row, found)} were seen {change} often than {base}"
+    if pd.isna(row.p):
+        return f"{text}; this was not tested."
+    text += f" (95% interval {_per_cent(row.ci_low)} to {_per_cent(row.ci_high)})"
+    if row.p_adjusted >= LEVEL:
+        return f"{text}, which may be chance."
+    if row.analysis.startswith("engagement_") and not found.options.by:
+        return f"{text}, but being shown also causes engagement."
+    return f"{text}."
+
+
+def _per_cent(value: float) -> str:
+    return f"{value:+,.0f}%" if value < 1e6 else "over +1,000,000%"
+
+
+def _overall(table: pd.DataFrame) -> pd.Series:
+    return table[table["segment"] == ALL].set_index("measure")["mean"]

@@ -1,0 +1,78 @@
+"""What the audit's page and findings call its analyses, groups and segments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from graphkit.audit.analyses import Audit
+from graphkit.audit.groupings import UNKNOWN
+from graphkit.audit.inputs import ENGAGEMENTS
+
+TITLES = {
+    "followers": "Followers",
+    "activity": "Posts a week",
+    "leaning": "Leaning",
+    "toxicity": "Toxicity",
+    "sentiment": "Sentiment",
+    **{f"engagement_{kind}": f"{kind.capitalize()} per view" for kind in ENGAGEMENTS},
+}
+_SUBJECTS = {
+    "followers": "Posts by friends with {} followers",
+    "activity": "Posts by friends with {} posts a week",
+    "toxicity": "Posts that are {}",
+    "sentiment": "Posts whose sentiment is {}",
+    **{f"engagement_{kind}": f"Posts with {{}} {kind} per view" for kind in ENGAGEMENTS},
+}
+_RELATIONS = {
+    "same": "Posts from the participant's own community",
+    "different": "Posts from other communities than the participant's",
+    "unassigned": "Posts whose author or reader has no community",
+}
+
+
+def shareable(found: Audit) -> dict[str, pd.DataFrame]:
+    """The tables for the page: communities have their names, and no label names a participant."""
+    groups = _withheld(group for each in found.groupings for group in each.personal)
+    segments = _withheld(found.personal_segments)
+    tables = {
+        name: table.replace({"group": groups, "segment": segments, "against": segments})
+        for name, table in found.tables.items()
+    }
+    names = {
+        (grouping.analysis, level.group): f"{level.name} ({level.group})"
+        for grouping in found.groupings
+        for level in grouping.levels
+        if level.name
+    }
+    for name in {"amplification", "differences"} & tables.keys():
+        keys = zip(tables[name]["analysis"], tables[name]["group"], strict=True)
+        tables[name] = tables[name].assign(group=[names.get(key, key[1]) for key in keys])
+    return tables
+
+
+def _withheld(labels: Iterable[str]) -> dict[str, str]:
+    return {label: f"(withheld {number})" for number, label in enumerate(sorted(labels), 1)}
+
+
+def subject(row: Any, found: Audit) -> str:
+    """The posts of a row of estimates, as the start of a sentence."""
+    analysis, group, labels = row.analysis, row.group, found.labels
+    if analysis == "author":
+        return f"Posts by {group}"
+    if found.options.by:
+        return f"Posts where {analysis} is {_range(row)}"
+    if analysis.removeprefix("by_") in labels.names:
+        return f"Posts from the community {group}"
+    if analysis in labels.levels:
+        return f"{_RELATIONS[group]}, at {labels.level_title} {labels.levels[analysis]:,},"
+    if group == UNKNOWN:
+        return f"Posts for which {TITLES[analysis].lower()} is unknown"
+    if analysis == "leaning":
+        return f"Posts by friends with a leaning of about {group}"
+    return _SUBJECTS[analysis].format(_range(row))
+
+
+def _range(row: Any) -> str:
+    """A bin without its number."""
+    return str(row.group if pd.isna(row.low) else row.group.rpartition(": ")[2])

@@ -1,0 +1,59 @@
+import html
+
+import pandas as pd
+import pytest
+
+from graphkit import audit_feed
+from graphkit.errors import InputError
+from tests.reports.pages import assert_readable, browser_page
+
+
+@pytest.fixture(scope="module")
+def tables(demo_study):
+    files = (demo_study.path / "simulated/audit").iterdir()
+    return {path.stem: pd.read_parquet(path) for path in files}
+
+
+def texts(figures):
+    return [
+        text.get_text()
+        for each in figures
+        for text in each.findobj(lambda a: hasattr(a, "get_text"))
+    ]
+
+
+def test_the_page_is_readable_and_says_only_what_was_run(demo_study, tmp_path):
+    folder = demo_study.path / "simulated/audit"
+    report = audit_feed(folder, tmp_path, demo_study, by="followers", to="2023-03-20")
+    with browser_page() as page:
+        assert_readable(page, report)
+        text = page.inner_text("main")
+    assert "published from 2023-03-07 to 2023-03-20" in text and "The data is simulated" in text
+    assert not any(word in text for word in ("toxic", "node2vec", "seed", "is fixed"))
+
+
+def test_every_segment_is_drawn_on_one_scale_with_the_anchors(demo_study, tables):
+    people = tables["participants"]
+    people = people.assign(segment=[f"s{n % 9}" for n in range(len(people))])
+    posts = tables["posts"][["post", "author", "is_retweet"]]
+    report = audit_feed(tables | {"participants": people, "posts": posts}, study=demo_study)
+    sheets = [figure for name, figure in report.figures.items() if name.startswith("leaning")]
+    assert len({panel.get_ylim() for sheet in sheets for panel in sheet.axes}) == 1
+    drawn = texts(sheets)
+    assert {"left", "centre", "right", *(f"Participants: s{n}" for n in range(9))} <= set(drawn)
+    assert any("on a circle" in text for text in drawn)
+
+
+def test_communities_have_their_names(demo_study, tables):
+    names = pd.DataFrame({"size": [100], "community": [2], "name": ["<Greens>"]})
+    few = {name: tables[name] for name in ("friends", "impressions")}
+    few["posts"] = tables["posts"][["post", "author", "is_retweet"]]
+    for by, analysis in ((None, "by_community_100"), ("community_100", "community_100")):
+        report = audit_feed(few, study=demo_study, by=by, names=names)
+        named = report.tables["amplification"].dropna(subset="name")
+        assert {*zip(named["analysis"], named["group"], strict=True)} == {(analysis, "2")}
+        assert "<Greens> (2)" in texts([report.figures["by_group" if by else "named_communities"]])
+    page = html.unescape(report._repr_html_())
+    assert "&lt;Greens&gt; (2)" in page and "Communities are from the follows graph" in page
+    with pytest.raises(InputError, match="groups by none"):
+        audit_feed(few, study=demo_study, by="author", names=names)
