@@ -226,6 +226,12 @@ class ScoreOptions(ReadingOptions):
         "the toxicity model's label to report (default: toxic or toxicity)",
         metavar="LABEL",
     )
+    mask: str = option(
+        "sentiment",
+        str,
+        "which model reads handles as @user and links as http",
+        choices=("sentiment", "toxicity", "both", "none"),
+    )
     batch: int = option(32, int, "posts that a model reads at once", least=1, most=4096)
     device: str | None = option(
         None, str, "a PyTorch device (default: cuda if there is one, else cpu)", metavar="NAME"

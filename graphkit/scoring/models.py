@@ -16,8 +16,19 @@ from graphkit.tables.sources import content_hash
 _MOST_TOKENS = 512
 
 
+def _revision(name: str) -> str:
+    """The hub's commit, or a hash of a folder's files."""
+    from transformers.utils import cached_file
+
+    if Path(name).is_dir():
+        files = sorted(path for path in Path(name).iterdir() if path.is_file())
+        return fingerprint([content_hash(path) for path in files])
+    return Path(cached_file(name, "config.json")).parent.name  # the cache has snapshots/COMMIT/
+
+
 class TextModel:
-    def __init__(self, name: str, option: str, device: str | None):
+    def __init__(self, name: str, option: str, device: str | None, masked: bool):
+        """If `masked`, it reads every handle as @user and every link as http."""
         try:
             import torch
             import transformers
@@ -30,11 +41,11 @@ class TextModel:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
-            )
+            self.name, self.revision = name, _revision(name)
+            pinned = {"trust_remote_code": False, "revision": self.revision}  # a folder ignores it
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **pinned)
             model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
-                name, trust_remote_code=False, output_loading_info=True
+                name, output_loading_info=True, **pinned
             )
             self._model = model.to(
                 device or ("cuda" if torch.cuda.is_available() else "cpu")
@@ -46,11 +57,7 @@ class TextModel:
             ) from error
         if loading["missing_keys"]:  # transformers would fill them at random
             raise InputError(f"{name} is not trained to classify text. Name another with {option}.")
-        config = model.config
-        self.name, self.revision = name, getattr(config, "_commit_hash", None)
-        if Path(name).is_dir():
-            files = sorted(path for path in Path(name).iterdir() if path.is_file())
-            self.revision = fingerprint([content_hash(path) for path in files])
+        config, self.masked = model.config, masked
         self.labels = [config.id2label[number].lower() for number in range(config.num_labels)]
         self._independent = (
             config.problem_type == "multi_label_classification" or len(self.labels) == 1
@@ -61,7 +68,7 @@ class TextModel:
         """A column for each label; and how many texts were cut to fit."""
         import torch
 
-        if self.name.startswith("cardiffnlp/"):  # as these were trained
+        if self.masked:
             texts = [re.sub(r"\bhttp\S+", "http", re.sub(r"\B@\w+", "@user", t)) for t in texts]
         tokens: Any = self._tokenizer(texts, truncation=True, max_length=self._longest)
         lengths = np.array([len(each) for each in tokens["input_ids"]])

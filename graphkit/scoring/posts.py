@@ -18,7 +18,7 @@ from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.options.analyses import ScoreOptions
 from graphkit.scoring.models import TextModel
-from graphkit.store.files import atomically, refuse_to_replace, save_json
+from graphkit.store.files import atomically, load_json, refuse_to_replace, save_json
 from graphkit.store.records import fingerprint
 from graphkit.tables.named import table_batches
 from graphkit.tables.sources import content_hash, existing_file
@@ -44,6 +44,7 @@ def score_posts(
     toxicity_model: str | Path = ScoreOptions.toxicity_model,
     sentiment_model: str | Path = ScoreOptions.sentiment_model,
     toxic_label: str | None = None,
+    mask: str = "sentiment",
     batch: int = 32,
     device: str | None = None,
     encoding: str = "utf-8",
@@ -58,13 +59,12 @@ def score_posts(
     refuse_to_replace([source], [out])
     total = sum(len(part) for part, _ in _parts(source, options))  # which also checks every row
     scorer = _Scorer(options)
+    settings = {kind: model | {"revision": None} for kind, model in scorer.provenance.items()}
     key = fingerprint(
-        [content_hash(source), options.encoding, options.separator, scorer.provenance, PART_ROWS]
+        [content_hash(source), options.encoding, options.separator, settings, PART_ROWS]
     )
     folder = out.with_name(f".{out.name}.{key[:12]}.parts")
-    if folder.exists():
-        log.info("Resuming: the posts that are already scored are kept.")
-    folder.mkdir(parents=True, exist_ok=True)
+    _begin_or_resume(folder, scorer.provenance)
     counts = {"posts": 0, "without_text": 0, "cut": 0}
 
     def scored() -> Iterator[pa.Table]:
@@ -97,6 +97,22 @@ def score_posts(
     return Scored(out, **counts)
 
 
+def _begin_or_resume(folder: Path, provenance: dict[str, Any]) -> None:
+    record = folder / "models.json"
+    if not record.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        save_json(record, provenance)
+        return
+    for kind, before in load_json(record).items():
+        if (now := provenance[kind]["revision"]) != before["revision"]:
+            raise InputError(
+                f"This scoring began with revision {before['revision']} of {before['model']}, "
+                f"which is now at {now}, and the scores of two revisions do not compare. Delete "
+                f"{folder} to score every post again."
+            )
+    log.info("Resuming: the posts that are already scored are kept.")
+
+
 def _parts(source: Path, options: ScoreOptions) -> Iterator[tuple[pa.Table, pa.Array]]:
     for table in table_batches(options.table(source), _TEXT):
         whole, texts = pa.table(table.columns), table.labels("text")
@@ -111,14 +127,19 @@ class _Scorer:
         self._batch = options.batch
         names = {"toxicity": options.toxicity_model, "sentiment": options.sentiment_model}
         self._models = {
-            kind: TextModel(name, f"--{kind}-model", options.device)
+            kind: TextModel(name, f"--{kind}-model", options.device, options.mask in (kind, "both"))
             for kind, name in names.items()
             if name.lower() != "none"
         }
         if not self._models:
             raise InputError("Both models are none, so there is nothing to score.")
         self.provenance: dict[str, Any] = {
-            kind: {"model": model.name, "revision": model.revision, "labels": model.labels}
+            kind: {
+                "model": model.name,
+                "revision": model.revision,
+                "labels": model.labels,
+                "masked": model.masked,
+            }
             for kind, model in self._models.items()
         }
         if model := self._models.get("toxicity"):

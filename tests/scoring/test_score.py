@@ -1,6 +1,10 @@
+import re
+import shutil
+
 import pandas as pd
 import pytest
 
+from graphkit.audit.inputs import scoring_models
 from graphkit.errors import InputError
 from graphkit.scoring import models, score_posts
 
@@ -82,6 +86,34 @@ def test_an_interrupted_run_resumes(tiny, posts, tmp_path, monkeypatch):
     assert (len(calls), list(tmp_path.glob(".*"))) == (7, [])
 
 
+def test_a_run_does_not_resume_with_another_revision(tiny, posts, tmp_path, monkeypatch):
+    copy = shutil.copytree(tiny["sentiment_model"], tmp_path / "model")
+    names = {"toxicity_model": "none", "sentiment_model": copy}
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("graphkit.scoring.posts.pq.read_table", interrupt)  # after the first part
+        score_posts(posts, tmp_path / "out.csv", **names)
+    config = copy / "config.json"
+    config.write_text(config.read_text() + "\n")
+    with pytest.raises(InputError, match=r"began with revision \w{32} .* now at \w{32}.*parts"):
+        score_posts(posts, tmp_path / "out.csv", **names)
+    assert len(list(tmp_path.glob(".*.parts/0.parquet"))) == 1
+
+
+def test_a_sentiment_model_in_a_folder_reads_masked_text(tiny, tmp_path):
+    texts = ["good @night http://bad.day", "good @user http"]
+    pd.DataFrame({"text": texts}).to_csv(tmp_path / "posts.csv")
+    for options, masked in (({}, True), ({"mask": "none"}, False)):
+        out = score_posts(tmp_path / "posts.csv", tmp_path / "out.csv", **tiny, **options).out
+        found = pd.read_csv(out)
+        assert found["toxicity"].nunique() == 2
+        assert (found["sentiment_score"].round(5).nunique() == 1) is masked
+        assert scoring_models(out)["sentiment"]["masked"] is masked
+
+
 def test_mistakes(tiny, posts, tmp_path):
     for out, options, message in (
         (posts, tiny, "would be lost"),
@@ -107,3 +139,5 @@ def test_published_models(tmp_path):
     found = pd.read_parquet(done.out)
     assert found["toxicity"].round().tolist() == [0, 1]
     assert found["sentiment"].tolist() == ["positive", "negative"]
+    for model in scoring_models(done.out).values():
+        assert re.fullmatch("[0-9a-f]{40}", model["revision"])
