@@ -16,6 +16,7 @@ from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
+from graphkit.store.crawled import profiles_file, profiles_of
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
 from graphkit.views.composition import Trait, composition, shared_traits
@@ -63,7 +64,8 @@ def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> A
 class Profiler:
     """`accounts` is a user's table about them, and `nameable` marks those that may be named.
 
-    Its handles and bios are read and, if `composed`, its other columns.
+    Its handles and bios are read and, if `composed`, its other columns. Where it has no handles or
+    no bios, they are the crawl's.
     """
 
     def __init__(
@@ -89,15 +91,20 @@ class Profiler:
                 source.leaning_is_circular,
             )
 
+    def _text(self, column: str) -> pa.Array | None:
+        if self._known and column in self._known.table:
+            return self._known.column("text", column)
+        if not profiles_file(self.view.built).exists():
+            return None
+        return profiles_of(self.view.built, self.view.ids(), [column])[column]
+
     @cached_property
     def _handles(self) -> pa.Array | None:
-        known = self._known
-        return known.column("text", "handle") if known and "handle" in known.table else None
+        return self._text("handle")
 
     @cached_property
     def bios(self) -> pa.Array | None:
-        known = self._known
-        return known.column("text", "bio") if known and "bio" in known.table else None
+        return self._text("bio")
 
     @cached_property
     def _vocabulary(self) -> Vocabulary | None:

@@ -1,0 +1,127 @@
+"""From a crawl to a study: its names arrive unasked, and its private accounts stay unnamed."""
+
+import shutil
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from graphkit import Study, crawl
+from graphkit.cli.main import main
+from graphkit.errors import InputError
+from graphkit.snowball import Page, Private
+from tests.snowball import invented_network as network
+from tests.snowball.mock_bluesky import AppView, serving
+
+ACCOUNTS = network.invent()
+HANDLES = {each.did: each.handle for each in ACCOUNTS}
+QUICKLY = "--threads", "1", "--dim", "16", "--walks", "4", "--length", "20"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """After the two commands."""
+    home = tmp_path_factory.mktemp("bluesky")
+    seeds = "".join(f"{each.handle},{each.camp}\n" for each in ACCOUNTS[:4])
+    (home / "seeds.txt").write_text(f"handle,anchor\nleft10.test,\n{seeds}")
+    with serving(AppView(ACCOUNTS)) as url, pytest.MonkeyPatch.context() as patch:
+        patch.chdir(home)
+        patch.setenv("no_proxy", "*")
+        words = "--source", "bluesky", "--reposts", "--url", url, "--rate", "10000"
+        assert main(["crawl", "sample", "--seeds", "seeds.txt", *words]) == 0
+        assert main(["run", "study", "--config", "sample/study.toml", *QUICKLY]) == 0
+    return home
+
+
+def test_two_commands_end_in_an_explorer_with_names_words_and_leaning(home):
+    page = (home / "study/explorer.html").read_text("utf-8")
+    assert all(text in page for text in ('"left0.test"', '"unions"', '"farming"'))
+    assert ACCOUNTS[network.OPTED_OUT].did not in page and '"left100.test"' not in page
+    labels = pd.read_parquet(home / "study/labels.parquet")
+    assert labels["handle"].tolist() == labels["account"].map(HANDLES).tolist()
+    sides = labels.groupby(labels["handle"].str.startswith("right"))["leaning"].median()
+    assert sides[False] < -0.5 < 0.5 < sides[True]
+
+
+def test_later_commands_take_and_give_handles_even_in_a_fork_without_the_crawl(home, tmp_path):
+    shutil.copytree(home, tmp_path / "copy")
+    study = Study(tmp_path / "copy/study").fork(tmp_path / "fork")
+    shutil.rmtree(tmp_path / "copy")
+    shown = study.show("@Right1.test")
+    assert shown["account"][0] == ACCOUNTS[1].did
+    for table in (shown, study.labels(), pd.read_csv(study.export(tmp_path / "a.csv", all=True))):
+        assert table["handle"].tolist() == table["account"].map(HANDLES).tolist()
+    assert ".test" in study.communities()["characteristic"][0]
+    parties = pd.DataFrame({"handle": list(HANDLES.values()), "party": [e.camp for e in ACCOUNTS]})
+    assert '"left0.test"' in study.explore(accounts=parties).read_text("utf-8")
+    ranked = study.cofollow_similar("right1.test", min_followers=25).tables["similar"]
+    assert ranked["name"].tolist() == ranked["account"].map(HANDLES).tolist()
+    assert study.plot("map", colour="followers_count").axes and not study.verify()
+
+
+def test_pseudonyms_come_without_profiles(home, tmp_path):
+    (key := tmp_path / "key").write_text("a long and rather secret key, for this test alone")
+    for options in ({}, {"all": True}, {"summary": True}):
+        out = Study(home / "study").export(tmp_path / "a.csv", pseudonymise=key, **options)
+        assert ".test" not in out.read_text("utf-8") and "🦋" not in out.read_text("utf-8")
+
+
+def test_a_crawls_follows_and_reposts_are_not_read_as_one_graph(home, study):
+    with pytest.raises(InputError, match="two graphs"):
+        study.build(home / "sample")
+
+
+GRAPH = nx.DiGraph((HANDLES[a], HANDLES[b]) for a, b in network.true_follows(ACCOUNTS))
+CLOSED, OPEN = "right1.test", "right3.test"
+
+
+class OneClosed:
+    def followers(self, account, cursor):
+        if account == CLOSED:
+            raise Private
+        return Page(GRAPH.predecessors(account))
+
+    def followees(self, account, cursor):
+        return Page(GRAPH.successors(account))
+
+
+@pytest.fixture(scope="module")
+def closed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("closed")
+    done = crawl(folder / "sample", ["left0.test"], OneClosed)
+    Study(folder / "study", threads=1).run(done.follows, dim=16, walks=4, length=20)
+    return folder
+
+
+def explored(study, **options):
+    return study.explore(min_followers=50, **options)
+
+
+def is_withheld(page):
+    text = page.read_text("utf-8")
+    return CLOSED not in text and OPEN in text
+
+
+def test_no_page_names_a_private_account(closed, tmp_path):
+    study = Study(closed / "study").fork(tmp_path / "fork")
+    assert is_withheld(explored(study)) and is_withheld(study.explore(name_all=True))
+    assert is_withheld(study.leaning({"a": "left2.test", "b": [CLOSED.upper(), OPEN]}).page)
+    assert CLOSED.upper() not in (study.path / "leaning-follows/report.html").read_text("utf-8")
+    assert is_withheld(study.cofollow_similar("left0.test", tmp_path / "a", min_followers=25).page)
+    assert study.cofollow_map([CLOSED, OPEN, "left2.test"]).tables["map"]["name"].tolist() == [
+        "private account 1",
+        OPEN,
+        "left2.test",
+    ]
+
+
+def test_an_account_stays_private_by_any_record_of_it(closed, tmp_path):
+    study = Study(closed / "study").fork(tmp_path / "fork")
+    (study.path / "follows/private.parquet").rename(kept := tmp_path / "kept")
+    assert is_withheld(explored(study))  # by the crawl's folder, as in an older study
+    study.run(shutil.copytree(closed / "sample/follows", tmp_path / "edges"))
+    assert not is_withheld(explored(study))
+    table = pd.read_parquet(closed / "sample/accounts.parquet").assign(bio="")
+    assert is_withheld(explored(study, accounts=table))
+    kept.rename(study.path / "follows/private.parquet")
+    assert is_withheld(explored(study))
