@@ -98,7 +98,7 @@ def _run(study: "Study", arguments: Arguments) -> None:
 def _leaning(study: "Study", arguments: Arguments) -> None:
     graph = arguments["graph"] = study.graph_for("leaning", arguments.get("graph"))
     report = study.leaning(**arguments)
-    print(stage_report(study.info()[graph]["leaning"]))
+    print(stage_report(study.info()[graph]["leaning"]).splitlines()[0])  # findings give the rest
     _print_report(report)
 
 

@@ -19,14 +19,14 @@ class Rivalry:
         if seeds[0] == seeds[1]:
             raise InputError(f"{names[0]} cannot be its own rival.")
         self._source, self.names = source, names
-        first, second = followers = source.followers(seeds)
+        first, second = self._followers = source.followers(seeds)
         groups = (
             np.setdiff1d(first, second),
             np.setdiff1d(second, first),
             np.intersect1d(first, second),
         )
         labels = [f"{names[0]} alone", f"{names[1]} alone", "both"]
-        self.audiences = source.sample(labels, groups, seeds, followers)
+        self.audiences = source.sample(labels, groups, seeds, self._followers)
         counts = [len(each.checked().users) for each in self.audiences[:2]]
         self.users = np.concatenate([each.users for each in self.audiences])
         self._everyone, self._features = source.friends(self.users, seeds)
@@ -86,7 +86,7 @@ class Rivalry:
         )
 
     def telling(self) -> pd.DataFrame:
-        """`account` holds `build` numbers."""
+        """`account` holds `build` numbers. Only the rates of `all` count those who follow both."""
         rates = [self._follows[self._sides == side].mean(axis=0) for side in (False, True)]
         tables = []
         for name, weights in zip(
@@ -105,7 +105,13 @@ class Rivalry:
                     }
                 )
             )
-        return pd.concat(tables, ignore_index=True)
+        table = pd.concat(tables, ignore_index=True)
+        theirs = self._source.followers(table["account"].to_numpy())
+        for side, own in zip("ab", self._followers, strict=True):
+            table[f"follow_rate_all_{side}"] = [
+                np.isin(each, own).sum() / len(own) for each in theirs
+            ]
+        return table
 
     def middle(self) -> pd.DataFrame | None:
         """How well those who follow both are told from those who follow one."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from graphkit.reports.style import short
+from graphkit.reports.labels import short
 from graphkit.views.comparison import Agreement
 from graphkit.wording import table_lines
 

@@ -1,11 +1,17 @@
 """Static figures of a study's communities."""
 
+from typing import Any
+
 import numpy as np
+from matplotlib.collections import PatchCollection
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from graphkit.reports.style import FAINT, SERIES, Figure, panels, styled
+from graphkit.arrays import Array
+from graphkit.reports.style import FAINT, SERIES, Figure, count_axis, panels, styled
 from graphkit.views.colours import community_palette, inherited_colours
 from graphkit.views.labelling import Labelling
+from graphkit.views.names import communities_at
 
 _MOST_BANDS = 600
 
@@ -28,7 +34,8 @@ def resolution_curves(labelling: Labelling) -> Figure:
         panel.set_xticks(ticks, [f"{level:,}" for level in ticks])
         panel.minorticks_off()
     if table["suggested"].any():
-        figure.supxlabel(f"Dotted lines mark the suggested {method.level}s.", fontsize=9)
+        figure.footnote(f"Dotted lines mark the suggested {method.level}s.")
+    count_axis(axes[0].yaxis)
     axes[1].yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
@@ -41,8 +48,14 @@ def flow_diagram(labelling: Labelling) -> Figure:
     figure, (panel,) = panels(height=5.2)
     curve = np.linspace(0, 1, 24)
     eased, links, tops = curve**2 * (3 - 2 * curve), list(labelling.flows()), np.empty(0)
+    any_weak, bands_left_out = False, 0
     for column, level in enumerate(levels):
-        members = np.bincount(labelling.labels(level).clip(0))
+        communities = communities_at(labelling, level, {})
+        members = np.bincount(communities.labels.clip(0))
+        weak = np.array(
+            [number > 0 and communities.is_weak(number) for number in range(len(members))]
+        )
+        any_weak |= bool(weak.any())
         pull = np.arange(len(members), dtype=float)
         if column:
             sources, targets, counts = links[column - 1]
@@ -54,6 +67,7 @@ def flow_diagram(labelling: Labelling) -> Figure:
         tops[order] = np.cumsum(members[order]) - members[order]
         if column:
             arriving, widest = tops.copy(), np.argsort(-counts)[:_MOST_BANDS]
+            bands_left_out += len(counts) - len(widest)
             for link in widest[np.lexsort((leaving[sources[widest]], tops[targets[widest]]))]:
                 source, target, count = sources[link], targets[link], counts[link]
                 top = leaving[source] + eased * (arriving[target] - leaving[source])
@@ -62,14 +76,36 @@ def flow_diagram(labelling: Labelling) -> Figure:
                     top,
                     top + count,
                     color=colours[level][target],
-                    alpha=0.4,
+                    alpha=0.15 if weak[target] else 0.4,
                     linewidth=0,
                 )
                 leaving[source] += count
                 arriving[target] += count
-        drawn = slice(_MOST_BANDS)
-        panel.bar(column, members[drawn], 0.12, tops[drawn], color=colours[level][drawn])
+        _draw_bars(panel, column, tops, members, colours[level], weak)
     panel.set_xticks(range(len(levels)), [f"{level:,}" for level in levels])
     panel.set(xlabel=labelling.method.level_title, ylabel="accounts", ylim=(members.sum(), 0))
+    panel.set_xlim(-0.2, len(levels) - 0.8)
     panel.set_title("How communities split; grey is unassigned")
+    count_axis(panel.yaxis)
+    footnotes = ["Hatched communities are weak: another run may not find them."] if any_weak else []
+    if bands_left_out:
+        footnotes.append(f"The {bands_left_out:,} thinnest bands are not drawn.")
+    figure.footnote(*footnotes)
     return figure
+
+
+def _draw_bars(
+    panel: Any, column: int, tops: Array, members: Array, colours: Array, weak: Array
+) -> None:
+    """One collection for many bars, which is quick however many communities there are."""
+    for chosen, hatch in ((~weak, None), (weak, "//////")):
+        bars = [
+            Rectangle((column - 0.06, top), 0.12, height)
+            for top, height in zip(tops[chosen], members[chosen], strict=True)
+        ]
+        if bars:
+            panel.add_collection(
+                PatchCollection(
+                    bars, hatch=hatch, facecolors=colours[chosen], edgecolors="white", linewidths=0
+                )
+            )

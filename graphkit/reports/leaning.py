@@ -1,132 +1,140 @@
 """The report of `leaning`: the landscape, its dependence on single anchors, and its validation."""
 
-import numpy as np
 import pandas as pd
 
 from graphkit.options.analyses import ValidationOptions
+from graphkit.reports import leaning_figures as figures
 from graphkit.reports.report import Report, settings_of
-from graphkit.reports.style import FAINT, INK, Figure, leaning_map, panels, short, styled
 from graphkit.stages.summaries import heavy_pruning
+from graphkit.views.anchors import anchor_accounts, doubtful_shift
 from graphkit.views.graph import GraphView
-from graphkit.views.validation import PartyComparison, ScoreComparison, Validation
-
-_POINTS = 30_000
+from graphkit.views.origin import origin_of
+from graphkit.views.validation import PartyComparison, Validation
 
 
 def leaning_report(
     view: GraphView, validation: Validation | None, options: ValidationOptions
 ) -> Report:
-    facts, chosen = view.facts("leaning"), view.chain.options("leaning")
-    report = Report("Political leaning", {"options": chosen.as_record() | settings_of(options)})
-    report.say(
-        f"{facts['placed']:,} of {facts['nodes']:,} kept accounts of the {view.name} graph have a "
-        f"leaning. The others have a confidence below {chosen.min_confidence:g}, or no "
-        "vector. An account that is far from every anchor is not taken for a centrist."
-    )
-    if loss := heavy_pruning(view.facts("prune"), view.chain.options("prune")):
-        report.say(f"Before that, {loss}.")
-    if facts.get("median_se"):
-        report.say(f"The median standard error of a leaning is {facts['median_se']:.3f}.")
-    report.section("The landscape")
-    report.draw("landscape", landscape(view))
-    report.section(
-        "Anchors",
-        "Each row leaves one account out of its anchor, and gives how far the placed accounts then "
-        "move, on the scale from -1 to 1. An anchor of one account cannot be tested so.",
-    )
-    report.tables["anchors"] = pd.DataFrame(
-        [
-            {"anchor": anchor["name"], "position": anchor["position"], **account}
-            for anchor in facts["anchors"]
-            for account in anchor["accounts"]
-        ]
-    )
-    report.show(report.tables["anchors"])
+    settings = {"options": view.chain.options("leaning").as_record() | settings_of(options)}
+    report = Report("Political leaning", settings, origins=[origin_of(view.chain)])
+    _landscape(report, view)
+    _anchors(report, view)
     if validation:
         report.inputs += options.files
-        _show_validation(report, validation, view.leaning_is_circular)
+        _validation(report, validation, view)
     return report
 
 
-def _show_validation(report: Report, found: Validation, circular: bool) -> None:
-    counts = (
-        f"{found.tested:,} known accounts beside the anchors, of which {found.placed:,} have a "
-        "leaning."
+def _landscape(report: Report, view: GraphView) -> None:
+    facts, threshold = view.facts("leaning"), view.chain.options("leaning").min_confidence
+    placed = f"{facts['placed']:,} of {facts['nodes']:,} kept accounts of the {view.name} graph"
+    sentences = [f"{placed} have a leaning."]
+    if facts["unsure"]:
+        sentences.append(
+            f"{facts['unsure']:,} have a confidence below {threshold:g}, and get none."
+        )
+    if facts.get("unconnected"):
+        sentences.append(f"{facts['unconnected']:,} of those have no path to an anchor.")
+    if facts["without_vectors"]:
+        sentences.append(f"{facts['without_vectors']:,} have no vector.")
+    if loss := heavy_pruning(view.facts("prune"), view.chain.options("prune")):
+        sentences.append(f"Before that, {loss}.")
+    report.find(" ".join(sentences))
+
+    places = ", ".join(f"{each['name']} {each['position']:+.2f}" for each in facts["anchors"])
+    scale = "a circle, where -1 meets +1" if view.leaning_is_circular else "an axis"
+    sentences = [f"The anchors stand on {scale}: {places}."]
+    if facts.get("median_se"):
+        sentences.append(f"The median standard error of a leaning is {facts['median_se']:.3f}.")
+    report.find(" ".join(sentences))
+    if view.chain.by_earlier_method("leaning"):
+        report.find("An earlier method made this leaning; `leaning --force` makes it anew.")
+
+    report.section(
+        "The landscape",
+        "Confidence, from 0 to 1, says how far an account or its surroundings are like an anchor. "
+        "An account that is far from every anchor is not taken for a centrist, and is not drawn.",
     )
-    report.section("Validation", f"Rows: {found.rows}. That gives {counts}")
-    if found.by_party:
-        report.tables["parties"] = found.by_party.parties
-        report.draw("validation", _by_party(found.by_party, circular))
-    if found.by_score:
-        report.draw("validation_scores", _against_scores(found.by_score))
-    report.tables["validation"] = found.measures
-    report.show(found.measures)
-    if found.by_party:
-        report.show(found.by_party.parties, "Parties")
-    largest = found.measures.sort_values("accounts", ascending=False, kind="stable").head(8)
-    report.headlines += [f"Validation on {counts}", largest]
+    report.draw("landscape", figures.landscape(view))
 
 
-@styled
-def landscape(view: GraphView) -> Figure:
-    leaning, confidence = (view.array("leaning", name) for name in ("leaning", "confidence"))
-    anchors, placed = view.facts("leaning")["anchors"], np.flatnonzero(~np.isnan(leaning))
-    circular, shown = (
-        view.leaning_is_circular,
-        np.random.default_rng(0).permutation(placed)[:_POINTS],
+def _anchors(report: Report, view: GraphView) -> None:
+    table = report.tables["anchors"] = anchor_accounts(view)
+    report.section(
+        "Anchors",
+        "Each row leaves one account out of its anchor, and places everyone again. A shift is how "
+        "far an account then moves, on the scale from -1 to 1: half move by less than the median "
+        "shift, and 95% by less than the shift 95. The share unplaced lose their leaning. An "
+        "anchor of one account cannot be tested so. The leaning is the anchor account's own.",
+        "An account is doubtful if it is more like another anchor than the rest of its own, if it "
+        f"has no leaning, or if its shift 95 is over {doubtful_shift(view):.2f}, a quarter of the "
+        "way to the next anchor.",
     )
-    colours = leaning_map(circular)
-    figure = Figure((8.6, 3.9), layout="constrained")
-    left = figure.add_subplot(1, 2, 1, polar=circular)
-    right = figure.add_subplot(1, 2, 2)
-    turn = np.pi if circular else 1
-    left.scatter(
-        turn * leaning[shown],
-        confidence[shown],
-        min(14, 1 + 8000 / max(len(shown), 1)),
-        colours((leaning[shown] + 1) / 2),
-        linewidths=0,
-        alpha=0.7,
-        rasterized=True,
-    )
-    places = np.array([anchor["position"] for anchor in anchors])
-    names = [short(anchor["name"], 16) for anchor in anchors]
-    left.set_xticks(np.pi * (places % 2) if circular else places, names)
-    if circular:
-        left.set(theta_zero_location="N", theta_direction=-1, ylim=(0, 1.03), yticklabels=[])
-        left.tick_params(axis="x", pad=8)
-        left.set_title("Accounts; farther out is more confident")
+    if (tested := table.dropna(subset="shift_95")).empty:
+        report.find("No anchor account could be left out to test how much rests on it.")
     else:
-        left.set(title="Accounts", ylabel="confidence", xlim=(-1.05, 1.05), ylim=(0, 1.03))
-    counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
-    right.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
-    right.set(xlabel="leaning, where -1 meets +1" if circular else "leaning", ylabel="accounts")
-    right.set_xticks(np.linspace(-1, 1, 5))
-    right.secondary_xaxis("top").set_xticks(places, names)
-    return figure
+        worst = tested.sort_values("shift_95").iloc[-1]
+        report.find(
+            "Leaving one anchor account out moves the median account by up to "
+            f"{tested['median_shift'].max():.3f}. At worst, without {worst['account']}, 5% of "
+            f"accounts move by over {worst['shift_95']:.3f}."
+        )
+    for row in table.dropna(subset="doubt").itertuples():
+        report.warn(f"{row.account}, of the anchor {row.anchor}, is doubtful: {row.doubt}.")
+    report.show(table.drop(columns="position"))
 
 
-@styled
-def _by_party(compared: PartyComparison, circular: bool) -> Figure:
-    accounts, parties = compared.accounts, compared.parties
-    figure, (panel,) = panels(height=1 + 0.36 * len(parties))
-    random = np.random.default_rng(0)
-    for row, party in enumerate(parties.itertuples()):
-        values = accounts["leaning"][accounts["party"] == party.party].dropna().to_numpy()[:3000]
-        heights, colours = random.uniform(-0.3, 0.3, len(values)), leaning_map(circular)
-        panel.scatter(values, row + heights, 10, colours((values + 1) / 2), linewidths=0, alpha=0.8)
-        panel.vlines(party.centre, row - 0.4, row + 0.4, INK)
-    labels = [f"{short(each.party)} ({each.placed:,})" for each in parties.itertuples()]
-    panel.set_yticks(range(len(parties)), labels)
-    panel.set(xlabel="leaning", xlim=(-1.05, 1.05), ylim=(len(parties) - 0.4, -0.6))
-    panel.axvline(0, color=FAINT, zorder=0)
-    return figure
+def _validation(report: Report, found: Validation, view: GraphView) -> None:
+    report.tables["validation"] = measures = found.measures
+    report.find(
+        f"The validation uses {found.used:,} of the {found.used + sum(found.left_out.values()):,} "
+        "rows of its table: known accounts with a leaning, beside the anchors."
+    )
+    report.section("Validation")
+    if view.leaning_is_circular:
+        report.say("Here the circle is cut at ±1, and read as an axis.")
+    is_auc = measures["measure"] == "AUC"
+    if found.by_party:
+        _parties(report, found.by_party, measures[is_auc], view)
+    if found.by_score:
+        report.draw("validation_scores", figures.against_scores(found.by_score))
+    if not is_auc.all():
+        report.say("Spearman's correlation is 1 if two orders agree wholly, and 0 if by chance.")
+        report.show(measures[~is_auc])
+    for row in measures[~is_auc].itertuples():
+        value = "cannot be computed" if pd.isna(row.value) else f"is {row.value:z.3f}"
+        name = str(row.measure).replace("Spearman", "Spearman's correlation", 1)
+        report.find(f"{name} {value}, over {row.accounts:,} accounts.")
+    report.show_rows(
+        pd.DataFrame({"kind": ["known, with a leaning"], "rows": [found.used]}),
+        pd.DataFrame(found.left_out.items(), columns=["reason", "rows"]),
+    )
 
 
-@styled
-def _against_scores(compared: ScoreComparison) -> Figure:
-    scores, leaning = compared.scores[:_POINTS], compared.leaning[:_POINTS]
-    figure, (panel,) = panels(height=4)
-    panel.scatter(scores, leaning, 8, linewidths=0, alpha=0.5, rasterized=True)
-    panel.set(xlabel=f"known {short(compared.name)}", ylabel="leaning")
-    return figure
+def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: GraphView) -> None:
+    parties = report.tables["parties"] = found.parties
+    order = "as they were given" if found.order_was_given else "as their AUCs order them"
+    report.say(
+        f"Parties run from the left, {order}. A point is an account, and the black bar is its "
+        "party's median leaning."
+    )
+    report.draw("validation", *figures.by_party(found, view))
+    report.show(parties.drop(columns="centre"), "Parties")
+    if aucs.empty:
+        return
+    report.say(
+        "The AUC of two parties is the chance that an account of the right one stands to the right "
+        "of an account of the left one. At 1 the two do not overlap, and 0.5 is a coin's toss."
+    )
+    report.show(aucs.drop(columns="measure").rename(columns={"value": "AUC"}), "Pairs of parties")
+    compared = parties["party"][parties["party"].isin({*aucs["left"], *aucs["right"]})]
+    worst = aucs.sort_values("value", kind="stable").iloc[0]
+    if len(aucs) == 1:
+        apart = f"They are told apart with an AUC of {worst['value']:.3f}, where 0.5 is chance."
+    else:
+        apart = (
+            f"Two parties are told apart with a median AUC of {aucs['value'].median():.3f}, where "
+            f"0.5 is chance. The lowest is {worst['value']:.3f}, for {worst['left']} and "
+            f"{worst['right']}."
+        )
+    report.find(f"From the left, {order}, the parties are {', '.join(compared)}. {apart}")

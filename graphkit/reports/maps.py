@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.patheffects import withStroke
 
 from graphkit.arrays import UNASSIGNED, Array
-from graphkit.reports.style import FAINT, MUTED, Figure, leaning_map, panels, short, styled
+from graphkit.reports.labels import short, short_names
+from graphkit.reports.style import FAINT, MUTED, Figure, leaning_map, panels, styled
 from graphkit.views.colours import community_colours, community_palette
 from graphkit.views.maps import ByCategory, ByLeaning, ByNumber, Colouring
 from graphkit.views.names import Communities
@@ -35,7 +36,8 @@ def community_map(places: Array, communities: Communities, colouring: Colouring 
     figure, (panel,) = panels(height=6.6)
     title = f"{len(communities):,} communities {resolution_words(communities)}"
     if isinstance(colouring, ByLeaning):
-        drawn, title = _draw_leaning(panel, places, colouring), f"Leaning; {title}"
+        drawn = _draw_leaning(panel, places, colouring)
+        title = f"Leaning{', whose ends meet' if colouring.circular else ''}; {title}"
     elif isinstance(colouring, ByNumber):
         drawn, title = (
             _draw_numbers(panel, places, colouring),
@@ -48,7 +50,7 @@ def community_map(places: Array, communities: Communities, colouring: Colouring 
         colours = community_colours(communities.labelling, communities.level)
         drawn = draw_groups(panel, places, communities.labels.clip(0), colours)
     if write_captions(panel, places, communities.labels, communities):
-        figure.supxlabel(WEAK_NOTE, fontsize=9)
+        figure.footnote(WEAK_NOTE)
     sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
     panel.set_title(title + sample)
     panel.set(aspect="equal")
@@ -114,7 +116,7 @@ def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple
 def _draw_leaning(panel: Any, places: Array, leaning: ByLeaning) -> int:
     colours = leaning_map(leaning.circular)
     drawn, bar = _draw_scale(panel, places, leaning.values, cmap=colours, vmin=-1, vmax=1)
-    bar.set_ticks(list(leaning.anchors.values()), labels=[short(n, 16) for n in leaning.anchors])
+    bar.set_ticks(list(leaning.anchors.values()), labels=short_names(leaning.anchors, 16))
     return drawn
 
 
@@ -130,7 +132,7 @@ def _draw_categories(panel: Any, places: Array, categories: ByCategory) -> int:
     colours = np.array([FAINT, *community_palette()[: len(categories.values)], MUTED])
     groups = categories.codes - UNASSIGNED
     counts = np.bincount(groups, minlength=len(colours))
-    texts = ["(no value)", *map(short, categories.values), "(other values)"]
+    texts = ["(no value)", *short_names(categories.values), "(other values)"]
     order = [group for group in [*range(1, len(colours)), 0] if counts[group]]
     panel.figure.legend(
         [panel.plot([], [], "o", color=colours[group])[0] for group in order],

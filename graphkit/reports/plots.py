@@ -6,7 +6,7 @@ from graphkit.errors import InputError
 from graphkit.options.analyses import PlotOptions
 from graphkit.options.base import check_names
 from graphkit.reports.communities import flow_diagram, resolution_curves
-from graphkit.reports.leaning import landscape
+from graphkit.reports.leaning_figures import landscape
 from graphkit.reports.maps import community_map
 from graphkit.reports.style import FORMATS, Figure
 from graphkit.store.files import atomically

@@ -12,10 +12,11 @@ import matplotlib
 import matplotlib.figure
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 
 from graphkit.compute.progress import log
 from graphkit.reports.fonts import fonts_for
-from graphkit.reports.labels import short as short
+from graphkit.reports.labels import short
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -46,6 +47,7 @@ _SETTINGS: Any = {
     "axes.prop_cycle": f"cycler(color={SERIES})",
     "axes.axisbelow": True,
     "grid.color": "#e8eaee",
+    "figure.constrained_layout.h_pad": 0.08,
     "legend.frameon": False,
     "savefig.dpi": 160,
 }
@@ -110,17 +112,16 @@ class Figure(matplotlib.figure.Figure):
                 panel.set_title(title, loc="left", wrap=True)
             panel.xaxis.label.set_wrap(True)
 
-    def find_fonts(self) -> set[str]:
-        """Give the text the installed fonts that it needs. Returns the characters that none has."""
-        texts = self.findobj(Text)
-        families, lacking = fonts_for(text.get_text() for text in texts)
-        for text in texts if families else ():
-            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
-        return lacking
-
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with _settings():
-            lacking = self.find_fonts()
+            texts = self.findobj(Text)
+            families, lacking = fonts_for(text.get_text() for text in texts)
+            if families:
+                matplotlib.rcParams["pdf.fonttype"] = (
+                    3  # 42 is for TrueType, which these may not be
+                )
+                for text in texts:
+                    text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *families])))
             super().savefig(*arguments, **options)
         if lacking and options.get("format") != "svg" and not self._has_warned:
             self._has_warned = True
@@ -163,6 +164,12 @@ def panels(count: int = 1, across: int = 2, height: float = 3.1, **shared: Any) 
     for panel in axes[max(count - across, 0) : count]:  # those above a spare place end a column
         panel.tick_params(labelbottom=True)
     return figure, list(axes[:count])
+
+
+def count_axis(axis: Any) -> None:
+    """Whole numbers, written out."""
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_formatter("{x:,.0f}")
 
 
 def look(number: int) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from graphkit.stages.chain import Chain
+from graphkit.store.records import WORK, Stage
 
 
 @dataclass(frozen=True)
@@ -14,5 +15,12 @@ class Origin:
 
 def origin_of(*chains: Chain) -> Origin:
     """Of one study, from those of its graphs that a report uses."""
-    simulated = any(chain.facts("build").get("simulated") for chain in chains)
-    return Origin(chains[0].store.root.resolve().name, simulated)
+    origins = [origin_of_build(chain["build"]) for chain in chains]
+    return Origin(origins[0].name, any(each.simulated for each in origins))
+
+
+def origin_of_build(built: Stage) -> Origin:
+    root = built.path.parents[1]
+    if root.name == WORK:  # the stage is being replaced
+        root = root.parent
+    return Origin(root.resolve().name, bool(built.record.facts.get("simulated")))

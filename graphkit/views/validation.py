@@ -1,5 +1,6 @@
 """A study's leaning against known parties and scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,7 @@ class Known:
 class PartyComparison:
     accounts: pd.DataFrame  # party and leaning
     parties: pd.DataFrame  # from left to right
+    order_was_given: bool
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,8 @@ class ScoreComparison:
 
 @dataclass
 class Validation:
-    rows: str  # what became of the table's rows
-    tested: int  # known accounts beside the anchors
-    placed: int  # those of them with a leaning
+    used: int = 0  # rows of the table
+    left_out: dict[str, int] = field(default_factory=dict)  # the others, by the reason
     measures: pd.DataFrame = field(default_factory=pd.DataFrame)
     by_party: PartyComparison | None = None
     by_score: ScoreComparison | None = None
@@ -75,21 +76,43 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
     tested = known.matched.rows >= 0
     tested[view.array("leaning", "anchor_accounts")] = False
     placed = tested & ~np.isnan(leaning)
-    found, measures = Validation(known.matched.summary, int(tested.sum()), int(placed.sum())), []
+    found, measures, has_value = Validation(), [], np.zeros(len(leaning), bool)
     for name, values in known.columns.items():
         if isinstance(values, np.ndarray):
+            has_value |= ~np.isnan(values)
             both = placed & ~np.isnan(values)
             found.by_score = ScoreComparison(name, values[both], leaning[both])
             measures.append(spearman(name, values[both], leaning[both]))
         else:
+            has_value |= np.asarray(values.is_valid())
             accounts = pd.DataFrame(
                 {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
-            )
-            parties, between = compare_parties(
-                accounts.dropna(subset="party"), options.order, view.leaning_is_circular
-            )
-            found.by_party = PartyComparison(accounts, parties)
+            ).dropna(subset="party")
+            parties, between = rank_parties(accounts, options.order, view.leaning_is_circular)
+            found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
     columns = ["measure", "left", "right", "accounts", "value"]
     found.measures = pd.DataFrame(measures, columns=columns)
+    found.used = int(np.sum(placed & has_value))
+    left_out = dict(known.matched.counts)
+    left_out["of an anchor"] = left_out.pop("matched") - int(tested.sum())
+    left_out["without a known value"] = int(np.sum(tested & ~has_value))
+    left_out["without a leaning"] = int(np.sum(tested & has_value & ~placed))
+    found.left_out = {reason: count for reason, count in left_out.items() if count}
     return found
+
+
+def rank_parties(
+    accounts: pd.DataFrame, order: Sequence[str] | None, circular: bool
+) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+    """Without an `order`, a party stands right of those that its AUCs put on its left."""
+    parties, measures = compare_parties(accounts, order, circular)
+    if measures and not order:
+        aucs = pd.DataFrame(measures).set_index(["right", "left"])["value"]
+        aucs = pd.concat([aucs, 1 - aucs.swaplevel()])
+        # The mean AUC settles ties, as when three parties each beat the next.
+        standing = pd.DataFrame({"wins": aucs > 0.5, "auc": aucs}).groupby(level=0).mean()
+        found = standing.sort_values(["wins", "auc"]).index.tolist()
+        parties, (_, *measures) = compare_parties(accounts, found, circular)
+    medians = accounts.groupby("party")["leaning"].median()
+    return parties.assign(median_leaning=parties["party"].map(medians)), measures

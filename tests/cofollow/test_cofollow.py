@@ -120,6 +120,19 @@ def test_rivals(brands, tmp_path):
     assert tables["auc_middle"]["classifier"].tolist() == ["global", "knn"]
 
 
+def test_telling_accounts_have_the_rates_of_all_followers_too(brands):
+    telling = brands.cofollow_rivals("ann", "bo").tables["telling"]
+    brands.prune(min_degree=0)
+    follows = pd.DataFrame(brands.to_scipy().toarray() > 0, columns=brands.labels()["account"])
+    for column, among in {
+        "follow_rate_a": follows["ann"] & ~follows["bo"],
+        "follow_rate_all_a": follows["ann"],
+        "follow_rate_all_b": follows["bo"],
+    }.items():
+        expected = follows[among][telling["account"]].mean()
+        np.testing.assert_allclose(telling[column], expected, rtol=1e-5)
+
+
 def test_the_seeds_do_not_leak_into_the_features(brands):
     alike = pd.DataFrame({"id": [f"u{n}" for n in (*range(150), *range(400, 520))]})  # not of bo
     assert brands.cofollow_rivals("ann", "cy", users=alike).tables["auc"]["ci_low"].max() < 0.5

@@ -1,30 +1,44 @@
-"""How every co-following report opens: who was sampled."""
+"""What every co-following report has: who was sampled."""
 
 from graphkit.reports.report import Report, settings_of
 from graphkit.views.cofollow.population import Sampling
 
+OWN_WEIGHTS = (
+    "A user is a unit vector over their friends, weighted by ln(users / followers) within the "
+    "sample, without the compared accounts and those that fewer than two users follow."
+)
+_QUARTILES = ["friends_q1", "friends_median", "friends_q3"]
+
 
 def start_report(title: str, sampling: Sampling) -> Report:
-    options, audiences = sampling.options, sampling.audiences
+    options = sampling.options
     settings = {"options": settings_of(options), "graph": sampling.graph}
-    report = Report(title, settings, {"audiences": audiences}, inputs=options.files)
-    among = f"those with {options.min_friends:,} or more other friends"
-    if options.users is not None:
-        among += " in the given table"
-    if options.where:
-        among += f" where {options.where}"
-    report.say(
-        f"Up to {options.sample:,} followers were sampled for each row below, with the seed "
-        f"{options.seed}, among {among}. A user is a unit vector over their friends, weighted by "
-        "ln(users / followers), without the compared accounts and those that fewer than two users "
-        "follow. The method is Garimella and Weber's. In a snowball crawl most friend lists are "
-        "partial."
-    )
-    report.show(audiences, "The samples" if len(audiences) > 8 else None)
+    tables = {"audiences": sampling.audiences}
+    return Report(title, settings, tables, inputs=options.files, origins=[sampling.origin])
+
+
+def describe_samples(report: Report, sampling: Sampling, vectors: str = OWN_WEIGHTS) -> None:
+    """`vectors` says how users became vectors."""
+    options, audiences = sampling.options, sampling.audiences
     low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
-    median = f"{low:g} to {high:g}" if high > low else f"{low:g}"
-    sampled = audiences["sampled"].sum()
-    report.headlines.append(
-        f"{sampled:,} sampled followers, with a median of {median} other friends."
+    median = f"{low:,g} to {high:,g}" if high > low else f"{low:,g}"
+    report.find(
+        f"This rests on {audiences['sampled'].sum():,} sampled followers, with a median of "
+        f"{median} other friends."
     )
-    return report
+    usable = f"has {options.min_friends:,} or more other friends"
+    if options.users is not None:
+        usable += " and is in the given table"
+    if options.where:
+        usable += f", where {options.where}"
+    report.section(
+        "The samples",
+        f"A follower is usable who {usable}; the others are left out. Up to {options.sample:,} "
+        f"usable followers were sampled for each row, with the seed {options.seed}. The last "
+        "columns are the quartiles of their other friends. In a snowball crawl most friend lists "
+        "are partial.",
+        f"{vectors} The method is Garimella and Weber's.",
+    )
+    shown = audiences.drop(columns=["mainstream", "homogeneity"], errors="ignore")
+    shown[_QUARTILES] = shown[_QUARTILES].round().astype("Int64")
+    report.show(shown)

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphkit.arrays import Array
+from graphkit.reports.labels import short_names
 from graphkit.reports.maps import WEAK_NOTE, caption
-from graphkit.reports.style import FAINT, MUTED, Figure, panels, short, styled
+from graphkit.reports.style import FAINT, MUTED, Figure, is_narrow, panels, styled
 from graphkit.views.waves.comparison import Comparison, Wave
 
 _MOST_EARLIER, _MOST_LATER = 24, 36
 _LEAST_SLOT, _GAP = 0.03, 0.008  # of all accounts drawn; a slot has room for a line of text
-_REST = ("other communities", "in no community")
+_REST = ("the others", "unassigned")
 
 
 class _Column(NamedTuple):
@@ -32,7 +33,7 @@ def alluvial(comparison: Comparison) -> Figure:
     bands = _bands(comparison, left, right)
 
     lines = max(np.count_nonzero(bands.sum(axis=axis)) for axis in (0, 1))
-    figure, (panel,) = panels(height=max(4, 1.2 + 0.27 * lines))
+    figure, (panel,) = panels(height=max(4, 1.2 + 0.27 * lines) * (1.7 if is_narrow() else 1))
     leaving, height = _draw_column(panel, left, bands.sum(axis=1), 0)
     arriving, other_height = _draw_column(panel, right, bands.sum(axis=0), 1)
     curve = np.linspace(0, 1, 40)
@@ -48,9 +49,8 @@ def alluvial(comparison: Comparison) -> Figure:
         arriving[target] += width
 
     panel.set(xlim=(-0.03, 1.03), ylim=(max(height, other_height), 0), yticks=[])
-    panel.set_xticks(
-        [0, 1], [f"A: {short(comparison.first.name)}", f"B: {short(comparison.second.name)}"]
-    )
+    a, b = short_names([comparison.first.name, comparison.second.name], 12 if is_narrow() else 28)
+    panel.set_xticks([0, 1], [f"A: {a}", f"B: {b}"])
     panel.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=10)
     panel.spines[:].set_visible(False)
     footnotes = []
@@ -59,8 +59,7 @@ def alluvial(comparison: Comparison) -> Figure:
     sides = (comparison.first, earlier), (comparison.second, later)
     if any(wave.communities.is_weak(n) for wave, numbers in sides for n in numbers):
         footnotes.append(WEAK_NOTE)
-    if footnotes:
-        figure.supxlabel(" ".join(footnotes), fontsize=9)
+    figure.footnote(*footnotes)
     return figure
 
 
@@ -83,8 +82,9 @@ def _shown(comparison: Comparison) -> tuple[list[int], list[int]]:
 def _column(wave: Wave, numbers: list[int], notes: list[str], absent: str) -> _Column:
     slot = np.full(len(wave.colours), len(numbers))
     slot[numbers], slot[0] = np.arange(len(numbers)), len(numbers) + 1
+    most, gap = (12, "\n") if is_narrow() else (24, " ")
     texts = [
-        caption(wave.communities, number) + (f" ({note})" if note else "")
+        caption(wave.communities, number, most) + (f"{gap}({note})" if note else "")
         for number, note in zip(numbers, notes, strict=True)
     ]
     return _Column([*texts, *_REST, absent], [*wave.colours[numbers], MUTED, FAINT, FAINT], slot)
@@ -103,7 +103,8 @@ def _bands(comparison: Comparison, left: _Column, right: _Column) -> Array:
 
 def _draw_column(panel: Any, column: _Column, sizes: Array, across: int) -> tuple[Array, float]:
     """Returns the top of each bar, and the column's height."""
-    slots = np.where(sizes > 0, np.maximum(sizes, _LEAST_SLOT) + _GAP, 0)
+    lines = np.array([len(text.splitlines()) for text in column.texts])
+    slots = np.where(sizes > 0, np.maximum(sizes, lines * _LEAST_SLOT) + _GAP, 0)
     middles, outward = np.cumsum(slots) - slots / 2, 1 if across else -1
     panel.bar(across + 0.015 * outward, sizes, 0.03, middles - sizes / 2, color=column.colours)
     for place in np.flatnonzero(sizes):

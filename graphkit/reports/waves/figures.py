@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from graphkit.communities.fates import FATES
+from graphkit.reports.labels import short_names
+from graphkit.reports.leaning_figures import leaning_axis
 from graphkit.reports.maps import WEAK_NOTE, caption, draw_groups, write_captions
-from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, short, styled
+from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, styled
 from graphkit.views.waves.comparison import Comparison, Wave
 from graphkit.views.waves.shifts import AlignedMaps, LeaningShift
 
@@ -16,13 +18,14 @@ _MOST_SHIFTS = 30
 def two_maps(comparison: Comparison, maps: AlignedMaps) -> Figure:
     figure, axes = panels(2, height=4.6, sharex=True, sharey=True)
     sides = ("A", comparison.first, maps.first), ("B", comparison.second, maps.second)
-    for panel, (letter, wave, whole) in zip(axes, sides, strict=True):
+    names = short_names([comparison.first.name, comparison.second.name])
+    for panel, name, (letter, wave, whole) in zip(axes, names, sides, strict=True):
         places, labels = whole[wave.side.chosen], wave.communities.labels[wave.side.chosen]
         drawn = draw_groups(panel, places, labels.clip(0), wave.colours)
         if write_captions(panel, places, labels, wave.communities):
-            figure.supxlabel(WEAK_NOTE, fontsize=9)
+            figure.footnote(WEAK_NOTE)
         sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
-        panel.set(title=f"{letter}: {short(wave.name)}{sample}", aspect="equal")
+        panel.set(title=f"{letter}: {name}{sample}", aspect="equal")
         panel.set_axis_off()
     return figure
 
@@ -47,14 +50,14 @@ def against_chance(fates: pd.DataFrame) -> Figure:
 def leaning_shifts(wave: Wave, shift: LeaningShift) -> Figure:
     table = shift.communities
     shown = table.loc[table["shift"].abs().nlargest(_MOST_SHIFTS).index].sort_values("before")
-    figure, (levels, moves) = panels(2, height=1.3 + 0.22 * len(shown), sharey=True)
+    figure, (levels, moves) = panels(2, height=1.6 + 0.22 * len(shown), sharey=True)
     rows, numbers = np.arange(len(shown)), shown["community"].to_numpy(int)
     colours = wave.colours[numbers]
     levels.scatter(shown["before"], rows, 30, "white", edgecolors=colours)
     levels.scatter(shown["after"], rows, 30, colours, linewidths=0)
-    levels.set_yticks(rows, [caption(wave.communities, number) for number in numbers])
-    levels.set_xticks(list(shift.anchors.values()), [short(name, 16) for name in shift.anchors])
-    levels.set(title="Mean leaning; hollow in A, filled in B", xlim=(-1.08, 1.08))
+    levels.set_yticks(rows, [caption(wave.communities, number, 18) for number in numbers])
+    leaning_axis(levels, shift.anchors)
+    levels.set_title("Mean: hollow in A, filled in B")
     levels.set_ylim(len(shown) - 0.4, -0.6)
     moves.barh(rows, shown["shift"], 0.6, color=colours, xerr=2 * shown["shift_se"], ecolor=INK)
     moves.axvline(0, color=MUTED, linewidth=0.8)
@@ -67,6 +70,5 @@ def leaning_shifts(wave: Wave, shift: LeaningShift) -> Figure:
         footnotes.append(f"The {len(shown)} largest shifts of {len(table):,}.")
     if any(wave.communities.is_weak(number) for number in numbers):
         footnotes.append(WEAK_NOTE)
-    if footnotes:
-        figure.supxlabel(" ".join(footnotes), fontsize=9)
+    figure.footnote(*footnotes)
     return figure

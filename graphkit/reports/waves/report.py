@@ -1,5 +1,7 @@
 """The report of `compare` on two studies. Its page names no account."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from graphkit.communities.fates import FATES
@@ -9,11 +11,13 @@ from graphkit.reports.maps import resolution_words
 from graphkit.reports.report import Report, settings_of
 from graphkit.reports.waves.alluvial import alluvial
 from graphkit.reports.waves.figures import against_chance, leaning_shifts, two_maps
+from graphkit.views.origin import origin_of
 from graphkit.views.waves.comparison import Comparison, Wave
 from graphkit.views.waves.fates import FEWEST_FOR_AN_EVENT
 from graphkit.views.waves.shifts import Lacking
 from graphkit.wording import counted
 
+_TRANSITIONS_SHOWN = 40
 UNRELATED = (
     "The shared ids have unrelated neighbours in the two studies, as when each crawl numbers its "
     "own accounts. Then this comparison means nothing: build both from the platform's own ids."
@@ -32,8 +36,15 @@ def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
         }
         for letter, wave in waves.items()
     }
-    report = Report("Two crawls compared", {"options": settings_of(options), "studies": studies})
-    report.inputs += options.files
+    report = Report(
+        "Two crawls compared",
+        {"options": settings_of(options), "studies": studies},
+        inputs=options.files,
+        origins=[
+            replace(origin_of(wave.side.view.chain), kind=f"Study {letter}")
+            for letter, wave in waves.items()
+        ],
+    )
     for part in (_opening, _fates, _chance, _maps, _leaning, _turnover):
         part(report, comparison)
     return report
@@ -68,8 +79,7 @@ def _opening(report: Report, comparison: Comparison) -> None:
     )
     if pd.notna(ami := comparison.changes.ami):
         lines[-1] += f" On the shared, the communities agree with an AMI of {ami:z.2f}."
-    report.say(*lines)
-    report.headlines += lines
+    report.find(*lines)
 
 
 def _fates(report: Report, comparison: Comparison) -> None:
@@ -81,29 +91,47 @@ def _fates(report: Report, comparison: Comparison) -> None:
         {
             "fate": list(groups),
             "communities": [len(each) for each in groups.values()],
-            "accounts": [each["accounts"].sum() for each in groups.values()],
+            "accounts": [int(each["accounts"].sum()) for each in groups.values()],
         }
     )
     if fates["chance_jaccard"].notna().any():
         beyond = pd.Series([each["beyond_chance"].sum() for each in groups.values()], dtype="Int64")
         counts["beyond_chance"] = beyond.where(counts["fate"] != "continued")
-    report.headlines.append(counts)
+    report.find(_fates_in_words(counts))
     report.section(
         "Fates",
         "A community of A split if a fifth of it or more parted from its largest piece. It merged "
         "if others make a fifth or more of what it became, and dissolved if under a third of it "
         "stayed together, or if nearly all of it left. A community of B that none became is born.",
+        "The Jaccard index of two communities is the share of their shared accounts that are in "
+        "both. It and the AMI, which compares whole labellings, are 1 where nothing changed.",
     )
     if unlisted := len(comparison.first.communities) - len(fates):
         report.say(f"Communities of A without a listed account are left out: {unlisted:,}.")
     report.show(counts)
     report.draw("alluvial", alluvial(comparison))
     brief = fates.drop(columns=["shared", "match", "match_name", "match_weak"], errors="ignore")
-    report.show(brief[fates["fate"] != "continued"].rename(columns={"chance_jaccard": "chance"}))
+    changed = brief[fates["fate"] != "continued"].rename(columns={"chance_jaccard": "chance"})
+    report.show(changed, "The communities that changed")
     report.show(groups["continued"], "The communities that continued")
     report.show(born, "The communities that were born")
     largest = changes.transitions.sort_values("accounts", ascending=False, kind="stable")
-    report.show(largest, "Transitions, the largest first")
+    report.show(largest, "Transitions, the largest first", _TRANSITIONS_SHOWN)
+
+
+def _fates_in_words(counts: pd.DataFrame) -> str:
+    *fates, born = counts.to_dict("records")
+    happened = [f"{row['communities']:,} {row['fate']}" for row in fates if row["communities"]]
+    sentences = [f"Of A's communities, {', '.join(happened)}."] if happened else []
+    if born["communities"]:
+        sentences.append(f"Born in B: {born['communities']:,}.")
+    events = counts[counts["fate"] != "continued"]
+    if "beyond_chance" in events and events["communities"].sum():
+        sentences.append(
+            f"Changes beyond chance: {events['beyond_chance'].sum():,} of "
+            f"{events['communities'].sum():,}."
+        )
+    return " ".join(sentences)
 
 
 def _chance(report: Report, comparison: Comparison) -> None:
@@ -135,8 +163,7 @@ def _chance(report: Report, comparison: Comparison) -> None:
             f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. Chance "
             f"alone would leave {chance:.2f}."
         )
-        report.say(verdict)
-        report.headlines.append(verdict)
+        report.find(verdict)
         report.draw("chance", against_chance(known))
 
 
@@ -163,11 +190,11 @@ def _leaning(report: Report, comparison: Comparison) -> None:
         f"The {overall.accounts:,} shared accounts with a leaning in both studies moved by "
         f"{overall.shift:+z.3f} on average, on the scale from -1 to 1."
     )
-    report.headlines.append(verdict)
+    report.find(verdict)
     report.say(
-        f"{verdict} They are grouped by their community in A. The standard error covers only how "
-        "accounts differ: a whole community also moves with each training, and when others move. "
-        "That can be many times the standard error, so judge a shift against the other shifts."
+        "A shift is an account's leaning in B less that in A, averaged over its community in A. "
+        "The standard error covers how the accounts differ, and the error of each study's scale, "
+        "which a whole community shares. A shift within two standard errors may be chance."
     )
     if not shift.same_anchors:
         report.warn("The anchors have other accounts in B than in A, which shifts leaning too.")

@@ -43,7 +43,7 @@ def map_audiences(population: Population, accounts: Sequence[Any]) -> AudienceMa
         raise InputError(f"{max(names, key=names.count)} is listed twice.")
     audiences, cosines = audience_table(population.source, seeds, names)
     places, fit = classical_mds(1 - cosines)
-    table = population.described(seeds).assign(x=places[:, 0], y=places[:, 1])
+    table = population.described(seeds).assign(name=names, x=places[:, 0], y=places[:, 1])
     table["followers"] = audiences["followers"]
     order = np.argsort(2 * np.eye(len(names)) - cosines, kind="stable")[:, :-1]
     nearest = pd.DataFrame(

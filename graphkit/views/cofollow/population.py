@@ -16,11 +16,13 @@ from graphkit.store.accounts import require_accounts
 from graphkit.store.records import Stage
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import match_list, match_table
+from graphkit.views.origin import Origin, origin_of_build
 
 
 @dataclass(frozen=True)
 class Sampling:
     options: CofollowOptions
+    origin: Origin
     graph: str  # its fingerprint
     audiences: pd.DataFrame  # a row for each sample
 
@@ -69,4 +71,5 @@ class Population:
         return seeds, described["name"].mask(clash, described["account"]).tolist()
 
     def sampling(self, audiences: pd.DataFrame) -> Sampling:
-        return Sampling(self.options, self.source.built.record.output, audiences)
+        built = self.source.built
+        return Sampling(self.options, origin_of_build(built), built.record.output, audiences)

@@ -1,0 +1,129 @@
+"""The figures of the leaning's report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array
+from graphkit.reports.labels import short, short_names
+from graphkit.reports.style import (
+    INK,
+    Figure,
+    blank_figure,
+    count_axis,
+    is_narrow,
+    leaning_map,
+    panels,
+    sheets,
+    styled,
+)
+from graphkit.views.graph import GraphView
+from graphkit.views.validation import PartyComparison, ScoreComparison
+
+_POINTS, _POINTS_OF_A_PARTY, _PARTIES_A_SHEET = 30_000, 3_000, 20
+_LEVEL_LETTERS = 32  # of anchors' names that fit along a panel; more are slanted
+
+
+def leaning_axis(panel: Any, anchors: Mapping[str, float]) -> None:
+    """The scale below a panel, and the anchors' names above it."""
+    label = "leaning, on a circle: -1 meets +1" if len(anchors) > 2 else "leaning"
+    panel.set(xlabel=label, xlim=(-1.05, 1.05), xticks=np.linspace(-1, 1, 5))
+    names = short_names(anchors, 16)
+    crowded = len(names) * max(map(len, names)) > _LEVEL_LETTERS
+    slant = {"rotation": 40, "ha": "left"} if crowded else {}
+    panel.secondary_xaxis("top").set_xticks(list(anchors.values()), names, **slant)
+
+
+def _anchors(view: GraphView) -> dict[str, float]:
+    return {each["name"]: each["position"] for each in view.facts("leaning")["anchors"]}
+
+
+def _some(values: Array, most: int) -> Array:
+    return np.random.default_rng(0).permutation(values)[:most]
+
+
+def _note_sample(figure: Figure, drawn: int, total: int) -> None:
+    if drawn < total:
+        figure.footnote(f"The points are {drawn:,} of {total:,} accounts, drawn at random.")
+
+
+@styled
+def landscape(view: GraphView) -> Figure:
+    leaning, confidence = (view.array("leaning", name) for name in ("leaning", "confidence"))
+    anchors, placed = _anchors(view), np.flatnonzero(~np.isnan(leaning))
+    circular, shown = view.leaning_is_circular, _some(placed, _POINTS)
+    colours = leaning_map(circular)
+    down, across = (2, 1) if is_narrow() else (1, 2)
+    figure = blank_figure(6.8 if is_narrow() else 3.9)
+    accounts = figure.add_subplot(down, across, 1, polar=circular)
+    accounts.scatter(
+        (np.pi if circular else 1) * leaning[shown],
+        confidence[shown],
+        min(14, 1 + 8000 / max(len(shown), 1)),
+        colours((leaning[shown] + 1) / 2),
+        linewidths=0,
+        alpha=0.7,
+        rasterized=True,
+    )
+    if circular:
+        angles = [np.pi * (place % 2) for place in anchors.values()]
+        accounts.set_xticks(angles, short_names(anchors, 16))
+        accounts.set(theta_zero_location="N", theta_direction=-1, ylim=(0, 1.03), yticklabels=[])
+        for angle, label in zip(angles, accounts.get_xticklabels(), strict=True):
+            if abs(np.sin(angle)) > 0.3:  # at the sides, a name runs away from the circle
+                label.set_horizontalalignment("left" if np.sin(angle) > 0 else "right")
+        accounts.tick_params(axis="x", pad=0)
+        accounts.set_xlabel("accounts; farther out is more confident")
+    else:
+        accounts.set(ylabel="confidence of each account", ylim=(0, 1.03))
+        leaning_axis(accounts, anchors)
+    spread: Any = figure.add_subplot(down, across, 2)
+    counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
+    spread.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
+    spread.set_ylabel("accounts")
+    count_axis(spread.yaxis)
+    leaning_axis(spread, anchors)
+    _note_sample(figure, len(shown), len(placed))
+    return figure
+
+
+def by_party(compared: PartyComparison, view: GraphView) -> list[Figure]:
+    parties = compared.parties.assign(label=short_names(compared.parties["party"], 20))
+    return [
+        _parties(compared.accounts, parties.iloc[list(rows)], _anchors(view))
+        for rows in sheets(range(len(parties)), _PARTIES_A_SHEET)
+    ]
+
+
+@styled
+def _parties(accounts: pd.DataFrame, parties: pd.DataFrame, anchors: dict[str, float]) -> Figure:
+    figure, (panel,) = panels(height=1.3 + 0.36 * len(parties))
+    random, colours, drawn = np.random.default_rng(0), leaning_map(len(anchors) > 2), 0
+    for row, party in enumerate(parties.itertuples()):
+        own = accounts["leaning"][accounts["party"] == party.party].dropna().to_numpy()
+        values = _some(own, _POINTS_OF_A_PARTY)
+        heights = row + random.uniform(-0.3, 0.3, len(values))
+        panel.scatter(values, heights, 10, colours((values + 1) / 2), linewidths=0, rasterized=True)
+        panel.vlines(party.median_leaning, row - 0.4, row + 0.4, INK)
+        drawn += len(values)
+    gap = "\n" if is_narrow() else " "
+    labels = [f"{each.label}{gap}({each.placed:,})" for each in parties.itertuples()]
+    panel.set_yticks(range(len(parties)), labels)
+    panel.set_ylim(len(parties) - 0.4, -0.6)
+    panel.grid(axis="x")
+    leaning_axis(panel, anchors)
+    _note_sample(figure, drawn, parties["placed"].sum())
+    return figure
+
+
+@styled
+def against_scores(compared: ScoreComparison) -> Figure:
+    shown = _some(np.arange(len(compared.scores)), _POINTS)
+    figure, (panel,) = panels(height=4)
+    scores, leaning = compared.scores[shown], compared.leaning[shown]
+    panel.scatter(scores, leaning, 8, linewidths=0, alpha=0.5, rasterized=True)
+    panel.set(xlabel=f"known {short(compared.name)}", ylabel="leaning")
+    _note_sample(figure, len(shown), len(compared.scores))
+    return figure

@@ -1,0 +1,51 @@
+"""The accounts of a leaning's anchors: how much rests on each, and which may not belong."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Vectors
+from graphkit.leaning.placement import anchor_centres, cosines_with
+from graphkit.store.arrays import StoredArray
+from graphkit.views.graph import GraphView
+
+_DOUBTFUL_SHIFT = 0.25  # of the way from one anchor to the next
+
+
+def doubtful_shift(view: GraphView) -> float:
+    first, second, *_ = view.facts("leaning")["anchors"]
+    return float(_DOUBTFUL_SHIFT * (second["position"] - first["position"]))
+
+
+def anchor_accounts(view: GraphView) -> pd.DataFrame:
+    """A row for each. `doubt` says why it may not belong, and is otherwise missing."""
+    anchors, places = view.facts("leaning")["anchors"], view.array("leaning", "anchor_accounts")
+    table = pd.DataFrame(
+        [
+            {"anchor": anchor["name"], "position": anchor["position"], **account}
+            for anchor in anchors
+            for account in anchor["accounts"]
+        ]
+    )
+    table["leaning"] = view.array("leaning", "leaning")[places]
+    wanted = np.sort(places)
+    vectors = StoredArray(view.chain["blend"] / "vectors").take(wanted)[wanted.searchsorted(places)]
+    ends = np.cumsum([len(anchor["accounts"]) for anchor in anchors])
+    nearest = [anchors[each]["name"] for each in _nearest_without_it(np.split(vectors, ends[:-1]))]
+
+    doubt = pd.Series(None, table.index, "string")
+    doubt[table["shift_95"].astype(float) > doubtful_shift(view)] = "much rests on it alone"
+    doubt = doubt.mask(
+        table["anchor"] != nearest, "it is more like the anchor " + pd.Series(nearest)
+    )
+    return table.assign(doubt=doubt.mask(table["leaning"].isna(), "it has no leaning itself"))
+
+
+def _nearest_without_it(anchors: list[Vectors]) -> Iterator[int]:
+    """Each account's nearest anchor, once it is left out of its own, which it draws to itself."""
+    for number, own in enumerate(anchors):
+        for account in range(len(own)):
+            rest = np.delete(own, account, 0) if len(own) > 1 else own
+            centres = anchor_centres([*anchors[:number], rest, *anchors[number + 1 :]])
+            yield int(cosines_with(own[[account]], centres).argmax())
