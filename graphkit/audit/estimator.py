@@ -37,7 +37,9 @@ class Ratio:
 
     def over(self, other: "Ratio") -> "Ratio":
         """The same leave-outs change both, so shared authors are not taken for new evidence."""
-        value = self.value / other.value if other.value > 0 else np.nan
+        if not other.value > 0:
+            return Ratio(np.nan, self.note if np.isnan(self.value) else other.note)
+        value = self.value / other.value
         if self.note or other.note:
             return Ratio(value, self.note or other.note)
         changes = tuple(map(np.subtract, self.changes, other.changes))

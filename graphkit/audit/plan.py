@@ -122,7 +122,8 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
             counts = sample.values("posts", kind)
             yield groupings.engagement(counts, views).grouping(f"engagement_{kind}", of_posts=True)
         else:
-            yield f"engagement_{kind}", f"it needs the columns {kind} and views in posts"
+            lacking = "views" if views is None else kind
+            yield f"engagement_{kind}", f"there is no column {lacking} in posts"
 
 
 def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:

@@ -27,6 +27,8 @@ class _Panel(NamedTuple):
 
 def _points(axes: Any, places: Any, rows: pd.DataFrame, colour: str, upright: bool = True) -> None:
     """One that stays significant after adjustment is filled, and an untested one is a cross."""
+    if rows["amplification_pct"].isna().all():
+        axes.text(0.5, 0.8, "no estimate", color=MUTED, ha="center", transform=axes.transAxes)
     points = np.array([places, rows["amplification_pct"]], float)
     bars = axes.vlines if upright else axes.hlines
     bars(points[0], rows["ci_low"], rows["ci_high"].clip(upper=1e6), colour, linewidth=1.2)
@@ -167,7 +169,7 @@ def lorenz(curves: pd.DataFrame, each: pd.DataFrame) -> Figure:
     for axis in (left.xaxis, left.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     left.legend()
-    right.axline((0.7, 0.7), slope=1, color=FAINT)
-    right.scatter(each["gini_neutral"], each["gini_seen"], 8, alpha=0.5, linewidths=0)
+    right.axline((each["gini_neutral"].mean(),) * 2, slope=1, color=FAINT)
+    right.scatter(each["gini_neutral"], each["gini_seen"], 16, alpha=0.6, linewidths=0)
     right.set(title="Each participant's Gini", xlabel="in a neutral feed", ylabel="as seen")
     return figure

@@ -71,10 +71,9 @@ def _tally(rows: pd.DataFrame, noun: str, whence: str) -> Iterator[str]:
             .str.partition(": ")[2]
             .value_counts()
         )
-        yield (
-            f"{counted(int((~tested).sum()), noun)} could not be tested, so may or may not differ "
-            f"({'; '.join(f'{count:,}: {why}' for why, count in reasons.items())})."
-        )
+        why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.items())
+        untested = counted(int((~tested).sum()), noun)
+        yield f"{untested} could not be tested, so may or may not differ: {why}."
 
 
 def _worth_telling(rows: pd.DataFrame, found: Audit) -> pd.DataFrame:
@@ -93,9 +92,10 @@ def _worth_telling(rows: pd.DataFrame, found: Audit) -> pd.DataFrame:
 
 
 def _estimate(row: Any, found: Audit) -> str:
-    change = f"{abs(row.amplification_pct):,.0f}% {'less' if row.amplification_pct < 0 else 'more'}"
+    size, direction = abs(row.amplification_pct), "less" if row.amplification_pct < 0 else "more"
+    change = f"{size:,.0f}% {direction} often than" if size >= 1 else "about as often as"
     base = "in the control feed" if found.options.control else "expected"
-    text = f"{subject(row, found)} were seen {change} often than {base}"
+    text = f"{subject(row, found)} were seen {change} {base}"
     if pd.isna(row.p):
         return f"{text}; this was not tested."
     text += f" (95% interval {_per_cent(row.ci_low)} to {_per_cent(row.ci_high)})"
@@ -107,7 +107,7 @@ def _estimate(row: Any, found: Audit) -> str:
 
 
 def _per_cent(value: float) -> str:
-    return f"{value:+,.0f}%" if value < 1e6 else "over +1,000,000%"
+    return f"{value:+z,.0f}%" if value < 1e6 else "over +1,000,000%"
 
 
 def _overall(table: pd.DataFrame) -> pd.Series:

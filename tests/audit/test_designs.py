@@ -163,7 +163,7 @@ def test_a_column_that_only_names_authors_is_tested_like_them(donated):
     assert titled["p"].tolist() == by_author(donated, feed="ranked")["p"].tolist()
     report = audit_feed(donated, by="kind", feed="ranked")  # one paper says nothing of papers
     assert (
-        "1 group could not be tested, so may or may not differ (1: one author)." in report.lines()
+        "1 group could not be tested, so may or may not differ: one author (1)." in report.lines()
     )
 
 

@@ -120,6 +120,14 @@ def test_what_the_control_favours_too_is_seldom_found(paired, by_author):
     assert control_findings(100, 12, READERS["mild"], paired, by_author) <= 0.05
 
 
+def test_a_control_that_saw_none_of_a_group_is_named_as_the_cause():
+    control = feed_of(WORKED_SEEN * [0, 1, 1], WORKED_PUBLISHED)
+    feed = replace(feed_of(WORKED_SEEN, WORKED_PUBLISHED), control=control)
+    row = estimate_group(feed, Group(feed.author == 0)).row()
+    assert np.isnan(row["amplification_pct"])
+    assert row["note"] == "no interval: none of these posts was seen, in the control feed"
+
+
 def test_a_neutral_feed_keeps_each_participants_repeats():
     feed = replace(feed_of(WORKED_SEEN, WORKED_PUBLISHED), views=np.arange(1, 33) ** 2)
     neutral = feed.neutral(np.random.default_rng(0))
