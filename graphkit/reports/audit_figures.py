@@ -169,7 +169,9 @@ def lorenz(curves: pd.DataFrame, each: pd.DataFrame) -> Figure:
     for axis in (left.xaxis, left.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     left.legend()
-    right.axline((each["gini_neutral"].mean(),) * 2, slope=1, color=FAINT)
+    ginis = each[["gini_neutral", "gini_seen"]]
+    diagonal = [ginis.min(axis=None) - 0.03, ginis.max(axis=None) + 0.03]  # one scale for both
+    right.plot(diagonal, diagonal, color=FAINT)
     right.scatter(each["gini_neutral"], each["gini_seen"], 16, alpha=0.6, linewidths=0)
     right.set(title="Each participant's Gini", xlabel="in a neutral feed", ylabel="as seen")
     return figure
