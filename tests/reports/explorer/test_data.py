@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import LinearSegmentedColormap, rgb_to_hsv
 
 from graphkit.errors import InputError
 from tests.reports.explorer.pages import page_data, resolutions
@@ -66,6 +67,13 @@ def test_second_opinions_are_compared_as_compare_and_a_crosstab_do(two_methods, 
         assert found["both"] == table.to_numpy().sum()
         assert found["shared"].tolist() == table.max(axis=1).tolist()
         assert found["counterparts"].tolist() == table.idxmax(axis=1).tolist()
+
+
+def test_between_two_anchors_no_leaning_is_grey(finished):
+    finished.leaning(anchors={"left": [0, 1], "right": [40, 41]})
+    leaning = page_data(finished.explore())["leaning"]
+    ramp = LinearSegmentedColormap.from_list("", leaning["colours"])(np.linspace(0, 1, 100))
+    assert not leaning["circular"] and rgb_to_hsv(ramp[:, :3])[:, 1].min() > 0.4
 
 
 def test_a_name_is_only_for_its_own_method(two_methods):

@@ -25,7 +25,8 @@ const NAME = {
   cell(row) {
     const own = row.name && element("b", {}, row.name);
     const [first, second] = [own, wordsOf(row), accountsOf(row)].filter(Boolean);
-    return [element("div", {}, weakMark(row), first), element("small", {}, second)];
+    const nameless = element("span", { class: "muted" }, "no name yet");
+    return [element("div", {}, weakMark(row), first ?? nameless), element("small", {}, second)];
   },
 };
 
