@@ -181,7 +181,7 @@ def test_the_address_brings_the_view_back_and_holds_no_unnamed_account(visit, ex
 
 
 def test_names_outlast_a_reload_and_are_read_by_names(visit, two_methods, tmp_path):
-    page, typed = visit(), [HOSTILE, "007, Écolos"]
+    page, typed = visit(), ['=<img src=x>"', "007, Écolos"]
     size = int(address(page)["labels"].removeprefix("community_"))
     page.keyboard.press("t")
     for name in typed:
@@ -194,15 +194,27 @@ def test_names_outlast_a_reload_and_are_read_by_names(visit, two_methods, tmp_pa
     page.click("#name")
     page.keyboard.type("NA")
     saved = download(page, "#save-names", tmp_path)
-    assert pd.read_csv(saved)["name"][0] == f"'{HOSTILE}"  # which no spreadsheet runs
+    assert pd.read_csv(saved)["name"][0] == f"'{typed[0]}"  # which no spreadsheet runs
     assert two_methods.communities(size, names=saved)["name"][:2].tolist() == typed
     again = resolutions(page_data(two_methods.explore(tmp_path / "a.html", names=saved)))
     assert again[f"community_{size}"]["rows"]["name"][:3] == [*typed, None]
     assert again["leiden_1"]["rows"]["name"][:3] == [None, None, "NA"]
 
 
-def test_the_map_is_saved_with_its_legend(visit, tmp_path):
-    picture = imread(download(visit("colour=leaning"), "#save-image", tmp_path))
+def test_the_map_moves_and_is_saved_with_its_legend(visit, tmp_path):
+    page = visit("colour=leaning")
+    views = [painted(page)]
+    page.hover("#map")
+    page.mouse.wheel(0, -300)
+    page.wait_for_url("**map=*")
+    views.append(painted(page))
+    page.drag_and_drop("#map", "#map", target_position={"x": 100, "y": 100})
+    views.append(painted(page))
+    page.press("#map", "ArrowLeft")
+    views.append(painted(page))
+    page.press("#map", "0")
+    assert len(set(views)) == 4 and painted(page) == views[0] and "community" not in address(page)
+    picture = imread(download(page, "#save-image", tmp_path))
     coloured = np.ptp(picture[..., :3], axis=2) > 0.3
     assert picture.shape[1] > 2000 and coloured[:, :700].any() and coloured[:, 800:].any()
 

@@ -77,16 +77,18 @@ export function cameraAround(row) {
   return cameraAt((left + right) / 2, (low + high) / 2, zoom);
 }
 
-/** The member nearest to the median, which may itself lie in a gap between two parts. */
-function centralPoint(points) {
-  const [[x], [y]] = [data.x, data.y].map((axis) => quantiles(points, axis, [0.5]));
+/** The member nearest to the median, which may lie in a gap, and the height of their middle half. */
+function centre(points) {
+  const [x] = quantiles(points, data.x, [0.5]);
+  const [low, y, high] = quantiles(points, data.y, [0.25, 0.5, 0.75]);
   const distance = (point) => Math.abs(data.x[point] - x) + Math.abs(data.y[point] - y);
-  return points.reduce((best, at) => (distance(at) < distance(best) ? at : best), points[0]);
+  const point = points.reduce((best, at) => (distance(at) < distance(best) ? at : best), points[0]);
+  return { point, spread: high - low };
 }
 
 export function centreOf({ resolution, community }) {
   if (!centres.has(resolution)) {
-    centres.set(resolution, membersOf(resolution).map(centralPoint));
+    centres.set(resolution, membersOf(resolution).map(centre));
   }
   return centres.get(resolution)[community - 1];
 }

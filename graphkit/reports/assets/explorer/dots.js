@@ -6,7 +6,8 @@ import { state } from "./state.js";
 
 const OPACITY = 0.85;
 const LARGEST_RADIUS = 5;
-const STRIDE = 1_000_003; // a prime: points are stored from left to right, and drawn in no order
+// Points are stored from left to right. A prime stride mixes them, so that no side lies on top.
+const ORDER = Uint32Array.from(data.x, (_, turn) => (turn * 1_000_003) % data.x.length);
 
 /** The pixels that a dot covers, as offsets from its centre, and how far it covers each. */
 function stamp(radius) {
@@ -23,7 +24,7 @@ function stamp(radius) {
   return pixels;
 }
 
-function blend(image, left, top, pixels, [red, green, blue]) {
+function blend(image, left, top, pixels, { red, green, blue }) {
   const { width, height, data: bytes } = image;
   for (const { right, down, cover } of pixels) {
     const x = left + right;
@@ -37,25 +38,26 @@ function blend(image, left, top, pixels, [red, green, blue]) {
   }
 }
 
-/** Points outside the pick lie lowest, and then the quiet ones. Each layer has its colours. */
-function layers({ classes, classOf }) {
-  const [faded, quiet, loud] = [0, 1, 2].map(() => ({ points: [], colours: [] }));
-  const colours = classes.map(({ colour }) => channels(colour));
-  const fadedColour = channels(FADED);
-  const { labels } = state.resolution;
+function shade(colour, layer) {
+  const [red, green, blue] = channels(colour);
+  return { red, green, blue, layer };
+}
+
+/** Each point's shade. The last shade is for those outside the pick, which lie lowest. */
+function shading({ classes, classOf }) {
+  const shades = [
+    ...classes.map(({ colour, quiet }) => shade(colour, quiet ? 1 : 2)),
+    shade(FADED, 0),
+  ];
+  const { community, resolution } = state;
   const only = classes[state.only]?.label ? state.only : null;
-  for (let turn = 0; turn < labels.length; turn++) {
-    const point = (turn * STRIDE) % labels.length;
+  const shadeOf = new Uint32Array(ORDER.length);
+  for (let point = 0; point < shadeOf.length; point++) {
     const own = classOf(point);
-    const outside = state.community && labels[point] !== state.community;
-    let layer = classes[own].quiet ? quiet : loud;
-    if (outside || (only !== null && own !== only)) {
-      layer = faded;
-    }
-    layer.points.push(point);
-    layer.colours.push(layer === faded ? fadedColour : colours[own]);
+    const inPick = !community || resolution.labels[point] === community;
+    shadeOf[point] = inPick && (only === null || own === only) ? own : classes.length;
   }
-  return [faded, quiet, loud];
+  return { shades, shadeOf };
 }
 
 /** `ratio` is the canvas's pixels for each of the page's. */
@@ -66,13 +68,18 @@ export function paintDots(context, ratio, colouring) {
   const radius = (0.9 + 90 / Math.sqrt(data.x.length)) * currentCamera().zoom ** 0.3;
   const reach = ratio * Math.min(LARGEST_RADIUS, radius);
   const pixels = stamp(reach);
-  for (const { points, colours } of layers(colouring)) {
-    points.forEach((point, at) => {
-      const [x, y] = [Math.round(left(data.x[point])), Math.round(top(data.y[point]))];
-      if (x > -reach && x < width + reach && y > -reach && y < height + reach) {
-        blend(image, x, y, pixels, colours[at]);
+  const { shades, shadeOf } = shading(colouring);
+  for (const layer of [0, 1, 2]) {
+    for (const point of ORDER) {
+      const own = shades[shadeOf[point]];
+      if (own.layer === layer) {
+        const x = Math.round(left(data.x[point]));
+        const y = Math.round(top(data.y[point]));
+        if (x > -reach && x < width + reach && y > -reach && y < height + reach) {
+          blend(image, x, y, pixels, own);
+        }
       }
-    });
+    }
   }
   context.putImageData(new ImageData(new Uint8ClampedArray(image.data.buffer), width), 0, 0);
 }

@@ -6,7 +6,7 @@ import { paintDots } from "./dots.js";
 import { shortened } from "./format.js";
 import { pickedRow, state } from "./state.js";
 
-const MOST_LABELS = 60;
+const MOST_LABELS = 40;
 const LABEL_HEIGHT = 16;
 const LONGEST_NAME = 26;
 const RING = 8;
@@ -23,28 +23,31 @@ function labelAt(context, text, x, y) {
 
 function paintLabel(context, { text, x, y, width, weak }, size) {
   const left = Math.max(1, Math.min(x - width / 2, size.width - width - 1));
-  context.beginPath();
-  context.roundRect(left, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT, 4);
-  context.fillStyle = `${WHITE}d9`;
-  context.fill();
-  context.setLineDash(weak ? [2, 2] : []);
-  context.strokeStyle = weak ? MUTED : `${INK}33`;
-  context.stroke();
+  if (weak) {
+    context.setLineDash([2, 2]);
+    Object.assign(context, { strokeStyle: MUTED, lineWidth: 1 });
+    context.strokeRect(left, y - LABEL_HEIGHT / 2 + 1, width, LABEL_HEIGHT - 2);
+    context.setLineDash([]);
+  }
+  Object.assign(context, { strokeStyle: WHITE, lineWidth: 3.5, lineJoin: "round" });
+  context.strokeText(text, left + 4, y + 4);
   context.fillStyle = weak ? MUTED : INK;
   context.fillText(text, left + 4, y + 4);
 }
 
 /** Named communities first, and then the largest, as far as there is room. */
 function communityLabels(context, size, taken) {
-  const { left, top } = projection(size);
+  const { left, top, scale } = projection(size);
   const rows = state.community ? [pickedRow()] : state.resolution.rows;
   const labels = [...taken];
   for (const row of rows.toSorted((a, b) => (a.name === null) - (b.name === null))) {
-    const point = centreOf(row);
-    const [x, y] = [left(data.x[point]), top(data.y[point])];
-    if (x > 0 && x < size.width && y > 0 && y < size.height && labels.length < MOST_LABELS) {
+    const { point, spread } = centreOf(row);
+    const wouldHide = spread * scale < LABEL_HEIGHT;
+    const lift = wouldHide ? 0.8 * LABEL_HEIGHT + 1.5 * spread * scale : 0;
+    const [x, y] = [left(data.x[point]), top(data.y[point]) - lift];
+    if (x > 0 && x < size.width && y + lift > 0 && y < size.height && labels.length < MOST_LABELS) {
       const text = shortened(`${row.community} ${row.name ?? ""}`.trim(), LONGEST_NAME);
-      const label = { ...labelAt(context, text, x, y), weak: row.weak };
+      const label = { ...labelAt(context, text, x, Math.max(y, LABEL_HEIGHT / 2)), weak: row.weak };
       if (!labels.some((other) => overlap(label, other))) {
         labels.push(label);
       }
@@ -71,7 +74,6 @@ function paintAccount(context, size) {
     context.lineWidth = width;
     context.stroke();
   }
-  context.lineWidth = 1;
   const label = labelAt(context, shortened(name, LONGEST_NAME), x, y - RING - LABEL_HEIGHT + 4);
   paintLabel(context, label, size);
   return [label, { x, y, width: 2 * RING }];
@@ -83,7 +85,7 @@ export function paintMap(canvas, size, ratio, colouring) {
   const context = canvas.getContext("2d");
   paintDots(context, ratio, colouring);
   context.scale(ratio, ratio);
-  context.font = `11px ${FONT}`;
+  context.font = `600 11px ${FONT}`;
   const taken = state.account ? paintAccount(context, size) : [];
   for (const label of communityLabels(context, size, taken)) {
     paintLabel(context, label, size);

@@ -1,10 +1,10 @@
 // The table of communities. Its rows are made as they are scrolled to.
 import { clearPick, pickCommunity } from "./actions.js";
-import { byId, element, refill, rove } from "./dom.js";
+import { byId, element, onResize, refill, rove } from "./dom.js";
 import { pickedRow, state, update, watch } from "./state.js";
 import { tableColumns } from "./table-columns.js";
 
-const ROWS_AT_A_TIME = 50;
+const ROWS_AT_A_TIME = 30;
 const list = byId("list");
 const body = list.querySelector("tbody");
 let columns = [];
@@ -61,6 +61,16 @@ function extendTo(length) {
   body.append(...rows.slice(body.rows.length, length).map(drawRow));
 }
 
+/** Keeps rows ready for a whole window below those in view. */
+function keepAhead() {
+  while (
+    body.rows.length < rows.length &&
+    list.scrollHeight - list.scrollTop < 2 * list.clientHeight
+  ) {
+    extendTo(body.rows.length + ROWS_AT_A_TIME);
+  }
+}
+
 /** The picked row is the one that Tab stops at, and is scrolled into view. */
 function markPick() {
   const at = rows.indexOf(pickedRow());
@@ -89,6 +99,7 @@ function draw() {
     list.scrollTop = 0;
   }
   markPick();
+  keepAhead();
 }
 
 export function focusTable() {
@@ -102,11 +113,8 @@ export function startTable() {
     }
   });
   rove(body, "tr");
-  list.addEventListener("scroll", () => {
-    if (list.scrollHeight - list.scrollTop < 3 * list.clientHeight) {
-      extendTo(body.rows.length + ROWS_AT_A_TIME);
-    }
-  });
+  list.addEventListener("scroll", keepAhead);
+  onResize(list, keepAhead);
   watch(["resolution", "colour", "against", "sort", "descending", "renamings"], draw);
   watch(["community"], markPick);
 }
