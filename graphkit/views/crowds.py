@@ -115,7 +115,7 @@ def _without_rare(codes: Array, values: list[str], unnamed: Array) -> tuple[Arra
 
 
 def _in_ranges(numbers: Array) -> tuple[Array, list[str]]:
-    """Ranges of about equally many accounts, with round edges that are nobody's own number."""
+    """Ranges of about equally many accounts, with round edges."""
     known = np.sort(numbers[np.isfinite(numbers)])
     if len(known) < 2 * CROWD:
         return np.full(len(numbers), UNASSIGNED), []

@@ -49,8 +49,10 @@ def test_the_keyboard_reaches_everything(visit, two_methods):
         window.reached = [];
         document.addEventListener("focusin", ({ target }) => reached.push(target));
     }""")
-    while not focused(page, "#curves .term"):
+    for _ in range(100):
         page.keyboard.press("Tab")
+        if focused(page, "#curves .term"):
+            break
     missed = "kinds => kinds.filter((kind) => !reached.some((each) => each.matches(kind)))"
     assert page.evaluate(missed, kinds) == []
     page.wait_for_selector("#tip:has-text('How many communities')")
