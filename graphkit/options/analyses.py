@@ -120,7 +120,7 @@ class PlaceOptions(AccountReadingOptions):
 @dataclass(frozen=True)
 class ExploreOptions(AccountReadingOptions):
     method: str | None = method_option()
-    accounts: Any = _table("handles and bios, by account")
+    accounts: Any = _table("handles, bios and columns to colour by, by account")
     names: Any = _names()
     name_all: bool = option(False, bool, "name every account that is shown; for private use only")
     min_followers: int | None = option(

@@ -7,6 +7,7 @@ import pytest
 from graphkit import Study
 from graphkit.views.labelling import Labelling
 from tests.reports.explorer.pages import HOSTILE
+from tests.reports.pages import browser_page
 
 
 @pytest.fixture(scope="session")
@@ -48,12 +49,8 @@ def explorer(two_methods, people):
 
 @pytest.fixture(scope="module")
 def browser():
-    browser_api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    with browser_api.sync_playwright() as driver:
-        flags = ["--disable-background-networking", "--disable-gpu"]
-        yield driver.chromium.launch(executable_path=chromium, args=flags)
+    with browser_page() as page:
+        yield page.context.browser
 
 
 @pytest.fixture
