@@ -91,22 +91,20 @@ def _join(graph: Any, members: Array, labels: Labels, count: int) -> tuple[Array
         room += indptr[member + 1] - indptr[member]
     lengths = np.empty(len(members), np.int64)
     others, totals = np.empty(room, np.uint32), np.empty(room, np.float32)
-    tally, seen = np.zeros(count + 1), np.empty(count + 2, np.int64)  # UNASSIGNED tallies last
+    tally, seen = np.zeros(count + 1), np.empty(count + 2, np.int64)
     rows = filled = kinds = 0
     for place, member in enumerate(members):
         _fetch_rows(indptr, indices, members, place)
         for edge in range(indptr[member], indptr[member + 1]):
             label, weight = neighbour(indices, weights, labels, edge)
-            seen[kinds] = label
-            kinds += (tally[label] == 0) & (weight > 0)
-            tally[label] += weight
+            kinds = count_edge(label, weight, tally, seen, kinds)
         if place + 1 == len(members) or labels[members[place + 1]] != labels[member]:
             first = filled
             for label in seen[:kinds]:
                 if label != UNASSIGNED:
-                    others[filled], totals[filled] = label, tally[label]
+                    others[filled], totals[filled] = label, tally[label + 1]
                     filled += 1
-                tally[label] = 0
+                tally[label + 1] = 0
             lengths[rows] = filled - first
             rows, kinds = rows + 1, 0
     return lengths[:rows].copy(), others[:filled].copy(), totals[:filled].copy()
@@ -128,6 +126,16 @@ def neighbour(indices: Array, weights: Array, labels: Labels, edge: Any) -> Any:
     prefetch(labels, indices[np.uint64(min(edge + EDGES_AHEAD, len(indices) - 1))])
     weight = np.float64(weights[np.uint64(edge)]) if len(weights) else 1.0
     return labels[indices[np.uint64(edge)]], weight
+
+
+@inline
+def count_edge(label: Any, weight: Any, tally: Array, seen: Array, kinds: Any) -> Any:
+    """Add to `tally[label + 1]`, and return how many labels have been seen."""
+    place = np.uint64(label + 1)
+    seen[np.uint64(kinds)] = label
+    kinds += (tally[place] == 0) & (weight > 0)
+    tally[place] += weight
+    return kinds
 
 
 def within(groups: Groups, members: Array, labels: Labels, places: Array) -> Groups:

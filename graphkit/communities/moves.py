@@ -15,6 +15,7 @@ from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.groups import (
     Groups,
     compact,
+    count_edge,
     densities,
     neighbour,
     small_labels,
@@ -40,6 +41,14 @@ class Model(NamedTuple):
     cost: Array  # for each pair of an edge end of the account's and one of the community's
     volume: Array
     prior: Array
+
+    @classmethod
+    def fit(cls, stay: Array, volumes: Array, accounts: Array, ends: float) -> "Model":
+        """From each community's totals, and the edge ends of the whole graph."""
+        outside = densities(stay, volumes, ends)[1]
+        own = np.maximum(stay * ends / np.maximum(volumes**2, 1e-30), outside)
+        prior = np.log(np.maximum(accounts, 1))
+        return cls(np.log(own / outside), (own - outside) / ends, volumes, prior)
 
 
 class Ballot(NamedTuple):
@@ -117,7 +126,7 @@ class Mover:
         votes, inside = np.repeat(small_labels(labels), 2).reshape(-1, 2), self.inside(labels)
         ballot = Ballot(votes.copy(), *np.zeros((2, len(labels)), np.float32))
         for sweep in range(_MOST_SWEEPS):
-            model, moved = self._fit(labels, inside), 0.0
+            model, moved = Model.fit(*self.totals(labels, inside), self.ends), 0.0
             for block in self._blocks:
                 unsure = block[ballot.slack[block] < 1]
                 self._each(_choose, unsure, votes, self.strengths, self._hubs, *model, *ballot)
@@ -126,13 +135,6 @@ class Mover:
             if sweep > 0 and moved <= _SETTLED * self.ends:
                 break
         return labels, inside, ballot.certainty
-
-    def _fit(self, labels: Labels, inside: Array) -> Model:
-        stay, volumes, accounts = self.totals(labels, inside)
-        outside = densities(stay, volumes, self.ends)[1]
-        own = np.maximum(stay * self.ends / np.maximum(volumes**2, 1e-30), outside)
-        prior = np.log(np.maximum(accounts, 1))
-        return Model(np.log(own / outside), (own - outside) / self.ends, volumes, prior)
 
     def checked(self, labels: Labels, inside: Array) -> Labels:
         """Without the labels that the accounts' edges do not bear out."""
@@ -204,16 +206,6 @@ def _inside(accounts: Array, graph: Any, labels: Labels, inside: Array) -> None:
         inside[account] = total if len(weights) else count
 
 
-@inline
-def _add(label: Any, weight: Any, tally: Array, seen: Array, kinds: Any) -> Any:
-    """Count an edge, and return how many labels have been seen. UNASSIGNED tallies first."""
-    place = np.uint64(label + 1)
-    seen[np.uint64(kinds)] = label
-    kinds += (tally[place] == 0) & (weight > 0)
-    tally[place] += weight
-    return kinds
-
-
 @kernel
 def _choose(
     accounts: Array,
@@ -245,7 +237,7 @@ def _choose(
             if hub:
                 label = flat[place + np.uint64(label == own)]
             weight = weights[np.uint64(edge)] if len(weights) else np.float32(1)
-            kinds = _add(label, weight, tally, seen, kinds)
+            kinds = count_edge(label, weight, tally, seen, kinds)
 
         best, second, most, next_most = own, own, -np.inf, -np.inf
         for kind in range(np.uint64(kinds)):
@@ -315,7 +307,7 @@ def _offer(
         best, most, kinds = UNASSIGNED, 0.0, 0
         for edge in range(indptr[account], indptr[account + 1]):
             label, weight = neighbour(indices, weights, labels, edge)
-            kinds = _add(label, weight, tally, seen, kinds)
+            kinds = count_edge(label, weight, tally, seen, kinds)
         for label in seen[:kinds]:
             weight, tally[label + 1] = tally[label + 1], 0
             if label == UNASSIGNED or weight <= most:

@@ -6,19 +6,17 @@ import numpy as np
 import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.communities.moves import checked_labels
+from graphkit.communities.moves import Model, checked_labels
 from graphkit.communities.placing import EdgeSample
 
 FEWEST_EDGES = 5  # with fewer, the rule is too sure of itself
 
 
 class Planted(NamedTuple):
-    """For each community, and first for the unassigned, who are never chosen."""
+    """Its arrays begin with an entry for the unassigned, who are never chosen."""
 
-    gain: Array  # for each edge into it
-    cost: Array  # for each edge
-    prior: Array
-    chances: Array  # its share of all edge ends
+    model: Model
+    chances: Array  # each community's share of all edge ends
 
 
 def fit_planted(labels: Labels, sample: EdgeSample) -> Planted:
@@ -28,20 +26,17 @@ def fit_planted(labels: Labels, sample: EdgeSample) -> Planted:
     ends = classes[sample.accounts[:half]], classes[sample.neighbours[:half]]
     volumes = sum(np.bincount(end, sample.edge_weights, len(accounts)) for end in ends) + 1.0
     stay = 2 * np.bincount(ends[0], sample.edge_weights * (ends[0] == ends[1]), len(accounts))
-    total = np.sum(volumes)
-    chances = volumes / total
-    outside = (1 - stay[1:].sum() / total) / (1 - chances[1:] @ chances[1:])
-    own = np.maximum(stay / total / chances**2, outside)
-    prior = np.log(np.maximum(accounts, 1))
-    return Planted(np.log(own / outside), chances * (own - outside), prior, chances)
+    total, assigned = float(np.sum(volumes)), np.arange(len(accounts)) > 0
+    return Planted(Model.fit(stay * assigned, volumes * assigned, accounts, total), volumes / total)
 
 
-def as_if_kept(rows: Csr, labels: Labels, model: Planted) -> tuple[Labels, Array]:
+def as_if_kept(rows: Csr, labels: Labels, planted: Planted) -> tuple[Labels, Array]:
     """The likeliest community if the edges bear it out, else the commonest that they do.
 
     Also the confidence. The weights of a row add up to its number of edges.
     """
-    shape = rows.rows, len(model.prior)
+    model, chances = planted
+    shape = rows.rows, len(chances)
     entries = rows.weights, labels[rows.indices].clip(0), rows.indptr
     tally = scipy.sparse.csr_array(entries, shape, copy=True)
     edges = tally.sum(axis=1, dtype=float)
@@ -50,14 +45,15 @@ def as_if_kept(rows: Csr, labels: Labels, model: Planted) -> tuple[Labels, Array
     named = tally.col > 0
     row, label, inside = tally.row[named], tally.col[named].astype(np.int32), tally.data[named]
 
-    scores = inside * model.gain[label] - edges[row] * model.cost[label] + model.prior[label]
+    pairs = edges[row] * model.volume[label]
+    scores = inside * model.gain[label] - pairs * model.cost[label] + model.prior[label]
     most = np.full(rows.rows, -np.inf)
     np.maximum.at(most, row, scores)
     odds = np.bincount(row, np.exp(scores - most[row]), rows.rows)
     likeliest = scores == most[row]
     sure = np.where(likeliest, 1 / odds[row], inside / edges[row])
 
-    borne_out = checked_labels(label, inside, edges[row], edges[row], model.chances) != UNASSIGNED
+    borne_out = checked_labels(label, inside, edges[row], edges[row], chances) != UNASSIGNED
     order = np.lexsort((-inside, ~likeliest, row))
     order = order[borne_out[order]]
     chosen = order[np.unique(row[order], return_index=True)[1]]

@@ -12,11 +12,11 @@ from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.embedding.node2vec import default_walks
 from graphkit.embedding.pecan import require_pecanpy
 from graphkit.embedding.smoothing import centred, neighbour_means, normalise
-from graphkit.errors import InputError
 from graphkit.graph.rows import numbers_of, only_neighbours
 from graphkit.options.stages import EmbedOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
+from graphkit.stages.prune import check_weights
 from graphkit.stages.task import Task
 from graphkit.stages.training import train_vectors
 from graphkit.store.arrays import StoredArray, read_array, read_csr
@@ -24,11 +24,8 @@ from graphkit.store.records import Stage
 
 
 def check_walks(chain: Chain, options: EmbedOptions) -> None:
+    check_weights(chain, options)
     pruned = chain.facts("prune")
-    if options.weighted and not pruned["weighted"]:
-        raise InputError(
-            "--weighted needs weights. Build again, and name their column as --weight."
-        )
     if options.walker == "pecanpy":
         require_pecanpy(pruned["edges"] if options.directed else 2 * pruned["undirected_edges"])
 
@@ -49,7 +46,7 @@ def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
     if options.smooth:
         smoothed = draft / "raw" if hubs_alone else job.task.file("pieces", "smoothed")
         StoredArray.create(smoothed, shape, np.float32)
-        arguments = pruned, options, out, trained["mean"], smoothed
+        arguments = pruned, options, hubs_alone, out, trained["mean"], smoothed
         sums = job.each("smoothing", _smooth, chunks, *arguments)
         mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
         counts = job.each("smoothing hubs", _smooth_hubs, chunks, pruned, options, smoothed, mean)
@@ -71,6 +68,7 @@ def _smooth(
     rows: slice,
     pruned: Stage,
     options: EmbedOptions,
+    hubs_alone: bool,
     trained: Path,
     mean: list[float],
     out: Path,
@@ -79,12 +77,12 @@ def _smooth(
     hubs = task.shared("hubs", lambda: read_array(pruned / "hub"))
     vectors = task.shared("vectors", lambda: _read_centred(task, trained, mean))
     graph = read_csr(pruned / "both", rows, options.weighted)
-    if len(vectors) == len(hubs):
-        smoothed = neighbour_means(graph, vectors, ~hubs[rows])
-    else:
+    if hubs_alone:
         row_of = task.shared("rows", lambda: numbers_of(hubs))
         smoothed = neighbour_means(only_neighbours(graph, row_of), vectors, ~hubs[rows])
         smoothed[hubs[rows]] = vectors[row_of[rows][hubs[rows]]]
+    else:
+        smoothed = neighbour_means(graph, vectors, ~hubs[rows])
     StoredArray(out).write(rows.start, smoothed)
     present = has_vector(smoothed) & ~hubs[rows]
     return smoothed.sum(axis=0, dtype=float, where=present[:, None]).tolist(), int(present.sum())

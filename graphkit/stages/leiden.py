@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from graphkit.errors import InputError
 from graphkit.options.base import option
 from graphkit.stages.levels import LevelledOptions, of_highest_modularity, to_build_on
 from graphkit.stages.needs import MIB, Needs
@@ -48,14 +47,6 @@ def derive(chain: "Chain", options: LeidenOptions) -> LeidenOptions:
     if options.weighted is not None:
         return options
     return replace(options, weighted=chain.options("embed").weighted)
-
-
-def check_weights(chain: "Chain", options: LeidenOptions) -> None:
-    if options.weighted and not chain.facts("prune")["weighted"]:
-        raise InputError(
-            "--weighted needs weights, and every edge here weighs 1. Leave it out, or build "
-            "again and name their column as --weight."
-        )
 
 
 def _resolutions(chain: "Chain", options: LeidenOptions) -> list[float]:

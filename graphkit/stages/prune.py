@@ -57,6 +57,15 @@ def prune(job: Job, chain: Chain, options: PruneOptions) -> None:
     }
 
 
+def check_weights(chain: Chain, options: Any) -> None:
+    """For a later stage that has the option `weighted`."""
+    if options.weighted and not chain.facts("prune")["weighted"]:
+        raise InputError(
+            "--weighted needs weights, and every edge here weighs 1. Leave it out, or build "
+            "again and name their column as --weight."
+        )
+
+
 def _both_directions(built: Stage, rows: slice, options: PruneOptions) -> list[Csr]:
     weighted = built.record.facts["weighted"]
     return [

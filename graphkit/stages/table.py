@@ -158,7 +158,7 @@ _ROWS = (  # each after the one that it reads
         needs=leiden.needs,
         function=leiden.find_communities,
         summary=leiden.summary,
-        check=leiden.check_weights,
+        check=_lazy("prune:check_weights"),
         derive=leiden.derive,
         method=Method(
             "leiden",

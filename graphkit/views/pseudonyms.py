@@ -1,14 +1,20 @@
 """Keyed hashes in place of ids."""
 
 import hmac
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import chain, pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
+from graphkit.graph.ids import place_of
 
 _SHORTEST_KEY = 16
+_ROWS_SORTED_AT_ONCE = 1 << 19
 _MAKE_ONE = "Make one with `openssl rand -hex 32 > FILE`, and keep it secret."
 
 
@@ -36,3 +42,38 @@ class Pseudonyms:
             for span in spans(len(ids), 1 << 16)
         ]
         return pa.chunked_array(pieces, pa.large_string()).combine_chunks()
+
+    def in_order(
+        self, tables: Iterable[pa.Table], rows: int, folder: Path | None
+    ) -> Iterator[pa.Table]:
+        """With pseudonyms for accounts, and in their order, since that of the ids gives them away.
+
+        The rows wait in `folder`, dealt by their pseudonyms into files that fit in memory.
+        """
+        count = -(-rows // _ROWS_SORTED_AT_ONCE)
+        bounds = [f"p{number * 2**32 // count:08x}" for number in range(1, count)]
+        with TemporaryDirectory(prefix=".", dir=folder) as scratch:
+            files = [str(Path(scratch, str(number))) for number in range(count)]
+            _deal(map(self._disguised, tables), bounds, files)
+            for file in files:
+                with pa.ipc.open_stream(file) as stream:
+                    table = stream.read_all()
+                yield table.sort_by("account")
+
+    def _disguised(self, table: pa.Table) -> pa.Table:
+        hidden = self(table["account"].combine_chunks()).cast(table["account"].type)
+        return table.set_column(0, "account", hidden).sort_by("account")
+
+
+def _deal(tables: Iterator[pa.Table], bounds: list[str], files: list[str]) -> None:
+    """Each table is sorted by account, and each file takes those up to the next bound."""
+    first, packed = next(tables), pa.ipc.IpcWriteOptions(compression="lz4")
+    with ExitStack() as stack:
+        streams = [
+            stack.enter_context(pa.ipc.new_stream(file, first.schema, options=packed))
+            for file in files
+        ]
+        for table in chain([first], tables):
+            cuts = [0, *(place_of(bound, table["account"]) for bound in bounds), len(table)]
+            for stream, (start, stop) in zip(streams, pairwise(cuts), strict=True):
+                stream.write_table(table[start:stop])
