@@ -39,7 +39,8 @@ class Objective(NamedTuple):
 def densities(inside: Array, volumes: Array, ends: float) -> tuple[float, float]:
     """Within communities and between them, from each one's edge ends that stay inside."""
     expected = float(volumes @ volumes) / ends
-    return float(inside.sum()) / expected, float(ends - inside.sum() + 1) / (ends - expected + 1)
+    stay = min(float(inside.sum(dtype=float)), ends)  # a large tie is rounded, and may pass it
+    return stay / expected, (ends - stay + 1) / (ends - expected + 1)
 
 
 def fitted_resolution(within: float, outside: float) -> float:

@@ -7,7 +7,14 @@ import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED
 from graphkit.communities.consensus import consensus, recovery
-from graphkit.communities.groups import Objective, agglomerate, climb, joined
+from graphkit.communities.groups import (
+    Objective,
+    agglomerate,
+    climb,
+    densities,
+    fitted_resolution,
+    joined,
+)
 from graphkit.communities.labels import number_by_size
 from graphkit.communities.moves import Mover
 from graphkit.communities.pieces import divide
@@ -164,3 +171,10 @@ def test_recovery_of_known_trials():
     assert found.stability == pytest.approx([(1 + 3 / 4) / 2, (1 + 4 / 5) / 2])
     assert found.agreeing.tolist() == [1, 1, 1, 0.5, 1, 1, 1, 1]
     assert found.agreement == pytest.approx([3.5 / 4, 1])
+
+
+def test_one_huge_community_has_a_resolution_though_its_tie_is_rounded_up():
+    ends = 666_666_666.0
+    inside = np.float32([ends])
+    assert float(inside[0]) > ends + 1
+    assert fitted_resolution(*densities(inside, np.array([ends]), ends)) == pytest.approx(1)
