@@ -154,8 +154,8 @@ class Export:
                 table = self._summary(levels, self._names(levels))
                 self._write_table([table], len(table), draft, out)
             elif (roster := self._roster()) is not None:
-                rows, hidden = self._choose(roster)
-                self._write_table(self._batches(roster, rows, hidden), len(rows), draft, out)
+                rows = self._choose(roster)
+                self._write_table(self._listed(roster, rows, out.parent), len(rows), draft, out)
             else:
                 table, rows = self._accounts()
                 batches = self._labels.batches(table, rows, options.vectors)
@@ -163,7 +163,7 @@ class Export:
 
     def write_new(self, roster: Roster, out: Path | None) -> pa.Table:
         """The table of accounts that the study has never seen, and any file of it."""
-        table = pa.concat_tables(self._batches(roster, *self._choose(roster)))
+        table = pa.concat_tables(self._listed(roster, self._choose(roster), None))
         if out is not None:
             with self._drafting(out) as draft:
                 self._write_table([table], len(table), draft, out)
@@ -252,23 +252,14 @@ class Export:
             [at for at in self._labelling.levels if method.column(at) not in self._dropped]
         )
 
-    def _as_asked(self, table: pa.Table, hidden: pa.Array | None) -> pa.Table:
-        """With the chosen columns, and with any pseudonyms, names and crawled profiles."""
+    def _as_asked(self, table: pa.Table) -> pa.Table:
+        """With the chosen columns, and with any names and crawled profiles."""
         table = table.select([name for name in table.column_names if name not in self._dropped])
-        if hidden is not None:
-            table = table.set_column(0, "account", hidden)
         if self._options.names is not None:
             table = with_names(table, self._labelling, self._names_of_columns)
-        if hidden is None and self._options.accounts is None:
+        if self._hide is None and self._options.accounts is None:
             table = with_profiles(table, self._view.built)
         return table
-
-    def _disguised(self, rows: Array, ids: pa.Array) -> tuple[Array, pa.Array]:
-        """The rows and their pseudonyms, in a new order, since that of the ids gives them away."""
-        assert self._hide
-        hidden = self._hide(ids)
-        order = pc.sort_indices(hidden)
-        return rows[order.to_numpy()], hidden.take(order)
 
     def _accounts(self) -> tuple[pa.Table, Array]:
         labels, options = self._labels, self._options
@@ -281,10 +272,10 @@ class Export:
         rows = np.flatnonzero(chosen)
         if not len(rows):
             raise InputError("No account of --only is in those --communities.")
-        hidden = None
+        table = self._as_asked(labels.table(rows))
         if self._hide:
-            rows, hidden = self._disguised(rows, labels.ids().take(rows))
-        table = self._as_asked(labels.table(rows), hidden)
+            table, order = self._hide.disguise(table)
+            rows = rows[order]
         if options.accounts is not None:
             known = match_table(labels, options.table(options.accounts), PROFILE)
             table = _beside(table, _saved(known.table), known.rows[rows])
@@ -297,8 +288,8 @@ class Export:
             return Roster.of_list(self._labels, read_id_list(options.table(options.only)))
         return Roster.of_everyone(self._labels) if options.all else None
 
-    def _choose(self, roster: Roster) -> tuple[Array, pa.Array | None]:
-        """The rows to write, and any pseudonyms for them."""
+    def _choose(self, roster: Roster) -> Array:
+        """The rows to write."""
         rows = np.arange(len(roster), dtype=np.uint32)
         if self._options.communities:
             name = self._labelling.method.column(self._one_level())
@@ -307,9 +298,14 @@ class Export:
             rows = rows[np.concatenate(inside)]
             if not len(rows):
                 raise InputError("No account of --only is in those --communities.")
-        return self._disguised(rows, roster.ids(rows)) if self._hide else (rows, None)
+        return rows
 
-    def _batches(self, roster: Roster, rows: Array, hidden: pa.Array | None) -> Iterator[pa.Table]:
+    def _listed(self, roster: Roster, rows: Array, folder: Path | None) -> Iterator[pa.Table]:
+        """Placed in the study's order, since any other would read the graph for each batch."""
+        batches = self._batches(roster, rows)
+        return self._hide.disguise_all(batches, len(rows), folder) if self._hide else batches
+
+    def _batches(self, roster: Roster, rows: Array) -> Iterator[pa.Table]:
         options, statuses = self._options, Counter[str]()
         if options.accounts is not None:
             known = read_table(options.table(options.accounts), ACCOUNT, PROFILE, lambda _: True)
@@ -317,7 +313,7 @@ class Export:
             log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
         for span, found in roster.tables(rows):
             statuses += count_statuses(found)
-            table = self._as_asked(found, None if hidden is None else hidden[span])
+            table = self._as_asked(found)
             if options.accounts is not None:
                 table = _beside(table, saved, matches[span])
             kept = np.full(len(table), NO_ROW)

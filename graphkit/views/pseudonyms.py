@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from graphkit.arrays import Array
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.graph.ids import place_of
@@ -43,26 +45,28 @@ class Pseudonyms:
         ]
         return pa.chunked_array(pieces, pa.large_string()).combine_chunks()
 
-    def in_order(
-        self, tables: Iterable[pa.Table], rows: int, folder: Path | None
-    ) -> Iterator[pa.Table]:
+    def disguise(self, table: pa.Table) -> tuple[pa.Table, Array]:
         """With pseudonyms for accounts, and in their order, since that of the ids gives them away.
 
-        The rows wait in `folder`, dealt by their pseudonyms into files that fit in memory.
+        Also the row that each had.
         """
+        hidden = self(table["account"].combine_chunks()).cast(table["account"].type)
+        order = pc.sort_indices(hidden)
+        return table.set_column(0, "account", hidden).take(order), order.to_numpy()
+
+    def disguise_all(
+        self, tables: Iterable[pa.Table], rows: int, folder: Path | None
+    ) -> Iterator[pa.Table]:
+        """The rows wait in `folder`, dealt by their pseudonyms into files that fit in memory."""
         count = -(-rows // _ROWS_SORTED_AT_ONCE)
         bounds = [f"p{number * 2**32 // count:08x}" for number in range(1, count)]
         with TemporaryDirectory(prefix=".", dir=folder) as scratch:
             files = [str(Path(scratch, str(number))) for number in range(count)]
-            _deal(map(self._disguised, tables), bounds, files)
+            _deal((self.disguise(table)[0] for table in tables), bounds, files)
             for file in files:
                 with pa.ipc.open_stream(file) as stream:
                     table = stream.read_all()
                 yield table.sort_by("account")
-
-    def _disguised(self, table: pa.Table) -> pa.Table:
-        hidden = self(table["account"].combine_chunks()).cast(table["account"].type)
-        return table.set_column(0, "account", hidden).sort_by("account")
 
 
 def _deal(tables: Iterator[pa.Table], bounds: list[str], files: list[str]) -> None:

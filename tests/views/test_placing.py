@@ -93,6 +93,15 @@ def test_pseudonyms_hide_the_ids_their_order_and_the_public_counts(crawl, tmp_pa
     assert new["account"].str.fullmatch("p[0-9a-f]{32}").all()
 
 
+def test_pseudonyms_sorted_on_disk_give_the_same_table(crawl, tmp_path, monkeypatch):
+    (tmp_path / "key").write_text("k" * 32)
+    at_once = exported(crawl, tmp_path, all=True, pseudonymise=tmp_path / "key")
+    monkeypatch.setattr("graphkit.views.pseudonyms._ROWS_SORTED_AT_ONCE", 2)
+    monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 50)
+    assert exported(crawl, tmp_path, all=True, pseudonymise=tmp_path / "key").equals(at_once)
+    assert not list(tmp_path.glob(".*"))
+
+
 def test_new_accounts_are_placed_as_pruned_ones_and_the_study_stays(crawl, tmp_path):
     before, renamed = outputs(crawl), {n: f"new{n}" for n in range(900, 905)}
     edges = pd.concat([FRINGE, FRINGE[:1], planted()[:3]]).replace(renamed)
