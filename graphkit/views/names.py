@@ -115,7 +115,7 @@ def _methods(table: Table, named: Array, default: str) -> Array:
     """Whose community each row names."""
     if "method" not in table:
         return np.full(len(table), default)
-    given = np.asarray(table.text("method").fill_null(""))
+    given = np.asarray(pc.utf8_lower(table.text("method")).fill_null(""))
     unknown = named & ~np.isin(given, [*methods()])
     table.refuse("method", unknown, f"is not one of {', '.join(methods())}.")
     return given

@@ -77,7 +77,7 @@ def test_between_two_anchors_no_leaning_is_grey(finished):
 
 
 def test_a_name_is_only_for_its_own_method(two_methods):
-    names = pd.DataFrame({"method": "leiden", "level": 1, "community": [2], "name": "x"})
+    names = pd.DataFrame({"method": "Leiden", "level": 1, "community": [2], "name": "x"})
     assert two_methods.communities(method="leiden", level=1, names=names)["name"][1] == "x"
     with pytest.raises(InputError, match=r"names no community .* of hdbscan"):
         two_methods.communities(names=names)
