@@ -109,6 +109,7 @@ class AppView:
             if self.is_active(other) and not is_blocked(self.accounts, own, other)
             else None
             for other in reversed(others)
+            if self.accounts[other].state != "deleted"
         ]
         return {"subject": self.view(own), **paged(query, key, views)}
 
@@ -123,7 +124,8 @@ class AppView:
                 "indexedAt": TIME,
             }
             item = {"post": self.post(author, post), "reason": reason}
-            items.append(item if self.is_active(author) else None)
+            if self.accounts[author].state != "deleted":
+                items.append(item if self.is_active(author) else None)
         return paged(query, "feed", items[::-1])
 
     def post(self, author, number):
@@ -131,6 +133,7 @@ class AppView:
             "uri": f"at://{self.accounts[author].did}/app.bsky.feed.post/{number}",
             "cid": "bafyreinvented",
             "author": self.basic_view(author),
+            "labels": [],
             "record": {"$type": "app.bsky.feed.post", "text": f"Post {number}", "createdAt": TIME},
             "indexedAt": TIME,
         }
@@ -144,7 +147,7 @@ def paged(query, key, rows):
     if "::" in cursor:
         return {key: []}
     if not re.fullmatch(r"row__\d+", cursor):
-        raise Refusal("Malformed cursor")
+        raise Refusal("Internal Server Error", "InternalServerError", 500)
     page, start = [], int(cursor.removeprefix("row__"))
     for _ in range(MOST_FILLS):
         end = start + limit - len(page)

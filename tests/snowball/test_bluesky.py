@@ -189,7 +189,7 @@ def test_it_stops_before_the_servers_limit_by_the_servers_clock(mock, monkeypatc
     assert 100 < limited.value.seconds <= 121 and len(mock.view.requests) == 1
 
 
-@pytest.mark.parametrize("fault", [Refusal("Malformed cursor"), Refusal("", "Upstream", 502)])
+@pytest.mark.parametrize("fault", [Refusal("Invalid params"), Refusal("", "Internal", 500)])
 def test_an_error_is_not_taken_for_a_missing_account(mock, waits, fault):
     def refuse(method, query):
         if method == FOLLOWS and query["actor"] == [mock.accounts[1].did]:
