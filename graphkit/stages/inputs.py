@@ -15,6 +15,7 @@ from graphkit.stages.chain import Chain
 from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.store.records import fingerprint
 from graphkit.tables.edges import plan_partitions
+from graphkit.tables.relations import parse_where
 from graphkit.tables.sources import content_hash, find_files, would_find
 
 
@@ -28,7 +29,7 @@ class EdgeFiles:
         paths, others = find_files(patterns)
         if others:
             names = ", ".join(path.name for path in others[:3])
-            log.info(f"Passing over {len(others):,} files that are not tables, such as {names}.")
+            log.info(f"Passing over {len(others):,} other files, such as {names}.")
         return cls([str(Path(pattern).expanduser().absolute()) for pattern in patterns], paths)
 
     @classmethod
@@ -67,13 +68,17 @@ class EdgeFiles:
 
 
 def as_edges(edges: Any) -> Any:
-    """Paths become `EdgeFiles`. A data frame or a matrix stays as it is."""
-    if hasattr(edges, "iloc") or hasattr(edges, "tocoo"):
+    """Paths become `EdgeFiles`. A data frame, a matrix or a graph stays as it is."""
+    # By their own methods: those of pandas, SciPy, NetworkX and igraph.
+    if any(hasattr(edges, method) for method in ("iloc", "tocoo", "adjacency", "get_edgelist")):
         return edges
     many = isinstance(edges, Iterable) and not isinstance(edges, str)
     patterns = list(edges) if many else [edges]
     if not all(isinstance(each, str | os.PathLike) for each in patterns):
-        raise InputError("Edges must be paths, a pandas data frame or a SciPy sparse matrix.")
+        raise InputError(
+            "Edges must be paths, a pandas data frame, a SciPy sparse matrix, or a graph of "
+            "NetworkX or igraph."
+        )
     return EdgeFiles.find([os.fspath(each) for each in patterns])
 
 
@@ -114,8 +119,9 @@ def _placed_around(patterns: list[str], root: Path) -> Iterator[list[str]]:
 def has_same_columns(edges: Any, chain: Chain) -> bool:
     """Whether the last build's options choose, from these edges, columns of the same names."""
     options = chain.recorded_options("build")
-    named = {options.source, options.target, options.weight} - {None}
-    if not named:
+    filtered = parse_where(options.where)[0] if options.where else None
+    named = {options.source, options.target, options.weight, filtered} - {None}
+    if not (named or options.separator or options.decimal):
         return True
     if not isinstance(edges, EdgeFiles):
         header = [str(name) for name in getattr(edges, "columns", [])]

@@ -21,7 +21,7 @@ from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.stages.pieces import assemble, assemble_offsets, piece
 from graphkit.stages.task import Task
 from graphkit.store.scratch import load_array, map_column, save_array, save_column
-from graphkit.tables.edges import Edges, Source, read_edges
+from graphkit.tables.edges import Edges, Source, check_edges, read_edges
 from graphkit.tables.values import as_handles
 
 _FEWEST_BLOCK_ROWS = 1 << 18
@@ -61,6 +61,7 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     read = job.each("reading", _read, enumerate(partitions), options, limit)
     blocks = [block for partition in read for block in partition["blocks"]]
     counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
+    check_edges(counts, options)
     counted = ("rows", "blank_rows", "other_lines", "other_posts", "unlinked", "self_loops")
     job.facts |= {name: counts[name] for name in counted}
     if counts["rows"] == counts["blank_rows"] + counts["self_loops"]:

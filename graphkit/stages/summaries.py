@@ -27,7 +27,7 @@ def build(info: Info) -> list[str]:
             "self_loops": "self-loops",
             "blank_rows": "rows with a blank end",
             "other_lines": "titles, comments or blank lines",
-            "other_posts": "tweets that are repeats or not retweets",
+            "other_posts": "rows of another kind or repeated tweets",
             "unlinked": "vertices without an edge",
         },
     )

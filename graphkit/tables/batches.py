@@ -1,9 +1,11 @@
-"""Streaming the chosen columns of a text or Parquet file."""
+"""Streaming the chosen columns of a table whose layout is known."""
 
-from collections.abc import Callable, Iterator
+import csv
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from graphkit.arrays import Array
 from graphkit.errors import InputError
-from graphkit.tables.layout import COMMENT, WHITESPACE, Layout
-from graphkit.tables.sources import open_bytes, open_parquet
-from graphkit.tables.values import holds
+from graphkit.tables.files import LONGEST_ROW, TableFile
+from graphkit.tables.ids import SHEET_ERROR
+from graphkit.tables.json_lines import json_tables
+from graphkit.tables.layout import COMMENT, FRAME, WHITESPACE, Layout
+from graphkit.tables.sources import JSON, PARQUET
+from graphkit.tables.values import BLANK_SIGNS, Locate, all_digits, holds
 
-LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
 _PARQUET_ROWS = 1 << 18
 _PARQUET_TEXT_ROWS = 1 << 13  # with the longest ids, 16 MiB
 
@@ -24,141 +29,90 @@ _PARQUET_TEXT_ROWS = 1 << 13  # with the longest ids, 16 MiB
 @dataclass(frozen=True)
 class Batch:
     columns: list[pa.Array]
-    locate: Callable[[int], str]  # from a row of the batch to its file and line
+    locate: Locate  # from a row of the batch to its file and line
     other_lines: int = 0  # comments, blank lines and repeated headers that were passed over
-    unlinked: int = 0  # vertices of a graph file that have no edge, and so are no accounts
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def take(self, rows: Array) -> "Batch":
+        columns = [column.take(rows) for column in self.columns]
+        return Batch(columns, _at(self.locate, rows), self.other_lines)
 
 
-def parquet_batches(
-    path: Path, name: str, row_groups: list[int] | None, chosen: list[str]
+def _at(locate: Locate, rows: Sequence[int] | Array) -> Locate:
+    return lambda row: locate(int(rows[row]))
+
+
+def read_batches(
+    file: TableFile, layout: Layout, positions: list[int], row_groups: list[int] | None = None
 ) -> Iterator[Batch]:
-    file = open_parquet(path)
-    first = sum(file.metadata.row_group(group).num_rows for group in range(min(row_groups or [0])))
+    if file.format in PARQUET:
+        return _parquet_batches(file, [layout.names[at] for at in positions], row_groups)
+    if file.format in JSON:
+        return _json_batches(file, layout, positions)
+    return _text_batches(file, layout, positions)
+
+
+def _parquet_batches(
+    file: TableFile, chosen: list[str], row_groups: list[int] | None
+) -> Iterator[Batch]:
+    parquet = file.open_parquet()
+    first = sum(parquet.metadata.row_group(n).num_rows for n in range(min(row_groups or [0])))
     only_numbers = all(
-        pa.types.is_primitive(each.type) for each in file.schema_arrow if each.name in chosen
+        pa.types.is_primitive(each.type) for each in parquet.schema_arrow if each.name in chosen
     )
-    rows = _PARQUET_ROWS if only_numbers else _PARQUET_TEXT_ROWS
-    for batch in file.iter_batches(rows, row_groups, chosen, use_threads=False):
-
-        def locate(row: int, first: int = first) -> str:
-            return f"{name}, row {first + row + 1}"
-
-        yield Batch([batch.column(column) for column in chosen], locate)
+    size = _PARQUET_ROWS if only_numbers else _PARQUET_TEXT_ROWS
+    for batch in parquet.iter_batches(size, row_groups, list(set(chosen)), use_threads=False):
+        locate = _at(lambda row: f"{file.name}, row {row + 1}", range(first, first + len(batch)))
+        yield Batch([batch.column(name) for name in chosen], locate)
         first += len(batch)
 
 
-def text_batches(path: Path, layout: Layout) -> Iterator[Batch]:
-    positions = layout.columns
-    keys = 2 if layout.edges else len(positions)  # the columns that tell data from other lines
+def _json_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iterator[Batch]:
+    types = {layout.names[at]: layout.types[at] for at in positions}
+    for name, kind in types.items():
+        if kind is None:
+            raise InputError(f"{file.name}: {name!r} must hold only text or only numbers.")
+    for table, lines, blank in json_tables(file, pa.schema(types)):
+        columns = [table[layout.names[at]].combine_chunks() for at in positions]
+        yield Batch(columns, _at(lambda line: f"{file.name}, line {line}", lines), blank)
+
+
+def _text_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iterator[Batch]:
     left_out: list[int] = []  # lines that the parser passed over
-    parsed, counted = 0, bool(layout.header) - layout.skip
+    parsed, counted, quotes_checked = 0, bool(layout.header) - layout.skip, False
 
     def locate(parsed_row: int) -> str:
         line = layout.skip + parsed_row + 1
         for passed in left_out:
             line += passed <= line
-        return f"{path}, line {line}"
+        return f"{file.name}, line {line}"
 
-    for batch in _parse(path, layout, left_out):
+    for records in _parse(file, layout, positions, left_out):
+        where = _at(locate, range(parsed, parsed + len(records)))
         if layout.separator == WHITESPACE:
-            columns, rows = _split_lines(batch.column(0), layout, parsed, locate)
+            batch = _split_lines(records.column(0), layout, positions, where)
         else:
-            _refuse_swallowed_rows(batch, layout, parsed, locate)
-            columns = [_cells(batch.column(str(at))) for at in positions]
-            rows = np.arange(parsed, parsed + len(batch))
-        if 0 in positions:  # each file that was joined with `cat` may bring a byte-order mark
-            first = positions.index(0)
-            columns[first] = pc.utf8_ltrim(columns[first], "\ufeff")
-        other = _spell(columns, [""] * keys)
-        if 0 in positions:
-            comment = _is_comment(columns[positions.index(0)], layout)
-            if not layout.edges and keys > 1:  # a post, a tag or #N/A may begin a row
-                worded = pc.and_(pc.starts_with(columns[0], "# "), layout.numeric)
-                comment = pc.and_(comment, pc.or_(worded, _spell(columns[1:], [""] * keys)))
-            other = pc.or_(other, comment)
-        if layout.header:
-            names = [layout.header[at] for at in positions[:keys]]
-            other = pc.or_(other, _spell(columns, names))
-            if keys > 1 and (row := pc.index(_spell(columns, names[::-1]), True).as_py()) >= 0:
-                raise InputError(
-                    f"{locate(int(rows[row]))} repeats the header with its columns swapped. "
-                    "Give the files that were joined here one by one."
-                )
-        if pc.any(other).as_py():
-            data = pc.invert(other)
-            columns, rows = [column.filter(data) for column in columns], rows[np.asarray(data)]
-
-        def locate_kept(row: int, rows: Any = rows) -> str:
-            return locate(int(rows[row]))
-
-        passed_over = len(batch) - len(rows) + len(left_out) - counted
-        parsed, counted = parsed + len(batch), len(left_out)
-        yield Batch(columns, locate_kept, passed_over)
+            batch = Batch([records.column(str(at)) for at in positions], where)
+            if not quotes_checked and any(holds(each, b"\r\n") for each in records.columns):
+                _refuse_stray_quotes(file, layout, positions[0])
+                quotes_checked = True
+        if not all(map(all_digits, batch.columns)):
+            batch = _only_data(batch, layout, positions)
+        passed_over = len(records) - len(batch) + len(left_out) - counted
+        parsed, counted = parsed + len(records), len(left_out)
+        yield Batch(batch.columns, batch.locate, passed_over)
 
 
-def _cells(column: pa.Array) -> pa.Array:
-    if holds(column, b'"'):  # Arrow takes a quote after a space for text
-        column = pc.replace_substring_regex(column, r'^\s+"([^"]*)"\s*$', r"\1")
-    return pc.utf8_trim_whitespace(column)
-
-
-def _spell(columns: list[pa.Array], words: list[str]) -> pa.Array:
-    """The rows that begin with these words."""
-    return reduce(pc.and_, map(pc.equal, columns, words))
-
-
-def _refuse_swallowed_rows(
-    batch: Any, layout: Layout, first: int, locate: Callable[[int], str]
-) -> None:
-    """A stray quote in a name or a bio makes one value of the rows that follow it.
-
-    Such a value holds a row's worth of separators for each line break. Prose has a space after
-    its commas, so those do not count.
-    """
-    for at in set(range(layout.width)) - set(layout.columns if layout.edges else []):
-        values = batch.column(str(at))
-        if not holds(values, b"\r\n"):
-            continue
-        breaks = np.asarray(pc.count_substring_regex(values, r"[\r\n]+[^\r\n]"))
-        separators = np.asarray(pc.count_substring(values, layout.separator))
-        if layout.separator != "\t":
-            separators = separators - pc.count_substring(values, layout.separator + " ").to_numpy()
-        suspects = np.flatnonzero((breaks > 0) & (separators >= breaks * (layout.width - 1)))
-        for row in suspects.tolist():
-            start, value = (each[row].cast(pa.binary()).as_py() for each in (batch[0], values))
-            if not layout.edges and not _goes_on_like_rows(start, value, layout):
-                continue
-            raise InputError(
-                f"{locate(first + row)}: a quote opens in column {at + 1} and takes in the rows "
-                "after it. Close or remove the quote, or save the file without that column."
-            )
-
-
-def _goes_on_like_rows(first_cell: bytes, value: bytes, layout: Layout) -> bool:
-    """Among millions of posts, some hold many commas by chance. Rows also begin with an id."""
-    starts = [line.split(layout.separator.encode())[0] for line in value.splitlines()[1:] if line]
-    if layout.numeric:
-        return all(each.isdigit() and abs(len(each) - len(first_cell)) < 2 for each in starts)
-    return len(starts) > 1 and not any(b" " in each for each in starts)
-
-
-def _is_comment(starts: pa.Array, layout: Layout) -> pa.Array:
-    """Among text ids, `#tag` is an account and only `# words` is a comment."""
-    marks = [mark if layout.numeric else mark + " " for mark in COMMENT]
-    return pc.or_(*(pc.starts_with(starts, mark) for mark in marks))
-
-
-def _wrong_width(where: str, found: int, layout: Layout, text: str) -> InputError:
-    return InputError(
-        f"{where} has {found} columns where {layout.width} are expected: {text[:80]!r}"
-    )
-
-
-def _parse(path: Path, layout: Layout, left_out: list[int]) -> Iterator[Any]:
+def _parse(
+    file: TableFile, layout: Layout, positions: list[int], left_out: list[int]
+) -> Iterator[pa.RecordBatch]:
     malformed = []
 
     def on_other_width(row: Any) -> str:
-        if row.text.strip(layout.separator + " \t") and not row.text.lstrip().startswith(COMMENT):
+        text = row.text.strip(f"{layout.separator} \t")
+        if text and not text.startswith(COMMENT) and not re.match(FRAME, text):
             malformed.append(row)
             return "error"
         left_out.append(row.number)
@@ -166,16 +120,16 @@ def _parse(path: Path, layout: Layout, left_out: list[int]) -> Iterator[Any]:
 
     whole_lines = layout.separator == WHITESPACE
     names = [str(at) for at in range(1 if whole_lines else layout.width)]
-    wanted = names if whole_lines else [str(at) for at in layout.columns]
+    wanted = names if whole_lines else [str(at) for at in positions]
     try:
         yield from pyarrow.csv.open_csv(
-            open_bytes(path),
+            file.open(),
             pyarrow.csv.ReadOptions(
                 use_threads=False,
                 block_size=LONGEST_ROW,
                 skip_rows=layout.skip,
                 column_names=names,
-                encoding=layout.encoding,
+                encoding=file.encoding,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter="\x1f" if whole_lines else layout.separator,
@@ -191,26 +145,130 @@ def _parse(path: Path, layout: Layout, left_out: list[int]) -> Iterator[Any]:
     except pa.ArrowInvalid as error:
         if malformed:
             row = malformed[0]
-            where = f"{path}, line {row.number}"
-            raise _wrong_width(where, row.actual_columns, layout, row.text) from error
+            if "\n" in row.text:
+                _refuse_stray_quotes(file, layout, positions[0])
+            where = f"{file.name}, line {row.number}"
+            raise wrong_width(where, row.actual_columns, layout, row.text) from error
         if "straddl" in str(error):
             raise InputError(
-                f"{path} has a row of over {LONGEST_ROW:,} bytes, or a quote that is never closed."
+                f"{file.name} has a row of over {LONGEST_ROW:,} bytes, or a quote that is never "
+                "closed."
             ) from error
-        if layout.has_rows:
+        if layout.records:  # Arrow calls a file with only a header empty
             raise
 
 
-def _split_lines(
-    lines: pa.Array, layout: Layout, first: int, locate: Callable[[int], str]
-) -> tuple[list[pa.Array], Any]:
-    lines = pc.utf8_trim_whitespace(lines)
+def wrong_width(where: str, found: int, layout: Layout, text: str) -> InputError:
+    return InputError(
+        f"{where} has {found} columns where {layout.width} are expected: {text[:80]!r}"
+    )
+
+
+def _split_lines(lines: pa.Array, layout: Layout, positions: list[int], locate: Locate) -> Batch:
+    lines = pc.utf8_trim(lines, " \t\ufeff")
     cells = pc.ascii_split_whitespace(lines)
     whole = pc.equal(pc.list_value_length(cells), layout.width)
-    comment = pc.is_in(pc.utf8_slice_codeunits(lines, 0, 1), pa.array(["", *COMMENT]))
-    if (row := pc.index(pc.or_(whole, comment), False).as_py()) >= 0:
-        raise _wrong_width(locate(first + row), len(cells[row]), layout, lines[row].as_py())
-    data = pc.and_not(whole, _is_comment(lines, layout))
-    cells = cells.filter(data)
-    columns = [pc.list_element(cells, at) for at in layout.columns]
-    return [pc.ascii_trim(column, '"') for column in columns], first + np.flatnonzero(data)
+    if whole.false_count or holds(lines, b"#%"):
+        other = pc.match_substring_regex(lines, f"^[#%]|^$|{FRAME}")
+        if (row := pc.index(pc.or_(whole, other), False).as_py()) >= 0:
+            raise wrong_width(locate(row), len(cells[row]), layout, lines[row].as_py())
+        rows = np.flatnonzero(pc.and_not(whole, _is_comment(lines, layout.comment)))
+        cells, locate = cells.take(rows), _at(locate, rows)
+    columns = [pc.list_element(cells, at) for at in positions]
+    if holds(lines, b'"'):
+        columns = [pc.ascii_trim(column, '"') for column in columns]
+    return Batch(columns, locate)
+
+
+def _is_comment(starts: pa.Array, pattern: str) -> pa.Array:
+    """A spreadsheet's #N/A or #NAME? is a value."""
+    values = "|".join([SHEET_ERROR, *(f"^{sign}$" for sign in BLANK_SIGNS if sign[0] == "#")])
+    first_words = pc.replace_substring_regex(starts, r"\s.*", "")
+    comment = pc.match_substring_regex(starts, pattern or "^[#%] ")
+    return pc.and_not(comment, pc.match_substring_regex(first_words, values))
+
+
+def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
+    """Trimmed, and without blank rows, comments and repeated headers."""
+    batch = Batch([_cells(column) for column in batch.columns], batch.locate)
+    names = [layout.names[at] for at in positions]
+    words = [each for name in (*names[:2], "source", "target") for each in _spellings(name)]
+    first = batch.columns[0]
+    may_comment = 0 in positions and holds(starts := batch.columns[positions.index(0)], b"#%")
+    suspects = pc.or_(pc.is_in(first, pa.array(["", "```", *words])), pc.starts_with(first, "---"))
+    if not suspects.true_count and not may_comment:
+        return batch
+
+    def spell(choices: Sequence[Sequence[str]], columns: list[pa.Array]) -> pa.Array:
+        found = map(pc.is_in, columns, map(pa.array, choices))
+        return reduce(pc.and_, found, pa.repeat(True, len(batch)))
+
+    columns, blanks = batch.columns, [[""]] * len(positions)
+    ruled = reduce(pc.and_, (pc.match_substring_regex(each, FRAME) for each in columns[:2]))
+    repeated = spell([_spellings(name) for name in names], columns)
+    other = reduce(pc.or_, [spell(blanks, columns), ruled, repeated])
+    if may_comment:
+        comment = _is_comment(starts, layout.comment)
+        if not layout.comment:  # a post may begin like one, but has other cells beside it
+            comment = pc.and_(comment, spell(blanks, columns[1:]))
+        other = pc.or_(other, comment)
+    if len(columns) > 1:
+        headers = pc.and_(spell([words, words], columns), pc.not_equal(*columns[:2]))
+        if (row := pc.index(pc.and_not(headers, repeated), True).as_py()) >= 0:
+            raise InputError(
+                f"{batch.locate(row)} repeats the header with other columns, or begins another "
+                "table, as where nodes stand above edges. Save each table in a file of its own."
+            )
+    return batch.take(np.flatnonzero(pc.invert(other)))
+
+
+def _spellings(name: str) -> list[str]:
+    return [name, name.lower(), name.title(), name.upper()]
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if holds(column, b"\xef"):  # each file that was joined with `cat` may bring a byte-order mark
+        column = pc.replace_substring_regex(column, '^\ufeff(?:"(.*)"$)?', r"\1")
+    if holds(column, b'"'):  # Arrow takes a quote after a space for text
+        column = pc.replace_substring_regex(column, r'^\s+"([^"]*)"\s*$', r"\1")
+    return pc.utf8_trim_whitespace(column)
+
+
+def _refuse_stray_quotes(file: TableFile, layout: Layout, key: int) -> None:
+    """Arrow lets a stray quote take in the rows after it, so values that span lines are checked.
+
+    Such a record must be valid CSV, and its lines must not each be a row, with an id at `key`.
+    """
+    separator, lines = str(layout.separator), list[str]()
+
+    def noted() -> Iterator[str]:
+        for line in islice(file.lines(), layout.skip, None):
+            lines.append(line)
+            yield line
+
+    def are_rows() -> bool:
+        rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]
+        if any(len(row) != layout.width for row in rows):
+            return False
+        keys = [row[key] for row in rows]
+        return (
+            len({each.isdecimal() for each in keys}) == 1 and all(keys) and " " not in "".join(keys)
+        )
+
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+    reader, number = csv.reader(noted(), delimiter=separator, strict=True), layout.skip
+    while True:
+        lines.clear()
+        number += 1
+        try:
+            if next(reader, None) is None:
+                return
+            stray = len(lines) > 1 and are_rows()
+        except csv.Error:
+            stray = len(lines) > 1
+        if stray:
+            raise InputError(
+                f"{file.name}, line {number}: a quote opens and is not closed before the line "
+                "break, so it takes in the rows after it. Close or remove the quote, "
+                "or save the file without its columns of text."
+            )

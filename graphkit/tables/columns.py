@@ -1,29 +1,55 @@
-"""Which columns of a table hold an edge's source, target and weight."""
+"""Which columns of a table hold an edge's source, target, weight and kind."""
 
 import re
 from collections.abc import Sequence
+from itertools import permutations, product
+from statistics import median
 from typing import NamedTuple
 
 from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
+from graphkit.tables.layout import Layout, are_numbers
+from graphkit.tables.relations import RETWEET_FLAG, kind_of, parse_where
 
-# Usual names, in order of precedence: "user" is the source beside "friend", but not "follower".
-_ACCOUNT = "user account screenname username author"
-_FOLLOWED = "followee followed following friend follows retweeted original originalauthor"
-_PAIRS = [
-    (first.split(), second.split())
-    for first, second in (
-        (
-            "source src from fromnode sourcenode sourceuser fromuser",
-            "target dst dest destination to tonode targetnode targetuser touser",
-        ),
-        ("follower retweeter", f"{_FOLLOWED} retweeteduser followeduser target leader {_ACCOUNT}"),
-        (f"{_ACCOUNT} source", f"{_FOLLOWED} retweeteduser followeduser retweetedauthor target"),
-        ("vertex1 node1 id1 user1 v1 u ego", "vertex2 node2 id2 user2 v2 v alter"),
+_ACCOUNT = "account"  # the role of `user_id`, `screen_name` and their like
+_RETWEETED = "retweeted retweet retweetedstatus original reposted"
+_FOLLOWED = f"followee followed following follows leader target {_RETWEETED}"
+_PAIRS = {  # of roles, with their rank: the lowest that a table has is taken, if it is the only one
+    (source, target): rank
+    for rank, sources, targets in (
+        (3, "source", f"{_FOLLOWED} friend"),  # in a table of tweets, the source is an app
+        (2, _ACCOUNT, f"{_FOLLOWED} friend subject"),
+        (2, "follower retweeter reposter", f"{_ACCOUNT} friend"),
+        (1, "source src from", "target dst dest destination to"),
+        (1, "follower retweeter reposter", _FOLLOWED),
+        *((1, f"{word}1", f"{word}2") for word in ("vertex", "node", "id", "user", "v")),
+        (1, "u", "v"),
+        (1, "ego", "alter"),
+        (0, "source", "target"),
     )
-]
+    for source in sources.split()
+    for target in targets.split()
+}
+_SOURCES = {source for source, _ in _PAIRS}
+_TARGETS = {target for _, target in _PAIRS} - {_ACCOUNT}
+ROLES = _SOURCES | _TARGETS
+_NAME = re.compile(
+    r"(?P<role>.*?)(?P<person>user|author|account|actor|node)??"
+    r"(?P<form>idstr|did|id|screenname|handle|username|name|)"
+)
+_ID_FORMS = ("idstr", "id", "did")
+_FORMS = (*_ID_FORMS, "screenname", "handle", "", "username", "name")  # the best first
+_ALSO_FLAGS_OR_COUNTS = ("following", "follows", "followed", "follower", "friend", "retweeted")
+_NO_ACCOUNT = re.compile(r"true|false|yes|no|vrai|faux|wahr|falsch|\d{4}-\d\d-\d\d\b.*|at://.*/.*")
+_OF_POSTS = {"tweet", "status", "post", "text", "fulltext", "tweettext"}
+_OF_PROFILES = re.compile(r"(n|num|publicmetrics)?followers(count)?|(friends|statuses)count")
 # Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
 WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
+_KIND = re.compile(
+    r"(edge|link|tie|tweet|relation(ship)?|interaction|reference)?(type|kind)"
+    r"|relation(ship)?|interaction|action|sign"
+)
+_MOST_LISTED = 12
 
 
 class Columns(NamedTuple):
@@ -31,56 +57,54 @@ class Columns(NamedTuple):
 
     source: int
     target: int
-    weight: int | None
+    weight: int | None = None
+    kind: int | None = None
+    where: int | None = None
 
     @property
-    def positions(self) -> list[int]:
-        return [position for position in self if position is not None]
+    def by_role(self) -> dict[str, int]:
+        return {role: at for role, at in self._asdict().items() if at is not None}
 
 
-def numbered(width: int) -> list[str]:
-    """Names for the columns of a table that has none."""
-    return [f"column {number + 1}" for number in range(width)]
+class _Name(NamedTuple):
+    """`retweeted_user_id` has the role `retweeted`, names a person, and has the form `id`."""
+
+    role: str
+    names_person: bool
+    form: str
+
+    @classmethod
+    def of(cls, name: str) -> "_Name":
+        match = _NAME.fullmatch(_letters(name))
+        assert match is not None
+        role, form = match["role"], match["form"]
+        if form == "did" and f"{role}d" in ROLES:  # retweeted_id
+            role, form = f"{role}d", "id"
+        person = bool(match["person"]) or form in ("did", "screenname", "handle", "username")
+        if role == "retweet" and not person:
+            return cls("", False, form)
+        return cls(role or (_ACCOUNT if person else ""), person, form)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def plain_name(name: str) -> str:
     """`User ID`, `user_id_str` and `user` are all `user`."""
-    bare = re.sub(r"[\W_]", "", name.lower())
-    return re.sub(r"(?<=.)id(str)?$|(?<=^id)str$", "", bare)
+    return re.sub(r"(?<=..)id(str)?$|(?<=^id)str$", "", _letters(name))
 
 
 def names_an_id(name: str) -> bool:
     return bool(re.search(r"id(_?str)?\W*$", name, re.IGNORECASE))
 
 
-def find_columns(names: Sequence[str], options: BuildOptions) -> Columns | None:
-    """None unless these names, taken as a header, settle both ends of an edge."""
-    plain = [plain_name(name) for name in names]
+def role_of(name: str) -> str:
+    return _Name.of(name).role
 
-    def first_of(usual: Sequence[str], taken: Sequence[int | None]) -> int | None:
-        found = (plain.index(name) for name in usual if name in plain)
-        return next((position for position in found if position not in taken), None)
 
-    chosen = [position_of(name, names) for name in (options.source, options.target, options.weight)]
-    for sources, targets in _PAIRS:
-        source = chosen[0] if options.source else first_of(sources, chosen)
-        target = chosen[1] if options.target else first_of(targets, [source, *chosen])
-        if source is not None and target is not None:
-            if (
-                not options.source and not options.target
-            ):  # ids outlast names, if both ends have them
-                ids = [
-                    [
-                        at
-                        for at in range(len(names))
-                        if plain[at] == plain[end] and names_an_id(names[at])
-                    ]
-                    for end in (source, target)
-                ]
-                source, target = (ids[0][0], ids[1][0]) if all(ids) else (source, target)
-            weight = chosen[2] if options.weight else first_of(WEIGHTS, [source, target])
-            return None if options.weight and weight is None else Columns(source, target, weight)
-    return None
+def names_both_ends(names: Sequence[str]) -> bool:
+    return any(pair in _PAIRS for pair in permutations(set(map(role_of, names)) & ROLES, 2))
 
 
 def position_of(choice: str | None, names: Sequence[str]) -> int | None:
@@ -95,23 +119,155 @@ def position_of(choice: str | None, names: Sequence[str]) -> int | None:
     return int(choice) - 1 if choice.isdecimal() and 0 < int(choice) <= len(names) else None
 
 
-def require_columns(where: object, names: Sequence[str], options: BuildOptions) -> Columns:
-    for choice in (options.source, options.target, options.weight):
-        if choice is not None and position_of(choice, names) is None:
-            raise InputError(f"{where} has no column {choice!r}. It has: {listed(names)}.")
-    columns = find_columns(names, options)
-    if columns is None:
-        raise InputError(
-            f"{where}: cannot tell who follows whom from the columns {listed(names)}. "
-            "Name them with --source and --target."
-        )
-    if len(set(columns)) < 3:
-        raise InputError(f"{where}: source, target and weight must be different columns.")
-    for position in columns:
-        if position is not None and list(names).count(names[position]) > 1:
-            raise InputError(f"{where} has two columns named {names[position]!r}. Rename one.")
-    return columns
+def require_position(table: str, choice: str | None, names: Sequence[str]) -> int | None:
+    position = position_of(choice, names)
+    if choice is not None and position is None:
+        raise InputError(f"{table} has no column {choice!r}. It has: {listed(names)}.")
+    return position
+
+
+def refuse_twins(table: str, names: Sequence[str], positions: Sequence[int | None]) -> None:
+    for at in positions:
+        if at is not None and list(names).count(names[at]) > 1:
+            raise InputError(f"{table} has two columns named {names[at]!r}. Rename one.")
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:12]) + (", ..." if len(names) > 12 else "")
+    shown = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
+    return f"{shown}, ..." if len(names) > _MOST_LISTED else shown
+
+
+def choose_columns(table: str, layout: Layout, options: BuildOptions) -> Columns:
+    """Those that the options name, and the others only where they are sure."""
+    names = layout.names
+    filtered = parse_where(options.where)[0] if options.where else None
+    source, target, weight, where = (
+        require_position(table, each, names)
+        for each in (options.source, options.target, options.weight, filtered)
+    )
+    if source is None or target is None:
+        source, target = _find_ends(table, layout, source, target, weight)
+    rest = [at for at in range(layout.width) if at not in (source, target)]
+    if weight is None:
+        weights = [
+            at for at in rest if plain_name(names[at]) in WEIGHTS and not names_an_id(names[at])
+        ]
+        weights = [at for at in weights if "weight" in plain_name(names[at])] or weights
+        if len(weights) > 1:
+            choices = listed([names[at] for at in weights])
+            raise InputError(
+                f"{table}: each of {choices} could be the weight. Choose with --weight."
+            )
+        weight = next(iter(weights), None)
+    if len({source, target, weight}) < 3:
+        raise InputError(f"{table}: source, target and weight must be different columns.")
+    kind = _find_kind(layout, [at for at in rest if at != weight], target)
+    columns = Columns(source, target, weight, None if kind == where else kind, where)
+    refuse_twins(table, names, columns)
+    return columns
+
+
+def _find_kind(layout: Layout, positions: list[int], target: int) -> int | None:
+    """The column whose values are known kinds of relation, or else one that is named so."""
+
+    def is_named(at: int) -> bool:
+        if layout.header is None:  # it stands between the two ids
+            return at == 1 and target == 2 and not are_numbers(layout.values(at))
+        if plain_name(layout.header[at]) == RETWEET_FLAG:
+            return role_of(layout.header[target]) not in _RETWEETED.split()
+        return bool(_KIND.fullmatch(plain_name(layout.header[at])))
+
+    kinds = {at: set(map(kind_of, set(layout.values(at)))) for at in positions}
+    named = [at for at in positions if is_named(at) and kinds[at] != {"direction"}]
+    known = [at for at in positions if kinds[at] & {"retweet", "follow"} and None not in kinds[at]]
+    return next(iter(known + sorted(named, key=lambda at: kinds[at] <= {None})), None)
+
+
+def _find_ends(
+    table: str, layout: Layout, source: int | None, target: int | None, weight: int | None
+) -> tuple[int, int]:
+    names, parsed = layout.names, [_Name.of(name) for name in layout.names]
+    free = [at for at in range(layout.width) if at not in (source, target, weight)]
+    usual = [at for at in free if parsed[at].role in ROLES]
+    ranks, set_aside = {}, set()
+    for ends in product(*(usual if given is None else [given] for given in (source, target))):
+        first, second = (parsed[at] for at in ends)
+        rank = _PAIRS.get((first.role, second.role))
+        if rank is None and (source is not None or target is not None):
+            fits = second.role in _TARGETS if target is None else first.role in _SOURCES
+            rank = 4 if fits else None
+        if rank is None:
+            continue
+        unsure = {a for a, b in (ends, ends[::-1]) if a in usual and _means_else(layout, a, b)}
+        set_aside |= unsure
+        if not unsure:
+            values = list(map(layout.values, ends))
+            unlike = all(values) and are_numbers(values[0]) != are_numbers(values[1])
+            forms = [_FORMS.index(each.form) for each in (first, second)]
+            mixed = (first.form in _ID_FORMS) != (second.form in _ID_FORMS)
+            ranks[ends[0], ends[1]] = unlike, rank, mixed, not second.names_person, sum(forms)
+    if not ranks:
+        raise _cannot_tell(table, layout, [names[at] for at in sorted(set_aside)])
+    best, *rest = sorted(ranks, key=ranks.__getitem__)
+
+    def is_rival(ends: tuple[int, int]) -> bool:
+        """Other roles, or other values under as good a name. Ids outlast handles."""
+        if [parsed[at].role for at in ends] != [parsed[at].role for at in best]:
+            return ranks[ends][:2] == ranks[best][:2]
+        same = list(map(layout.values, ends)) == list(map(layout.values, best))
+        return ranks[ends] == ranks[best] and not same
+
+    if not (rivals := list(filter(is_rival, rest))):
+        return best
+    refuse_twins(table, names, best)
+    choices = [f"--source {names[a]!r} --target {names[b]!r}" for a, b in (best, *rivals[:5])]
+    raise InputError(
+        f"{table}: several columns could say who follows whom. Choose {', or '.join(choices)}."
+    )
+
+
+def may_be_ids(layout: Layout, column: int) -> bool:
+    """Unless it holds only flags, dates or posts."""
+    values = layout.values(column)
+    return not values or not all(_NO_ACCOUNT.fullmatch(value.lower()) for value in values)
+
+
+def _means_else(layout: Layout, column: int, other: int) -> bool:
+    """Whether a name that can be an end's is here that of a count, a flag, a post or a reply."""
+    name, plain = _Name.of(layout.names[column]), set(map(plain_name, layout.names))
+    values, others = layout.values(column), layout.values(other)
+    if not may_be_ids(layout, column):
+        return True
+    if name.role == "subject":
+        return not all(value.startswith("did:") for value in values)
+    if name.role == "to" and name.names_person and plain & _OF_POSTS:
+        return True
+    if name.names_person or (values and not are_numbers(values) and {*values} - {"t", "f"}):
+        return False
+    apart = bool(values and others) and len(set(values) & set(others)) <= len(set(values)) // 4
+    length, others_length = (median(map(len, each or [""])) for each in (values, others))
+    may_be_post = name.role in _RETWEETED.split() and role_of(layout.names[other]) != "retweeter"
+    if may_be_post and (plain & {"id", *_OF_POSTS} or (apart and length > others_length)):
+        return True
+    if name.form or name.role not in _ALSO_FLAGS_OR_COUNTS:
+        return False
+    pairs = {(row[other], row[column]) for row in layout.rows}
+    one_each = len(pairs) == len({account for account, _ in pairs})
+    small = apart and length <= 5 and (length < others_length or not are_numbers(others))
+    of_profiles = any(map(_OF_PROFILES.fullmatch, plain))
+    return (apart and {*values} <= {"0", "1", "t", "f"}) or (one_each and (small or of_profiles))
+
+
+def _cannot_tell(table: str, layout: Layout, set_aside: list[str]) -> InputError:
+    plain, names = set(map(plain_name, layout.names)), layout.names
+    if len(names) > _MOST_LISTED:
+        names = sorted(names, key=lambda name: not _Name.of(name).names_person)
+    causes = [f"{table}: cannot tell who follows whom from the columns {listed(names)}."]
+    if plain & _OF_POSTS:
+        causes.append("It looks like a table of posts that does not say who was retweeted.")
+    elif any(map(_OF_PROFILES.fullmatch, plain)):
+        causes.append("It looks like a table of profiles, which has no edges.")
+    if set_aside:
+        causes.append(f"Counts, flags, posts or replies seem to be in {listed(set_aside)}.")
+    advice = "If two columns do hold an edge's accounts, name them with --source and --target."
+    return InputError(" ".join([*causes, advice]))

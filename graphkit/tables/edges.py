@@ -4,7 +4,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,37 +12,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import scipy.sparse
 
 from graphkit.arrays import Array
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
-from graphkit.compute.threads import spans
+from graphkit.compute.threads import in_threads, spans
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
 from graphkit.options.stages import BuildOptions
-from graphkit.tables.batches import Batch, parquet_batches, text_batches
-from graphkit.tables.columns import numbered, require_columns
-from graphkit.tables.graph_files import READERS, matrix_columns
-from graphkit.tables.layout import Layout, edge_layout
-from graphkit.tables.numbers import as_weights
-from graphkit.tables.sources import (
-    TWEETS,
-    format_of,
-    is_parquet,
-    is_workbook,
-    open_parquet,
-    reading,
-    unpacked_size,
-)
-from graphkit.tables.tweets import read_retweets
-from graphkit.tables.values import as_ids, from_frame
+from graphkit.tables import blanks, graph_files, relations
+from graphkit.tables.batches import Batch, read_batches
+from graphkit.tables.columns import Columns, choose_columns
+from graphkit.tables.files import TableFile
+from graphkit.tables.ids import as_ids, refuse_rounded
+from graphkit.tables.layout import Layout
+from graphkit.tables.numbers import Notation
+from graphkit.tables.shapes import edge_columns, edge_table
+from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
+from graphkit.tables.tweets import read_retweets, tweet_fields
+from graphkit.tables.values import from_frame
 
-# For estimates of rows.
-_COMPRESSION = 3
-_BYTES_PER_EDGE = {".mtx": 12, ".npz": 3, ".graphml": 60, ".gt": 4}
-_BYTES_PER_TWEET = 1000
+_BYTES_PER_TWEET = 1000  # for an estimate of rows
 _BATCH_ROWS = 1 << 18
-# Memory for each unpacked byte of a file that is read whole.
-_HELD_PER_BYTE = {".mtx": 4, ".npz": 5, ".graphml": 4, ".gt": 25}
 _HELD_PER_WORKBOOK_BYTE = 2.5
 
 
@@ -56,66 +47,80 @@ class Edges(NamedTuple):
 class Source:
     """A file, some row groups of a Parquet file, or all the files of tweets."""
 
-    path: Path
-    name: str  # for messages
+    file: TableFile
+    retweets: bool  # whether the graph is of them
     columns: list[str]  # those of the source, the target and any weight
     rows: int  # an estimate, except in Parquet
-    layout: Layout | None = None
+    table: tuple[Layout, Columns] | None = None
     row_groups: list[int] | None = None
-    tweets: list[Path] | None = None
+    graph_format: str | None = None
+    tweets: list[TableFile] | None = None
 
 
 def bytes_held_whole(path: Path) -> int:
     """About what memory a graph file or a workbook takes, since they are not streamed."""
-    ratio = _HELD_PER_WORKBOOK_BYTE if is_workbook(path) else _HELD_PER_BYTE.get(format_of(path))
-    if ratio is None:
-        return 0
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return int(ratio * sum(part.file_size for part in archive.infolist()))
-    return int(ratio * unpacked_size(path, _COMPRESSION))
+
+    def held(file: TableFile) -> float:
+        size, form = file.size, graph_files.format_of_graph(file)
+        if file.format in WORKBOOKS | {".npz"}:
+            with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+                size = sum(part.file_size for part in archive.infolist())
+        if form:
+            return size * graph_files.FORMATS[form].held_per_byte
+        if file.member and file.format in PARQUET:
+            return size
+        return size * _HELD_PER_WORKBOOK_BYTE if file.format in WORKBOOKS else 0
+
+    return int(max(map(held, TableFile.all_in(TableSource(path), str(path)))))
 
 
 def plan_partitions(
     files: dict[Path, str], options: BuildOptions, retweets: bool, rows: int
 ) -> list[list[Source]]:
     """Groups of about so many rows. Every table's columns are checked before any is read."""
-    sources = []
-    if tweets := [path for path in files if format_of(path) in TWEETS]:
-        if not retweets:
-            raise InputError(
-                f"{tweets[0]} is taken to hold tweets, which give retweets and not follows. "
-                "Add --graph retweets to `build`, or give it to `run` as --retweets."
-            )
-        estimate = sum(unpacked_size(path, _COMPRESSION) for path in tweets) // _BYTES_PER_TWEET
-        ends = ["author_id", "referenced_tweets.author_id"]
-        sources.append(Source(tweets[0], files[tweets[0]], ends, estimate, tweets=tweets))
-    for path, name in files.items():
-        if format_of(path) not in TWEETS:
-            with reading(name, options.encoding):
-                sources += _sources(path, name, options, retweets, rows)
+
+    def plan(file: TableFile) -> list[Source]:
+        with file.reading():
+            return _sources(file, options, retweets, rows)
+
+    every = [each for path in files for each in TableFile.all_in(options.table(path), files[path])]
+    # Arrow lets other threads run while it reads. A workbook is held whole, so one at a time.
+    threads = allotted_threads() if all(file.format in PARQUET for file in every) else 1
+    planned = [source for some in in_threads(plan, every, threads) for source in some]
+    sources = [source for source in planned if not source.tweets]
+    if tweets := [source for source in planned if source.tweets]:
+        estimate = sum(each.rows for each in tweets)
+        sources.insert(0, replace(tweets[0], rows=estimate, tweets=[each.file for each in tweets]))
     return [[sources[n] for n in run] for run in _runs([each.rows for each in sources], rows)]
 
 
-def _sources(
-    path: Path, name: str, options: BuildOptions, retweets: bool, rows: int
-) -> list[Source]:
-    size = unpacked_size(path, _COMPRESSION)
-    if not size:
-        raise InputError(f"{name} is empty.")
-    if format_of(path) in READERS:
-        if options.source or options.target:
-            raise InputError(f"{name} has no columns to choose with --source or --target.")
-        return [Source(path, name, ["source", "target"], size // _BYTES_PER_EDGE[format_of(path)])]
-    if not is_parquet(path):
-        layout = edge_layout(path, options, counts_matter=retweets)
-        columns = [(layout.header or numbered(layout.width))[at] for at in layout.columns]
-        return [Source(path, name, columns, int(size / layout.line_bytes), layout)]
-    file = open_parquet(path)
-    names = file.schema_arrow.names
-    columns = [names[at] for at in require_columns(name, names, options).positions]
-    sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+def _sources(file: TableFile, options: BuildOptions, retweets: bool, rows: int) -> list[Source]:
+    if not file.size:
+        raise InputError(f"{file.name} is empty.")
+    if form := graph_files.format_of_graph(file):
+        if (options.source, options.target) not in ((None, None), ("1", "2")):
+            raise InputError(f"{file.name} has no columns to choose with --source or --target.")
+        estimate = file.size // graph_files.FORMATS[form].bytes_per_edge
+        return [Source(file, retweets, ["source", "target"], estimate, graph_format=form)]
+    if file.format in JSON and (ends := tweet_fields(file)):
+        if not retweets:
+            raise InputError(
+                f"{file.name} holds tweets, which give retweets and not follows. "
+                "Add --graph retweets to `build`, or give it to `run` as --retweets."
+            )
+        return [Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])]
+    layout, columns = edge_table(file, options, retweets)
+    names = [layout.names[at] for at in columns[:3] if at is not None]
+    if columns.weight is not None and layout.types and layout.types[columns.weight] == pa.int64():
+        layout.types[columns.weight] = pa.float64()  # later lines may have fractions
+    table = replace(layout, records=layout.records[:1]), columns  # it is sent to the workers
+    source = Source(file, retweets, names, int(file.size / layout.line_bytes), table)
+    if file.format not in PARQUET:
+        return [source]
+    metadata = file.open_parquet().metadata
+    sizes = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
     return [
-        Source(path, name, columns, sum(sizes[n] for n in groups), None, groups)
+        replace(source, rows=sum(sizes[n] for n in groups), row_groups=groups)
         for groups in _runs(sizes, rows)
     ]
 
@@ -133,57 +138,120 @@ def _runs(sizes: list[int], most: int) -> list[list[int]]:
 
 
 def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> Iterator[Edges]:
-    """Adds to `counts` the `rows` read, `blank_rows` that lack an end, and `other_lines`."""
-    with reading(source.name, options.encoding):
-        for batch in _batches(source, options, counts):
-            edges = _clean(batch, options.ids)
-            counts["rows"] += len(batch.columns[0])
-            counts["blank_rows"] += len(batch.columns[0]) - len(edges.sources)
+    """Adds to `counts` the `rows` read, those left out, and what `check_edges` looks at."""
+    with source.file.reading():
+        names, batches, notation = _open(source, options, counts)
+        for batch in batches:
             counts["other_lines"] += batch.other_lines
+            edges = _clean(batch, names, notation, options, source.retweets, counts)
             if len(edges.sources):
                 yield edges
 
 
-def _batches(source: Source, options: BuildOptions, counts: Counter[str]) -> Iterator[Batch]:
-    if source.layout:
-        return text_batches(source.path, source.layout)
-    if source.row_groups:
-        return parquet_batches(source.path, source.name, source.row_groups, source.columns)
+def check_edges(counts: Counter[str], options: BuildOptions) -> None:
+    """What only all the edges together can show."""
+    relations.refuse_mixed_kinds(counts)
+    relations.refuse_if_none_is_left(counts)
+    blanks.refuse_doubtful_blanks(counts, options.missing or [], options.ids == "exact")
+    blanks.warn_if_ends_never_meet(counts)
+
+
+def _open(
+    source: Source, options: BuildOptions, counts: Counter[str]
+) -> tuple[dict[str, str], Iterator[Batch], Notation]:
+    """The names of the columns by their roles, their batches, and how weights are written."""
+    file = source.file
+    if source.table:
+        layout, columns = source.table
+        positions = list(columns.by_role.values())
+
+        def weights() -> Iterator[pa.Array]:
+            return (batch.columns[2] for batch in read_batches(file, layout, positions))
+
+        batches = read_batches(file, layout, positions, source.row_groups)
+        return _names(layout, columns), batches, Notation(weights, file.decimal, layout.separator)
     if source.tweets:
-        whole = read_retweets(source.tweets, options.encoding, counts)
+        if options.where or options.weight:
+            raise InputError(f"{file.name} has no columns to choose with --where or --weight.")
+        names, whole = {"source": "", "target": ""}, read_retweets(source.tweets, counts)
     else:
-        whole = READERS[format_of(source.path)](source.path, options.weight)
-        counts["unlinked"] += whole.unlinked
+        graph = graph_files.read_graph(file, str(source.graph_format))
+        counts["unlinked"] += graph.unlinked
+        names, chosen = _graph_columns(file.name, graph.edges, options)
+        whole = Batch(chosen, lambda row: f"{file.name}, edge {row + 1}")
+    parts = (
+        whole.take(np.arange(rows.start, rows.stop)) for rows in spans(len(whole), _BATCH_ROWS)
+    )
+    return names, parts, Notation(lambda: whole.columns[2:3], file.decimal)
 
-    def part(rows: slice) -> Batch:
-        columns = [pa.concat_arrays([column[rows]]) for column in whole.columns]
-        return Batch(columns, lambda row: whole.locate(rows.start + row))
 
-    return map(part, spans(len(whole.columns[0]), _BATCH_ROWS))
+def _names(layout: Layout, columns: Columns) -> dict[str, str]:
+    """As options would give them."""
+    names = layout.header or [str(at + 1) for at in range(layout.width)]
+    return {role: names[at] for role, at in columns.by_role.items()}
 
 
-def _clean(batch: Batch, mode: str | None) -> Edges:
-    columns = [as_ids(column, mode, batch.locate) for column in batch.columns[:2]]
-    columns += batch.columns[2:]
-    locate = batch.locate
-    if columns[0].null_count or columns[1].null_count:
-        whole = np.flatnonzero(pc.and_(columns[0].is_valid(), columns[1].is_valid()))
-        columns = [column.take(whole) for column in columns]
+def _graph_columns(
+    name: str, edges: pa.Table, options: BuildOptions
+) -> tuple[dict[str, str], list[pa.Array]]:
+    """An edge without a weight has the weight 1."""
+    layout = Layout.of_table(edges)
+    columns = choose_columns(name, layout, replace(options, source="source", target="target"))
+    chosen = [edges[at].combine_chunks() for at in columns.by_role.values()]
+    if columns.weight is not None and chosen[2].null_count:
+        chosen[2] = chosen[2].fill_null("1")
+    return _names(layout, columns), chosen
 
-        def locate(row: int) -> str:
-            return batch.locate(int(whole[row]))
 
-    weights = as_weights(columns[2], locate) if len(columns) > 2 else None
-    return Edges(columns[0], columns[1], weights)
+def _clean(
+    batch: Batch,
+    names: dict[str, str],
+    notation: Notation,
+    options: BuildOptions,
+    retweets: bool,
+    counts: Counter[str],
+) -> Edges:
+    def only(rows: pa.Array, *counted: str) -> Batch:
+        counts.update(dict.fromkeys(counted, rows.false_count))
+        return batch.take(np.flatnonzero(rows)) if rows.false_count else batch
+
+    if options.where:
+        wanted = relations.rows_where(batch.columns[-1], options.where, batch.locate)
+        batch = only(wanted, "other_posts", "not where")
+    if "kind" in names:
+        kinds = batch.columns[list(names).index("kind")]
+        batch = only(
+            relations.not_of_other_kinds(kinds, names["kind"], retweets, counts), "other_posts"
+        )
+    saved = batch.columns[:2]
+    ids = [as_ids(column, options.ids, batch.locate, options.missing) for column in saved]
+    if options.ids != "exact":
+        refuse_rounded(ids, batch.locate)
+    blanks.note_blanks(saved, ids, counts)
+    counts["rows"] += len(batch)
+    batch = replace(batch, columns=[*ids, *batch.columns[2:]])
+    if ids[0].null_count or ids[1].null_count:
+        batch = only(pc.and_(ids[0].is_valid(), ids[1].is_valid()), "blank_rows")
+    if "kind" in names:
+        relations.note_kinds(batch.columns[list(names).index("kind")], names["kind"], counts)
+    weights = notation.weights(batch.columns[2], batch.locate) if "weight" in names else None
+    return Edges(batch.columns[0], batch.columns[1], weights)
 
 
 def save_in_memory(edges: Any, options: BuildOptions, path: Path) -> None:
-    """Write a data frame or a SciPy matrix as Parquet, where any worker can read it."""
-    if scipy.sparse.issparse(edges):
-        columns = matrix_columns(edges)
-        if unlinked := edges.shape[0] - len(np.union1d(*columns[:2])):
-            log.info(f"{unlinked:,} rows of the matrix have no edge, and are no accounts.")
+    """Write a data frame, a matrix or a graph as Parquet, where any worker can read it."""
+    if hasattr(edges, "iloc"):
+        layout = Layout.of_frame(edges)
+        columns = edge_columns("The data frame", layout, options)
+        names = _names(layout, columns)
+        chosen = [from_frame(edges.iloc[:, at]) for at in columns.by_role.values()]
     else:
-        chosen = require_columns("The data frame", [str(name) for name in edges], options)
-        columns = [from_frame(edges.iloc[:, at]) for at in chosen.positions]
-    pq.write_table(pa.table(columns, ["source", "target", "weight"][: len(columns)]), path)
+        graph = graph_files.of_object(edges)
+        if graph.unlinked:
+            log.info(f"Vertices without an edge, which are no accounts: {graph.unlinked:,}.")
+        names, chosen = _graph_columns("The graph", graph.edges, options)
+    # The ends and the weight are found again by their roles, and the others by their names.
+    saved = {role: role for role in names} | {"kind": names.get("kind", "")}
+    if options.where:
+        saved["where"] = relations.parse_where(options.where)[0]
+    pq.write_table(pa.table(dict(zip(map(saved.get, names), chosen, strict=True))), path)

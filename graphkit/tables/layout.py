@@ -1,279 +1,264 @@
-"""Working out how a text table is laid out, from its first lines."""
+"""How a table is laid out, worked out from its first parsed records."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables.columns import Columns, find_columns, numbered, require_columns
-from graphkit.tables.sources import is_workbook, open_bytes
+from graphkit.options.reading import SEPARATORS
+from graphkit.tables.files import TableFile
+from graphkit.tables.ids import BLANK_WORDS, SHEET_ERROR
+from graphkit.tables.json_lines import first_objects, schema_of
+from graphkit.tables.sources import JSON, PARQUET
+from graphkit.tables.values import BLANK_SIGNS
 
 WHITESPACE = " "
 COMMENT = ("#", "%")
-_SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)  # on a tie, the one less likely inside a value
-_SAMPLE = 1 << 16  # characters; also the longest first line
-_SAMPLE_LINES, _HEADER_LINES = 300, 50
+# What a database's console, or Markdown, puts around a table.
+FRAME = r"^[-+:|,; \t]*---[-+:|,; \t]*$|^\(\d+ rows?( affected)?\)$|^```\w*$"
+SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 1 << 16  # also the longest first line
+_HEADER_RECORDS = 50
+_FITS = 0.75  # the share of records that must have one width
+_BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*([eE][-+]?\d+)?")
 
-Row = tuple[int, list[str]]  # line number from 1, and cells
+IsHeader = Callable[[Sequence[str]], bool]
+
+
+class Record(NamedTuple):
+    line: int  # on which it ends, from 1
+    cells: list[str]
 
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
-    width: int
-    skip: int  # lines before the data
-    columns: list[int]  # the positions to read; for edges, source, target and any weight
     header: list[str] | None
-    edges: bool
-    encoding: str
-    numeric: bool  # whether the first ids are numbers, so that none can begin with # or %
-    has_rows: bool
-    line_bytes: float
+    records: list[Record]  # the first of the data, without comments
+    width: int
+    separator: str | None = None  # None unless it is text
+    skip: int = 0  # lines before the data
+    line_bytes: float = 1
+    comment: str = ""  # a pattern for the first cell of a row that is only a comment
+    types: list[pa.DataType | None] = field(default_factory=list)  # in JSON
+
+    @classmethod
+    def of_columns(cls, header: list[str], columns: Sequence[Sequence[Any]]) -> "Layout":
+        """For a table whose columns have names and types."""
+        texts = [["" if value is None else str(value) for value in each] for each in columns]
+        rows = map(list, zip(*texts, strict=True))
+        return cls(header, [Record(*each) for each in enumerate(rows, 1)], len(header))
+
+    @classmethod
+    def of_table(cls, table: pa.Table | pa.RecordBatch) -> "Layout":
+        columns = [column[:SAMPLE_ROWS].to_pylist() for column in table.columns]
+        return cls.of_columns(table.schema.names, columns)
+
+    @classmethod
+    def of_frame(cls, frame: Any) -> "Layout":
+        columns = [column.tolist() for _, column in frame.iloc[:SAMPLE_ROWS].items()]
+        return cls.of_columns([str(name) for name in frame], columns)
+
+    @property
+    def names(self) -> list[str]:
+        return self.header or [f"column {number + 1}" for number in range(self.width)]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The records that have the table's width."""
+        return [cells for _, cells in self.records if len(cells) == self.width]
+
+    @property
+    def fit(self) -> float:
+        return len(self.rows) / len(self.records) if self.records else 1
+
+    def values(self, column: int) -> list[str]:
+        """Without the blanks."""
+        return [row[column] for row in self.rows if row[column] not in _BLANKS]
+
+    def below(self, header: Record) -> "Layout":
+        """The same text, with this record as its header."""
+        records = [each for each in self.records if each.line > header.line]
+        names = header.cells
+        if records and all(len(cells) == len(names) + 1 for _, cells in records):
+            if not any(cells[-1] for _, cells in records):  # each row ends in a separator
+                names = [*names, ""]
+            elif counts_rows(records):  # R leaves its row names unnamed
+                names = ["", *names]
+        return replace(self, header=names, records=records, width=len(names), skip=header.line)
+
+    def with_ids_in(self, columns: Sequence[int]) -> "Layout":
+        """Among text ids, `#tag` is an account and only `# words` is a comment."""
+        numeric = are_numbers([value for at in columns for value in self.values(at)])
+        return replace(self, comment="^[#%]" if numeric else "^[#%]( |$)")
 
 
-Choose = Callable[[Sequence[str]], list[int]]  # from a header to the positions to read
+def are_numbers(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell not in _BLANKS]
+    return bool(filled) and all(map(_NUMBER.fullmatch, filled))
 
 
-class _Sample:
-    """A file's first lines, split in every way that they might be."""
-
-    def __init__(self, path: Path, encoding: str):
-        self.encoding = "utf-8" if is_workbook(path) else encoding
-        self.lines = _first_lines(path, self.encoding)
-        separators = (",",) if is_workbook(path) else _SEPARATORS
-        self.tables = {separator: _split(self.lines, separator) for separator in separators}
-        self.by_fit = sorted(separators, key=lambda s: -_usual_width(_data(self.tables[s]))[1])
-
-    def layout(
-        self, separator: str, skip: int, header: list[str] | None, choose: Choose, edges: bool
-    ) -> Layout:
-        rows = [row for row in _data(self.tables[separator]) if row[0] > skip]
-        width = len(header) if header else _usual_width(rows)[0]
-        if header and rows and _usual_width(rows) == (width + 1, 1) and _has_row_numbers(rows):
-            header, width = ["", *header], width + 1  # R leaves its row names unnamed
-        columns = choose(header or numbered(width))
-        keys = columns[:2] if edges else [0]
-        ids = [cells[key] for _, cells in rows if len(cells) == width for key in keys]
-        line_bytes = sum(map(len, self.lines)) / len(self.lines) + 1
-        return Layout(
-            separator,
-            width,
-            skip,
-            columns,
-            header,
-            edges,
-            self.encoding,
-            any(ids) and _numbers(ids),
-            bool(rows),
-            line_bytes,
-        )
-
-
-def named_layout(
-    path: Path, encoding: str, is_header: Callable[[Sequence[str]], bool], choose: Choose
-) -> Layout:
-    """For a table that must have a header."""
-    sample = _Sample(path, encoding)
-    found = []
-    for separator in sample.by_fit:
-        rows = sample.tables[separator]
-        width, share = _usual_width(_data(rows))
-        headers = [row for row in _uncommented(rows, width) if is_header(row[1])]
-        fitting = [row for row in headers if width - 1 <= len(row[1]) <= width]
-        if headers:
-            line, cells = (fitting or headers)[0]
-            several = len(cells) > 1 and (separator != WHITESPACE or (fitting and share == 1))
-            found.append(((bool(several), separator != WHITESPACE), separator, line, cells))
-    if not found:
-        rows = sample.tables[sample.by_fit[0]]
-        width = _usual_width(_data(rows))[0]
-        choose(next((cells for _, cells in rows if not _is_title(cells, width)), rows[0][1]))
-        raise InputError(f"{path} has no header in its first {_HEADER_LINES} lines.")
-    _, separator, line, cells = max(found, key=lambda each: each[0])
-    return sample.layout(separator, line, cells, choose, edges=False)
-
-
-def list_layout(
-    path: Path, encoding: str, is_header: Callable[[Sequence[str]], bool]
-) -> Layout | None:
-    """For one value a line, without a header. None if the file is not like that."""
-    sample = _Sample(path, encoding)
-    if any(len(cells) > 1 for rows in sample.tables.values() for _, cells in _data(rows)):
-        return None
-    rows = _data(sample.tables[","])
-    if not rows or is_header(rows[0][1]):
-        return None
-    numeric = _numbers([cells[0] for _, cells in rows])
-    return Layout(",", 1, rows[0][0] - 1, [0], None, False, sample.encoding, numeric, True, 1)
-
-
-def edge_layout(path: Path, options: BuildOptions, counts_matter: bool) -> Layout:
-    """With `counts_matter`, a third column without a name may not be passed over."""
-    sample = _Sample(path, options.encoding)
-    tables, by_fit = sample.tables, sample.by_fit
-
-    def layout(separator: str, skip: int, given: BuildOptions, header: list[str] | None) -> Layout:
-        def choose(names: Sequence[str]) -> list[int]:
-            return require_columns(path, names, given).positions
-
-        return sample.layout(separator, skip, header, choose, edges=True)
-
-    by_number = all((choice or "").isdecimal() for choice in (options.source, options.target))
-    for separator in by_fit:
-        found = _find_header(tables[separator], BuildOptions() if by_number else options)
-        if found:
-            return layout(separator, found[0], options, found[1])
-
-    separator = by_fit[0]
-    rows = _data(tables[separator])
-    width = _usual_width(rows)[0]
-    if width < 2:
-        raise InputError(f"{path} has no rows with two columns, for a source and a target.")
-    while len(rows) > 1 and _is_title(rows[0][1], width):
-        rows = rows[1:]
-    line, first = rows[0]
-    by_name = any(
-        not (c or "1").isdecimal() or c == "0"
-        for c in (options.source, options.target, options.weight)
-    )
-    indexed = first[:3] == ["", "0", "1"]  # by pandas, from a frame without column names
-    if by_name or indexed or _stands_out(first, rows[1:]):
-        return layout(separator, line, options, first)
-    if not by_number:
-        _check_unnamed(path, rows, width, counts_matter and options.weight is None)
-    unnamed = replace(options, source=options.source or "1", target=options.target or "2")
-    return layout(separator, line - 1, unnamed, None)
-
-
-def _first_lines(path: Path, encoding: str) -> list[str]:
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding)
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is not an encoding that Python knows.") from None
-    with io.TextIOWrapper(open_bytes(path), encoding) as file:
-        text = file.read(_SAMPLE)
-    if "\0" in text:
-        raise UnicodeError
-    lines = text.removeprefix("\ufeff").split("\n")
-    if len(text) == _SAMPLE:
-        lines.pop()
-        if not lines:
-            raise InputError(f"{path}, line 1 is longer than {_SAMPLE:,} characters.")
-    if not any(line.strip() for line in lines):
-        raise InputError(f"{path} is empty.")
-    return lines[:_SAMPLE_LINES]
-
-
-def _split(lines: list[str], separator: str) -> list[Row]:
-    def cells(line: str) -> list[str]:
-        if separator == WHITESPACE:
-            return [cell.strip('"') for cell in line.split()]
-        return [
-            cell.strip()
-            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        ]
-
-    rows = [(number, cells(line)) for number, line in enumerate(lines, 1)]
-    return [row for row in rows if any(row[1])]
-
-
-def _data(rows: list[Row]) -> list[Row]:
-    return [row for row in rows if not row[1][0].startswith(COMMENT)]
-
-
-def _usual_width(rows: list[Row]) -> tuple[int, float]:
-    """The commonest number of columns, from two, and the share of rows that have it."""
-    widths = Counter(len(cells) for _, cells in reversed(rows) if len(cells) > 1)
-    width, count = widths.most_common(1)[0] if widths else (0, 0)
-    return width, count / max(1, len(rows))
-
-
-def _uncommented(rows: list[Row], width: int) -> Iterator[Row]:
-    """The rows that could be a header."""
-    for line, cells in rows[:_HEADER_LINES]:
-        if cells[0].startswith(COMMENT):  # SNAP and numpy.savetxt write the header as a comment
-            first = cells[0].lstrip("#% ")
-            cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
-            if width and len(cells) != width:
-                continue
-        yield line, cells
-
-
-def _find_header(rows: list[Row], options: BuildOptions) -> Row | None:
-    width = _usual_width(_data(rows))[0]
-    for line, cells in _uncommented(rows, width):
-        columns = (
-            find_columns(cells, options) if not width or abs(len(cells) - width) <= 1 else None
-        )
-        if columns and not _among_its_like(line, cells, columns, _data(rows)):
-            return line, cells
-    return None
-
-
-def _among_its_like(line: int, cells: list[str], columns: Columns, rows: list[Row]) -> bool:
-    """Whether a row such as `user1,user2` is an edge after all, as the other rows suggest."""
-
-    def shapes(row: list[str]) -> set[str]:
-        return {re.sub(r"\d+", "0", row[end]) for end in columns[:2]}
-
-    others = [row for row in rows if len(row[1]) == len(cells) and set(row[1]) != set(cells)]
-    if any("0" in shape or len(shape) == 1 for shape in shapes(cells)) and any(
-        shapes(cells) & shapes(other) for _, other in others
-    ):
-        return True
-    above = [
-        other
-        for number, other in others
-        if number < line and all(other[end] for end in columns[:2])
-    ]
-    return len(above) > 1 and not _numbers(
-        [o[end] for n, o in others if n > line for end in columns[:2]]
-    )
-
-
-def _numbers(cells: list[str]) -> bool:
-    return all(re.fullmatch(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?|", cell) for cell in cells)
-
-
-def _is_title(cells: list[str], width: int) -> bool:
-    return (len(cells) != width or sum(map(bool, cells)) < 2) and not _numbers(cells[:1])
-
-
-def _stands_out(first: list[str], rest: list[Row]) -> bool:
-    """Whether words stand above a column of numbers, as only a header would."""
-    columns = zip(*(cells for _, cells in rest if len(cells) == len(first)), strict=True)
-    return not any(cell and _numbers([cell]) for cell in first) and any(
-        any(column) and _numbers(list(column)) and name
-        for name, column in zip(first, columns, strict=False)
-    )
-
-
-def _has_row_numbers(rows: list[Row]) -> bool:
-    firsts = [cells[0] for _, cells in rows]
-    if not all(first.isascii() and first.isdecimal() and len(first) < 10 for first in firsts):
+def counts_rows(records: Sequence[Record]) -> bool:
+    """Whether the first column rises, as an index does."""
+    firsts = [cells[0] for _, cells in records]
+    if not firsts or not all(re.fullmatch("[0-9]{1,9}", first) for first in firsts):
         return False
     return all(int(earlier) < int(later) for earlier, later in pairwise(firsts))
 
 
-def _check_unnamed(path: Path, rows: list[Row], width: int, counts_matter: bool) -> None:
-    line, first = rows[0]
-    later = {cell for _, cells in rows[1:] for cell in cells[:2]}
-    # pandas calls unnamed columns 0 and 1.
-    by_pandas = first[:2] == ["0", "1"] and later and all(len(cell) > 3 for cell in later)
-    if by_pandas or (not _numbers(first[:2]) and not later & set(first[:2])):
-        raise InputError(
-            f"{path}, line {line}: cannot tell whether {first[0][:40]!r} and {first[1][:40]!r} are "
-            "column names or accounts. If names, give them as --source and --target; if accounts, "
-            "add --source 1 --target 2."
-        )
-    if width > 2 and (counts_matter or (len(rows) > 3 and _has_row_numbers(rows))):
-        raise InputError(
-            f"{path} has {width} columns and no header. Say which is which by number, such as "
-            "--source 1 --target 2, with --weight 3 if the third holds counts."
-        )
+def find_layout(file: TableFile, is_header: IsHeader) -> Layout:
+    """Text has a header only if `is_header` knows one. Else its records begin after any titles."""
+    if not file.size:
+        raise InputError(f"{file.name} is empty.")
+    if file.format in PARQUET:
+        parquet = file.open_parquet()
+        schema, first = parquet.schema_arrow, None
+        plain = {*schema.names} <= {"source", "target", "weight"}
+        if not plain or not all(map(pa.types.is_integer, schema.types[:2])):  # else none is needed
+            first = next(parquet.iter_batches(SAMPLE_ROWS, use_threads=False), None)
+        return Layout.of_table(first or schema.empty_table())
+    if file.format in JSON:
+        objects, line_bytes = first_objects(file, SAMPLE_ROWS)
+        columns, types = schema_of(objects)
+        layout = Layout.of_columns(list(columns), list(columns.values()))
+        return replace(layout, types=types, line_bytes=line_bytes)
+    text = first_text(file)
+    present = [each for each in SEPARATORS.values() if each in text or each in ", "]
+    separators = [file.separator] if file.separator else present
+    return _best(file, {each: _laid_out(text, each, is_header) for each in separators})
+
+
+def first_text(file: TableFile) -> str:
+    """Whole lines."""
+    with file.open_text() as stream:
+        text = stream.read(_SAMPLE_CHARACTERS)
+    if "\0" in text:
+        raise UnicodeError
+    if len(text) == _SAMPLE_CHARACTERS:
+        text = text.rpartition("\n")[0]
+        if not text:
+            raise InputError(
+                f"{file.name}, line 1 is longer than {_SAMPLE_CHARACTERS:,} characters."
+            )
+    if not text.strip("\ufeff \t\n"):
+        raise InputError(f"{file.name} is empty.")
+    return text.removeprefix("\ufeff")
+
+
+def _parse(lines: list[str], separator: str) -> Iterator[Record]:
+    if separator == WHITESPACE:
+        for number, line in enumerate(lines, 1):
+            yield Record(number, [cell.strip('"') for cell in line.split()])
+        return
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield Record(reader.line_num, [cell.strip().lstrip("\ufeff") for cell in cells])
+
+
+def _is_empty(cells: list[str]) -> bool:
+    return not any(cells) or bool(re.match(FRAME, " ".join(cells).strip()))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    first = cells[0]
+    return first.startswith(COMMENT) and first not in _BLANKS and not re.match(SHEET_ERROR, first)
+
+
+def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
+    lines = text.split("\n")
+    filled = (each for each in _parse(lines, separator) if not _is_empty(each.cells))
+    records = list(islice(filled, SAMPLE_ROWS + _HEADER_RECORDS))
+    data = [each for each in records if not _is_comment(each.cells)]
+    widths = Counter(len(cells) for _, cells in reversed(data))
+    width = max(widths, key=lambda each: (widths[each], each > 1), default=1)
+    line_bytes = sum(len(line) + 1 for line in lines[: data[-1].line]) / len(data) if data else 1
+    bare = Layout(None, data, width, separator, line_bytes=line_bytes)
+
+    headed = []
+    for line, cells in records[:_HEADER_RECORDS]:
+        if commented := _is_comment(cells):  # SNAP and numpy.savetxt write the header so
+            first = cells[0].lstrip("#% ")
+            cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
+        if cells and is_header(cells) and not _is_among_its_like(cells, data):
+            layout = bare.below(Record(line, cells))
+            is_first = not commented and line == data[0].line
+            fits = layout.fit >= _FITS and (bool(layout.records) or not data or is_first)
+            above = [each.cells for each in data if each.line < line]
+            may_misfit = not commented and (separator != WHITESPACE or is_first)
+            if (fits or may_misfit) and _are_titles(above, layout):
+                headed.append((fits, layout))
+    if headed:
+        return max(headed, key=lambda each: each[0])[1]
+    start = next((at for at, each in enumerate(data) if not _is_title(each.cells, bare, at)), 0)
+    return replace(bare, records=data[start:], skip=data[start].line - 1 if data else 0)
+
+
+def _is_among_its_like(cells: list[str], data: list[Record]) -> bool:
+    """Whether a record such as `user1,user2` or `u,v` is data, as the other records suggest."""
+
+    def shapes(row: list[str]) -> set[str]:
+        return {re.sub(r"\d+", "0", cell) for cell in row}
+
+    own = shapes(cells)
+    if not all("0" in shape or len(shape) == 1 for shape in own):
+        return False
+    return any(own & shapes(other) for _, other in data if set(other) != set(cells))
+
+
+def _are_titles(rows: list[list[str]], below: Layout) -> bool:
+    """Whether the rows above a header can be passed over, and are no data."""
+    if below.width == 1:
+        return all(" " in " ".join(row) for row in rows)
+    ends = {cell for row in below.rows for cell in row[:2]} - _BLANKS
+    filled = [row for row in rows if sum(map(bool, row)) > 1]
+    full = [row for row in filled if len(row) == below.width]
+    if any(row[0] in ends for row in filled) or any(are_numbers(row[:1]) for row in full):
+        return False
+    words = [row for row in full if all(re.fullmatch(r"@?[\w.-]+", cell) for cell in row[:2])]
+    return len(words) < 2 or are_numbers(list(ends))
+
+
+def _is_title(cells: list[str], layout: Layout, at: int) -> bool:
+    full = len(cells) == layout.width and sum(map(bool, cells)) >= min(2, layout.width)
+    if full or are_numbers(cells[:1]):
+        return False
+    return not any({*cells} & {*other[:2]} - {""} for _, other in layout.records[at + 1 :])
+
+
+def _best(file: TableFile, layouts: dict[str, Layout]) -> Layout:
+    """Of the layouts by separator, which are in order of preference."""
+
+    def is_clean(layout: Layout) -> bool:
+        """Whether its first two columns are free of the other separators that fit."""
+        others = {each.separator for each in fitting} - {layout.separator}
+        return not any(others & set("".join(row[:2])) for row in layout.rows)
+
+    def rank(layout: Layout) -> tuple[int, bool, bool, float]:
+        believable = layout.header and (layout.separator != WHITESPACE or layout.fit >= _FITS)
+        header = min(layout.width, 2) if believable else 0
+        return header, layout in fitting, is_clean(layout), layout.fit * min(layout.width - 1, 1)
+
+    fitting = [each for each in layouts.values() if each.width > 1 and each.fit >= _FITS]
+    spaced, tabbed = layouts.get(WHITESPACE), layouts.get("\t")
+    if spaced and any(each is not spaced for each in fitting):  # names and prose have spaces too
+        if tabbed and tabbed in fitting:  # KONECT mixes tabs and spaces between numbers
+            numbers = spaced.width > tabbed.width and all(map(are_numbers, spaced.rows))
+            stays = not tabbed.header and bool(numbers or spaced.header)
+        else:
+            stays = is_clean(spaced)
+        if not stays or spaced not in fitting:
+            del layouts[WHITESPACE]
+            fitting = [each for each in fitting if each is not spaced]
+    best = max(layouts.values(), key=rank)
+    rivals = [each for each in fitting if rank(each) == rank(best)]
+    if len(rivals) > 1 and not best.header and best.separator != "\t":
+        names = [name for name, each in SEPARATORS.items() if layouts.get(each) in rivals]
+        choices = " or ".join(f"--separator {name}" for name in names)
+        raise InputError(f"{file.name}: cannot tell what separates its columns. Add {choices}.")
+    return best

@@ -1,11 +1,11 @@
 """Tables other than edges, whose columns are known by name: accounts, labels, posts and so on."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -13,18 +13,24 @@ import pyarrow as pa
 from graphkit.arrays import offsets
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
-from graphkit.tables.batches import Batch, parquet_batches, text_batches
-from graphkit.tables.columns import listed, names_an_id, plain_name
-from graphkit.tables.layout import named_layout
-from graphkit.tables.sources import existing_file, is_parquet, open_parquet, reading
-from graphkit.tables.table import Table
-from graphkit.tables.values import (
-    from_frame,
+from graphkit.tables.batches import Batch, read_batches
+from graphkit.tables.columns import (
+    listed,
+    names_an_id,
+    plain_name,
+    position_of,
+    refuse_twins,
+    require_position,
 )
+from graphkit.tables.files import TableFile
+from graphkit.tables.layout import Layout, are_numbers, find_layout
+from graphkit.tables.table import Table
+from graphkit.tables.values import from_frame
 
 Names = Mapping[str, str]  # our name for a column, and its other usual names, between spaces
 
-ACCOUNT = {"account": "id user author node vertex screenname username handle name"}
+ACCOUNT = {"account": "id user author did twitter node vertex screenname username handle name"}
+_FRAME = "The data frame"
 
 
 def read_table(
@@ -51,7 +57,7 @@ def joined(parts: list[Table]) -> Table:
         for name in list(parts[0].columns)
     }
     other_lines = sum(part.other_lines for part in parts)
-    return replace(parts[0], columns=columns, locate=locate, other_lines=other_lines)
+    return replace(parts[0], columns=columns, locate=locate, other_lines=other_lines, is_whole=True)
 
 
 def _roomy(column: pa.Array) -> pa.Array:
@@ -63,56 +69,77 @@ def table_batches(
     required: Names,
     optional: Names | None = None,
     others: Callable[[str], bool] = lambda name: True,
+    unnamed: bool = False,
 ) -> Iterator[Table]:
-    origin, encoding = source.origin, source.encoding
-    in_memory = hasattr(origin, "iloc")
-    if not in_memory and not isinstance(origin, str | PathLike):
-        raise InputError(f"A table is a file or a data frame, not a {type(origin).__name__}.")
-    name = "The data frame" if in_memory else str(origin)
-    header: list[str] = []
-    chosen: dict[str, int] = {}
-
-    def choose(names: Sequence[str]) -> list[int]:
-        header[:] = names
-        chosen.update(_choose(name, names, required, optional or {}, others))
-        return list(chosen.values())
-
-    with reading(name, encoding):
-        if in_memory:
-            batches = _frame_batches(origin, choose)
-        elif is_parquet(path := existing_file(Path(origin))):
-            names = open_parquet(path).schema_arrow.names
-            batches = parquet_batches(path, name, None, [names[at] for at in choose(names)])
-        else:
-            layout = named_layout(path, encoding, lambda row: has_columns(row, required), choose)
-            batches = text_batches(path, layout)
-        empty = True
-        for batch in batches:
-            columns = dict(zip(chosen, batch.columns, strict=True))
-            empty &= not len(batch.columns[0])
-            spellings = {ours: header[at] for ours, at in chosen.items()}
-            yield Table(name, columns, header, spellings, batch.locate, batch.other_lines)
+    """With `unnamed`, one column of text without a header is the required one."""
+    empty = True
+    for table in _tables(source, required, optional or {}, others, unnamed):
+        empty &= not len(table)
+        yield table
     if empty:
-        raise InputError(f"{name} has no rows.")
+        raise InputError(
+            f"{_FRAME if hasattr(source.origin, 'iloc') else source.origin} has no rows."
+        )
 
 
-def _frame_batches(frame: Any, choose: Callable[[Sequence[str]], list[int]]) -> Iterator[Batch]:
-    if frame.ndim == 1:
-        frame = frame.to_frame()
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    columns = [from_frame(frame.iloc[:, at]) for at in choose([str(name) for name in frame])]
-    yield Batch(columns, lambda row: f"The data frame, row {row + 1}")
+def _tables(
+    source: TableSource,
+    required: Names,
+    optional: Names,
+    others: Callable[[str], bool],
+    unnamed: bool,
+) -> Iterator[Table]:
+    origin, account = source.origin, source.account_column if "account" in required else None
+
+    def tables(
+        name: str, layout: Layout, read: Callable[[list[int]], Iterable[Batch]]
+    ) -> Iterator[Table]:
+        chosen = (
+            _choose(name, layout, required, optional, others, account)
+            if layout.header
+            else {"account": 0}
+        )
+        spellings = {ours: layout.names[at] for ours, at in chosen.items()}
+        for batch in read(list(chosen.values())):
+            columns = dict(zip(chosen, batch.columns, strict=True))
+            described = layout.names, spellings, batch.locate, batch.other_lines
+            yield Table(name, columns, *described, source.decimal, layout.separator)
+
+    def is_header(cells: Sequence[str]) -> bool:
+        if account and not account.isdecimal() and position_of(account, cells) is not None:
+            return True
+        return len(_recognise(cells, required)) == len(required)
+
+    if hasattr(origin, "iloc"):
+        frame = origin.to_frame() if origin.ndim == 1 else origin
+        frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        yield from tables(_FRAME, Layout.of_frame(frame), partial(_frame_batches, frame))
+        return
+    if not isinstance(origin, str | PathLike):
+        raise InputError(f"A table is a file or a data frame, not a {type(origin).__name__}.")
+    file, *more = TableFile.all_in(source, str(origin))
+    if more:
+        raise InputError(f"{origin} holds {len(more) + 1} tables. Unpack it, and name one.")
+    with file.reading():
+        layout = find_layout(file, is_header)
+        if layout.header is None and layout.records and not (unnamed and layout.width == 1):
+            layout = layout.below(layout.records[0])
+        if layout.width == 1 or are_numbers(layout.values(0)):
+            layout = layout.with_ids_in([0])
+        yield from tables(file.name, layout, partial(read_batches, file, layout))
 
 
-def has_columns(names: Sequence[str], required: Names) -> bool:
-    return len(_recognise(names, required)) == len(required)
+def _frame_batches(frame: Any, positions: list[int]) -> list[Batch]:
+    columns = [from_frame(frame.iloc[:, at]) for at in positions]
+    return [Batch(columns, lambda row: f"{_FRAME}, row {row + 1}")]
 
 
-def _recognise(names: Sequence[str], *wanted: Names) -> dict[str, int]:
+def _recognise(
+    names: Sequence[str], *wanted: Names, known: Mapping[str, int] | None = None
+) -> dict[str, int]:
     """A column's own name comes before any other's usual name, and `user_id` before `user`."""
     plain = [plain_name(name) for name in names]
-    found: dict[str, int] = {}
+    found = dict(known or {})
     for usual, aliases in product(wanted, (False, True)):
         for ours, theirs in usual.items():
             ranked = theirs.split() if aliases else [plain_name(ours)]
@@ -128,20 +155,52 @@ def _recognise(names: Sequence[str], *wanted: Names) -> dict[str, int]:
 
 def _choose(
     table: str,
-    names: Sequence[str],
+    layout: Layout,
     required: Names,
     optional: Names,
     others: Callable[[str], bool],
+    account: str | None,
 ) -> dict[str, int]:
-    found = _recognise(names, required, optional)
+    names, found = list(layout.names), {}
+    if "account" in required:
+        found["account"] = _account_column(table, names, required["account"], account)
+    if any("label" in f"{ours} {theirs}".split() for ours, theirs in optional.items()):
+        names = ["" if _is_display_name(layout, at) else name for at, name in enumerate(names)]
+    found = _recognise(names, required, optional, known=found)
     for ours in required:
         if ours not in found:
             raise InputError(f"{table} needs a column named {ours!r}. It has: {listed(names)}.")
     for at, name in enumerate(names):
         is_index = not name or name.startswith(("Unnamed: ", "__index_level_"))
         if at not in found.values() and not is_index and others(name):
-            found.setdefault(name, at)
-    for at in found.values():
-        if list(names).count(names[at]) > 1:
-            raise InputError(f"{table} has two columns named {names[at]!r}. Rename one.")
+            found.setdefault(f"{name}_" if name == "account" else name, at)
+    refuse_twins(table, layout.names, list(found.values()))
     return dict(sorted(found.items(), key=lambda item: item[1]))
+
+
+def _account_column(table: str, names: list[str], usual: str, given: str | None) -> int:
+    if given is not None and len(names) > 1:
+        position = require_position(table, given, names)
+    else:
+        position = 0 if given else _recognise(names, {"account": usual}).get("account")
+    if position is None:
+        raise InputError(
+            f"{table} needs a column named 'account'. It has: {listed(names)}. Name the one that "
+            "holds the accounts with --account-column."
+        )
+    ids = {plain_name(name): name for name in names if names_an_id(name)}
+    rivals = [name for plain, name in ids.items() if plain in usual.split()]
+    if given is None and len(rivals) > 1 and plain_name(names[position]) != "account":
+        raise InputError(
+            f"{table}: each of {listed(rivals)} could hold the accounts. Choose with "
+            "--account-column."
+        )
+    return position
+
+
+def _is_display_name(layout: Layout, column: int) -> bool:
+    """Gephi's `Label` is what it shows for a node, so nearly every row has its own."""
+    if plain_name(layout.names[column]) != "label" or layout.width < 3:
+        return False
+    values = layout.values(column)
+    return len(layout.rows) > 2 and len(set(values)) >= 0.9 * len(values)

@@ -1,4 +1,9 @@
-"""From a column as it was saved to numbers, whatever its decimal mark."""
+"""From a column as it was saved to numbers, with one decimal mark for all of it."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +13,7 @@ from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.tables.values import (
     Locate,
+    all_digits,
     as_text,
     decoded,
     holds,
@@ -17,71 +23,110 @@ from graphkit.tables.values import (
 )
 
 _HEAVIEST = 1e30  # so that sums stay within single precision
-_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_OTHER = {".": ",", ",": "."}
+_NAMES = {".": "point", ",": "comma"}
+_NUMBER = r"^[-+]?((\d+|[1-9]\d{0,2}(G\d{3})+)(D\d*)?|D\d+)([eE][-+]?\d+)?$"
+_WITH_MARK = {
+    mark: _NUMBER.replace("D", f"[{mark}]").replace("G", f"[{other}]")
+    for mark, other in _OTHER.items()
+}
+_EITHER = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"  # a decimal, or thousands
+_SIGNS = {
+    "grouped": r"[.,].*[.,]",
+    "whole": r"^-?\d+$",
+    "padded": r"\.\d\d0$",
+    "no .000": r"^[^.]*$|\.\d*[1-9]",
+}
 
 
-def as_numbers(column: pa.Array, what: str, locate: Locate, counts: bool = False) -> Array:
-    """float64, with NaN for a blank. `counts` are whole, so a mark in one groups thousands."""
-    saved = column = decoded(column)
-    if is_text(column.type):
-        column = without_missing(as_text(column, locate))
-        if pc.any(pc.invert(pc.ascii_is_decimal(column))).as_py():
-            column = _with_points(column, what, locate, counts)
-            malformed = pc.invert(pc.match_substring_regex(column, _NUMBER))
-            refuse_first(malformed, saved, locate, f"the {what} {{}} is not a number.")
-    try:
-        numbers = column.cast(pa.float64(), safe=False)
-    except pa.ArrowNotImplementedError:
-        raise InputError(f"{locate(0)}: the {what} must be a number, not {column.type}.") from None
-    refuse_first(pc.is_inf(numbers), saved, locate, f"the {what} {{}} is too large.")
-    if counts:
-        faulty = pc.or_(pc.less(numbers, 0), pc.greater(numbers, pc.floor(numbers)))
-        refuse_first(faulty, saved, locate, f"the {what} {{}} is not a whole number from 0.")
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))
+@dataclass
+class Notation:
+    """How one column writes its numbers. It is read `whole` only if a value needs that."""
+
+    whole: Callable[[], Iterable[pa.Array]]
+    decimal: str | None = None  # as the user gave it
+    separator: str | None = None
+
+    @cached_property
+    def _signs(self) -> set[str]:
+        """The marks that some value can only have as its decimal one, and any of `_SIGNS`."""
+        signs = set()
+        for part in self.whole():
+            text = _tidy(as_text(part, str).unique())
+            fits = {mark: _matches(text, pattern) for mark, pattern in _WITH_MARK.items()}
+            found = {mark: pc.and_not(fits[mark], fits[_OTHER[mark]]) for mark in fits}
+            found |= {sign: _matches(text, pattern) for sign, pattern in _SIGNS.items()}
+            signs |= {sign for sign, rows in found.items() if rows.true_count}
+        return signs
+
+    def _settle(self, text: pa.Array, counts: bool) -> tuple[str, str]:
+        """The decimal mark, and the marks that leave a value such as 1,234 in doubt."""
+        if self.decimal:
+            return self.decimal, ""
+        if not holds(text, b",") and not _matches(text, _EITHER % ".").true_count:
+            return ".", ""
+        signs = self._signs
+        for mark in _OTHER:
+            if mark in signs:
+                return mark, "" if counts or "grouped" in signs else _OTHER[mark]
+        if counts:  # they have no decimals, unless all are written as 5.000
+            return "." if holds(text, b",") else ",", "" if "no .000" in signs else "."
+        # No program writes 1.200 beside 50; and where commas are decimal, they do not separate.
+        may_group = "whole" in signs and ("padded" in signs or self.separator in (";", "\t"))
+        return ".", ".," if may_group else ","
+
+    def numbers(self, column: pa.Array, what: str, locate: Locate, counts: bool = False) -> Array:
+        """float64, with NaN for a blank. `counts` are whole numbers from 0."""
+        saved = column = decoded(column)
+        if is_text(column.type):
+            column = without_missing(as_text(column, locate))
+            if not all_digits(column):
+                column = self._with_points(_tidy(column), what, locate, counts)
+        with suppress(pa.ArrowNotImplementedError):
+            column = column.cast(pa.float64(), safe=False)
+        if column.type != pa.float64():
+            raise InputError(f"{locate(0)}: the {what} must be a number, not {column.type}.")
+        refuse_first(pc.is_inf(column), saved, locate, f"the {what} {{}} is too large.")
+        if counts:
+            faulty = pc.or_(pc.less(column, 0), pc.greater(column, pc.floor(column)))
+            refuse_first(faulty, saved, locate, f"the {what} {{}} is not a whole number from 0.")
+        return np.asarray(column.to_numpy(zero_copy_only=False))
+
+    def _with_points(self, text: pa.Array, what: str, locate: Locate, counts: bool) -> pa.Array:
+        mark, doubtful = self._settle(text, counts)
+        if (unfit := pc.invert(_matches(text, _WITH_MARK[mark]))).true_count:
+            wrong = pc.and_not(unfit, _matches(text, _WITH_MARK[_OTHER[mark]]))
+            refuse_first(wrong, text, locate, f"the {what} {{}} is not a number.")
+            problem = f"the {what} {{}} is not a number in a column with a decimal {_NAMES[mark]}."
+            refuse_first(unfit, text, locate, f"{problem} Save all of it with one decimal mark.")
+        if doubtful:
+            problem = (
+                f"the {what} {{}} could have a decimal mark or a thousands separator. Name the "
+                "file's decimal mark: --decimal point or --decimal comma."
+            )
+            refuse_first(_matches(text, _EITHER % doubtful), text, locate, problem)
+        if holds(text, _OTHER[mark].encode()):
+            text = pc.replace_substring(text, _OTHER[mark], "")
+        return text if mark == "." else pc.replace_substring(text, ",", ".")
+
+    def weights(self, column: pa.Array, locate: Locate) -> Array:
+        weights = self.numbers(column, "weight", locate)
+        for faulty, problem in (
+            (np.isnan(weights), "the weight is missing."),
+            (weights < 0, "the weight {} is negative."),
+            (weights > _HEAVIEST, "the weight {} is too large."),
+        ):
+            refuse_first(pa.array(faulty), column, locate, problem)
+        return weights
 
 
-def _with_points(text: pa.Array, what: str, locate: Locate, counts: bool) -> pa.Array:
-    """Whether a comma is a decimal mark is settled by the column as a whole, or not at all."""
+def _matches(text: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(text, pattern)
 
-    def matches(pattern: str) -> pa.Array:
-        return pc.match_substring_regex(text, pattern)
 
-    def some(pattern: str) -> bool:
-        return bool(pc.any(matches(pattern)).as_py())
-
-    def every(pattern: str) -> bool:
-        return bool(pc.all(matches(pattern)).as_py())
-
-    text = pc.replace_substring_regex(text, "^\u2212", "-")
-    text = pc.replace_substring_regex(text, "(\\d)[ '\u2019\u00a0\u202f](\\d{3})", r"\1\2")
-    grouped = r"^-?\d+(?:{1}\d+)?$|^-?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d+)?$"
-    if counts and every(r"^\d+$|^[1-9]\d{0,2}([.,]\d{3})+$") and not every(r"^\d+\.000$"):
-        return pc.replace_substring_regex(text, "[.,]", "")
-    thousands = matches(r"^-?[1-9]\d{0,2}\.\d{3}$")
-    # No program writes 1.200 as a decimal beside 50 or 0,5; and a count has no decimals.
-    padded = some(r"\.\d\d0$") and some(r"^\d+$") and every(r"^\d+$|^[1-9]\d{0,2}\.\d{3}$")
-    if padded or (some(r"^-?\d+,\d\d?$") and not some(r"\..*,")) or (counts and every(r"\.000$")):
-        problem = f"the {what} {{}} could have a decimal point or a thousands separator."
-        refuse_first(thousands, text, locate, problem + " Save it without the separator.")
-    if not holds(text, b","):
+def _tidy(text: pa.Array) -> pa.Array:
+    """With plain digits and signs, and without spaces or apostrophes between thousands."""
+    if not holds(text, b" '\xc2\xe2\xef"):  # the last three begin the signs that are not ASCII
         return text
-    if some(r",.*[.,]") and every(grouped.format(",", r"\.")):
-        return pc.replace_substring(text, ",", "")
-    if some(r"\..*,") and every(grouped.format(r"\.", ",")):
-        return pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
-    unclear = matches(r"^-?[1-9]\d{0,2},\d{3}$")
-    if not pc.any(pc.and_not(matches(","), unclear)).as_py():
-        problem = f"the {what} {{}} could have a decimal comma or a thousands separator."
-        refuse_first(unclear, text, locate, problem + " Save it with a point, or without.")
-    return pc.replace_substring(text, ",", ".")
-
-
-def as_weights(column: pa.Array, locate: Locate) -> Array:
-    weights = as_numbers(column, "weight", locate)
-    for faulty, problem in (
-        (np.isnan(weights), "the weight is missing."),
-        (weights < 0, "the weight {} is negative."),
-        (weights > _HEAVIEST, "the weight {} is too large."),
-    ):
-        refuse_first(pa.array(faulty), column, locate, problem)
-    return weights
+    text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), "^\u2212", "-")
+    return pc.replace_substring_regex(text, "\\b[ '\u2019](\\d{3})\\b", r"\1")

@@ -1,26 +1,28 @@
-"""Finding and opening input files."""
+"""Finding input files, and telling their formats by their names."""
 
 import glob
 import hashlib
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphkit.errors import InputError
-from graphkit.tables.workbooks import sheet_as_csv
 
-_PARQUET = {".parquet", ".pq", ".parq"}
-_TEXT = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".edg", ".el"}
 CODECS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-TWEETS = {".jsonl", ".ndjson", ".json"}
-_GRAPHS = {".mtx", ".npz", ".graphml", ".gt"}
-_IN_FOLDERS = _PARQUET | _TEXT | _WORKBOOKS | _GRAPHS | TWEETS - {".json"}
-_UNREAD = {".gexf", ".gml", ".zip", ".xz", ".tar", ".rds", ".pkl", ".feather"}
+PARQUET = {".parquet", ".pq", ".parq"}
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+JSON = {".jsonl", ".ndjson", ".json"}
+_TEXT = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".edg", ".el"}
+_TABLES = PARQUET | _TEXT | WORKBOOKS
+_IN_FOLDERS = _TABLES | {".jsonl", ".ndjson", ".mtx", ".npz", ".graphml", ".gt"}
+# In a folder, these are more often copies of the edges than more of them.
+READ = _IN_FOLDERS | {".gexf", ".gml", ".net", ".paj"}
+_UNREAD = {".xz", ".tar", ".tgz", ".7z", ".rar", ".rds", ".rdata", ".pkl", ".feather", ".gephi"}
 _BESIDE_EDGES = ("accounts.parquet", "labels.parquet")  # as graphkit writes them
 
 
@@ -31,20 +33,16 @@ def format_of(path: Path) -> str:
 
 
 def is_parquet(path: Path) -> bool:
-    return format_of(path) in _PARQUET
-
-
-def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in _WORKBOOKS
+    return format_of(path) in PARQUET
 
 
 def is_table(path: Path) -> bool:
-    return bool(path.suffix) and format_of(path) in _PARQUET | _TEXT | _WORKBOOKS
+    return bool(path.suffix) and format_of(path) in _TABLES | {".zip"}
 
 
-def unpacked_size(path: Path, ratio: float) -> int:
-    """An estimate, for a compressed file."""
-    return int(path.stat().st_size * (ratio if path.suffix.lower() in CODECS else 1))
+def is_input(path: Path, formats: set[str]) -> bool:
+    prose = path.stem.upper() in ("README", "LICENSE", "LICENCE")
+    return format_of(path) in formats and not prose and not path.name.startswith("~$")
 
 
 def existing_file(path: Path) -> Path:
@@ -78,7 +76,8 @@ def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
     for path in tables:
         existing_file(path)
     if not tables:
-        raise InputError(f"There is no file of edges in {', '.join(patterns)}.")
+        advice = " Name the files to read one by one, or by a glob." if others else ""
+        raise InputError(f"There is no file of edges in {', '.join(patterns)}.{advice}")
     return sorted(tables), sorted(others)
 
 
@@ -99,8 +98,7 @@ def _may_hold_edges(path: Path) -> bool:
     if path.name in _BESIDE_EDGES:
         with reading(path, "utf-8"):
             return b"graphkit" not in (pq.read_schema(path).metadata or {})
-    prose = path.stem.upper() in ("README", "LICENSE", "LICENCE")
-    return format_of(path) in _IN_FOLDERS and not prose and not path.name.startswith("~$")
+    return is_input(path, _IN_FOLDERS)
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -119,18 +117,13 @@ def content_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_bytes(path: Path) -> Any:
-    if is_workbook(path):
-        return pa.BufferReader(sheet_as_csv(path))
-    return pa.input_stream(str(path), compression=CODECS.get(path.suffix.lower()))
-
-
 def open_parquet(path: Path) -> pq.ParquetFile:
     with path.open("rb") as file:
         # By custom, `.parquet.gz` also names a plain Parquet file with gzipped columns.
         plain = file.read(4) == b"PAR1"
+    codec = CODECS.get(path.suffix.lower())
     return pq.ParquetFile(
-        path if plain else pa.BufferReader(open_bytes(path).read()),
+        path if plain else pa.BufferReader(pa.input_stream(str(path), compression=codec).read()),
         buffer_size=1 << 20,  # else a row group's columns are held whole
         pre_buffer=False,
     )
@@ -139,9 +132,10 @@ def open_parquet(path: Path) -> pq.ParquetFile:
 @contextmanager
 def reading(path: Path | str, encoding: str) -> Iterator[None]:
     """Turn the libraries' complaints about a file into messages that name it."""
+    damage = OSError, EOFError, zipfile.BadZipFile, zlib.error, pa.ArrowException
     try:
         yield
-    except (UnicodeError, OSError, pa.ArrowException) as error:
+    except (UnicodeError, *damage) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
             raise InputError(
                 f"{path} is not {encoding} text. Name its encoding with --encoding, such as "

@@ -1,6 +1,6 @@
 """A user's table, whose columns are read as the kind that their use asks for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,23 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.tables.columns import listed, position_of
-from graphkit.tables.numbers import as_numbers
+from graphkit.tables.ids import as_ids, refuse_rounded
+from graphkit.tables.numbers import Notation
 from graphkit.tables.times import as_times
-from graphkit.tables.values import Locate, as_flags, as_ids, as_text, refuse_first, without_missing
+from graphkit.tables.values import (
+    Locate,
+    as_flags,
+    as_text,
+    folded,
+    in_one_spelling,
+    refuse_first,
+    without_missing,
+)
 
 NO_ROW = -1
 _FEW = 12
-_AMOUNT = "^[-+\u2212]?[.,]?\\d([\\d.,' \u00a0\u202f]*)([eE][-+]?\\d+)?$"
+# Also (5) and 5-, which are then refused as numbers, and not taken for labels.
+_AMOUNT = "^[-+\u2212(]?[.,]?\\d[\\d.,' ]*([eE][-+]?\\d+)?[-)]?$"
 _CODE = r"^0\d|^\d{16}|^\d\d?\.\d\d?\.\d"  # a postcode, an id or a date
 
 
@@ -30,6 +40,9 @@ class Table:
     spellings: dict[str, str]  # of the columns that are held
     locate: Locate
     other_lines: int = 0
+    decimal: str | None = None  # as the user gave it
+    separator: str | None = None
+    is_whole: bool = False  # and not one batch of several
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -51,7 +64,15 @@ class Table:
         raise InputError(f"{self.name} has no column {column!r}. It has: {listed(self.header)}.")
 
     def ids(self, column: str, mode: str | None = None) -> pa.Array:
-        return as_ids(self.columns[column], mode, self.locate)
+        ids = as_ids(self.columns[column], mode, self.locate)
+        if mode != "exact":
+            refuse_rounded([ids], self.locate)
+        return ids
+
+    def check_ids(self, column: str, rows: Array) -> None:
+        """Refuse those of these rows that were damaged in saving."""
+        some = {column: self.columns[column].take(rows)}
+        replace(self, columns=some, locate=lambda row: self.locate(int(rows[row]))).ids(column)
 
     def saved(self, column: str) -> pa.Array:
         """Text and whole numbers of any length as text; other numbers as they are."""
@@ -63,11 +84,16 @@ class Table:
         return as_text(self.columns[column], self.locate)
 
     def labels(self, column: str) -> pa.Array:
-        """Text, in which R's and pandas' words for a missing value are missing."""
-        return without_missing(self.text(column))
+        """Text, in which R's and pandas' words for a missing value are missing.
+
+        In a whole table, labels that differ only in case or Unicode form are one.
+        """
+        labels = without_missing(self.text(column))
+        return in_one_spelling(labels) if self.is_whole else labels
 
     def numbers(self, column: str, counts: bool = False) -> Array:
-        return as_numbers(self.columns[column], column, self.locate, counts)
+        notation = Notation(lambda: [self.columns[column]], self.decimal, self.separator)
+        return notation.numbers(self.columns[column], column, self.locate, counts)
 
     def flags(self, column: str) -> pa.Array:
         return as_flags(self.columns[column], column, self.locate)
@@ -93,7 +119,7 @@ class Table:
 
         A stray word among many different numbers is an error; if `numeric`, among any.
         """
-        labels = self.labels(column)
+        labels = pc.utf8_normalize(without_missing(self.text(column)), "NFKD")
         amounts, codes = (pc.match_substring_regex(labels, each) for each in (_AMOUNT, _CODE))
         amounts = labels.filter(pc.and_not(amounts, codes))
         words = len(labels) - labels.null_count - len(amounts)
@@ -104,7 +130,7 @@ class Table:
         lower = pc.utf8_lower(labels)
         if set(pc.unique(lower)[:6].to_pylist()) <= {"true", "false", "yes", "no", None}:
             return self.flags(column).cast(pa.large_string())
-        return labels
+        return self.labels(column)
 
     def row_of_each(self, owners: Array, count: int, what: str | None) -> Array:
         """For each of `count` owners its last row, or NO_ROW. A negative owner is none.
@@ -116,7 +142,7 @@ class Table:
         rows[owners[owned]] = owned
         earlier = owned[rows[owners[owned]] != owned]
         for name in self.columns.keys() - {what} if what and len(earlier) else ():
-            text = self.text(name).fill_null("")
+            text = folded(self.text(name).fill_null(""))
             differ = pc.not_equal(text.take(earlier), text.take(rows[owners[earlier]]))
             if (at := pc.index(differ, True).as_py()) >= 0:
                 first, last = int(earlier[at]), int(rows[owners[earlier[at]]])

@@ -1,51 +1,54 @@
-"""Retweets from twarc2's flattened tweets: one JSON object a line."""
+"""Retweets from tweets: those of Twitter's API v1.1, and of v2 as twarc2 flattens them."""
 
-import io
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
 
 from graphkit.errors import InputError
-from graphkit.tables.batches import LONGEST_ROW, Batch
-from graphkit.tables.sources import open_bytes, reading
+from graphkit.tables.batches import Batch
+from graphkit.tables.columns import names_both_ends
+from graphkit.tables.files import TableFile
+from graphkit.tables.json_lines import Object, first_objects, json_tables
 
-_LINES = 500  # at a time
+_LOOKED_AT = 20
 _REFERENCE = pa.struct({"type": pa.string(), "author_id": pa.string()})
-_TWEET = pa.schema(
+_V2 = pa.schema(
     {"id": pa.string(), "author_id": pa.string(), "referenced_tweets": pa.list_(_REFERENCE)}
 )
-_NOT_A_TWEET = "is not a tweet with an id. If it is a page of results, run `twarc2 flatten` first."
+_NOTICES = ("limit", "delete", "warning")  # that a stream of v1.1 has among its tweets
 
 
-def read_retweets(paths: Sequence[Path], encoding: str, counts: Counter[str]) -> Batch:
+def tweet_fields(file: TableFile) -> list[str] | None:
+    """Those of who retweets and who is retweeted. None if the lines are no tweets."""
+    objects = first_objects(file, _LOOKED_AT)[0]
+    keys = {key for each in objects for key in each}
+    if {"source", "target"} <= keys:
+        return None
+    if _first_of_v1(objects):
+        return ["user.id", "retweeted_status.user.id"]
+    is_original = {"id", "author_id"} <= keys and not names_both_ends(list(keys))
+    if is_original or keys & {"referenced_tweets", "data"}:
+        return ["author_id", "referenced_tweets.author_id"]
+    return None
+
+
+def _first_of_v1(objects: list[Object]) -> Object | None:
+    tweets = (each for each in objects if each.keys() & {"id", "id_str"})
+    return next((each for each in tweets if isinstance(each.get("user"), dict)), None)
+
+
+def read_retweets(files: Sequence[TableFile], counts: Counter[str]) -> Batch:
     """All files at once, since collections overlap and a retweet must count only once."""
     parts = []
-    for number, path in enumerate(paths):
-        with reading(path, encoding):
-            for tweets, lines in _tweets(path, encoding, counts):
-                references = tweets["referenced_tweets"].combine_chunks()
-                retweeted = pc.equal(references.flatten().field("type"), "retweeted")
-                rows = pc.list_parent_indices(references).filter(retweeted)
-                counts["other_posts"] += len(tweets) - len(rows)
-                parts.append(
-                    pa.table(
-                        {
-                            "id": tweets["id"].take(rows),
-                            "source": tweets["author_id"].take(rows),
-                            "target": references.flatten().field("author_id").filter(retweeted),
-                            "file": np.full(len(rows), number),
-                            "line": lines[rows.to_numpy()],
-                        }
-                    )
-                )
+    for number, file in enumerate(files):
+        with file.reading():
+            for tweets in _tweets(file, counts):
+                retweets = tweets.filter(tweets["is_retweet"])
+                counts["other_posts"] += len(tweets) - len(retweets)
+                parts.append(retweets.append_column("file", pa.repeat(number, len(retweets))))
     table = pa.concat_tables(parts)
     table = table.take(pc.sort_indices(table["target"].is_null()))  # a whole copy comes first
     numbered = table.append_column("row", pa.array(np.arange(len(table))))
@@ -54,55 +57,49 @@ def read_retweets(paths: Sequence[Path], encoding: str, counts: Counter[str]) ->
     table = table.take(firsts.sort())
 
     def locate(row: int) -> str:
-        return f"{paths[table['file'][row].as_py()]}, line {table['line'][row]}"
+        return f"{files[table['file'][row].as_py()].name}, line {table['line'][row]}"
 
-    ends = [table[end].cast(pa.large_string()).combine_chunks() for end in ("source", "target")]
-    return Batch(ends, locate)
-
-
-def _tweets(
-    path: Path, encoding: str, counts: Counter[str]
-) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    """Tables of tweets, each with the line of every row."""
-    found = False
-    with io.TextIOWrapper(open_bytes(path), encoding) as file:
-        numbered = _numbered_lines(path, file)
-        while block := list(islice(numbered, _LINES)):
-            lines = {number: line for number, line in block if line.strip()}
-            counts["other_lines"] += len(block) - len(lines)
-            if lines:
-                found = True
-                yield _parse(path, lines), np.array(list(lines))
-    if not found:
-        raise InputError(f"{path} is empty.")
+    return Batch([table[end].combine_chunks() for end in ("source", "target")], locate)
 
 
-def _numbered_lines(path: Path, file: io.TextIOWrapper) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(partial(file.readline, LONGEST_ROW), ""), 1):
-        if len(line) == LONGEST_ROW:
-            raise InputError(f"{path}, line {number} is longer than {LONGEST_ROW:,} characters.")
-        yield number, line.lstrip("\ufeff")
+def _tweets(file: TableFile, counts: Counter[str]) -> Iterator[pa.Table]:
+    v1 = _first_of_v1(first_objects(file, _LOOKED_AT)[0])
+    for table, lines, blank in json_tables(file, _v1_schema(v1) if v1 else _V2):
+        ids, source, target, is_retweet, is_notice = _of_v1(table) if v1 else _of_v2(table)
+        if len(unknown := lines[np.asarray(ids.is_null()) & ~is_notice]):
+            raise InputError(
+                f"{file.name}, line {unknown[0]} is not a tweet with an id. If it is a page of "
+                "results, run `twarc2 flatten` first."
+            )
+        counts["other_lines"] += blank + int(is_notice.sum())
+        texts = [each.cast(pa.large_string()) for each in (ids, source, target)]
+        columns = [*texts, is_retweet, lines.astype(np.int64)]
+        yield pa.table(columns, ["id", "source", "target", "is_retweet", "line"]).filter(~is_notice)
 
 
-def _parse(path: Path, lines: dict[int, str]) -> pa.Table:
-    text = "".join(lines.values()).encode()
-    try:
-        tweets = pyarrow.json.read_json(
-            pa.BufferReader(text),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-            pyarrow.json.ParseOptions(explicit_schema=_TWEET, unexpected_field_behavior="ignore"),
-        )
-        if len(tweets) == len(lines) and not tweets["id"].null_count:
-            return tweets
-        problem = _NOT_A_TWEET
-    except pa.ArrowInvalid as error:
-        problem = f"is not a tweet as twarc2 writes it: {error}"
-    for number, line in lines.items():  # Arrow does not say which line
-        try:
-            tweet = json.loads(line)
-        except (ValueError, RecursionError):
-            problem = "is not one whole JSON object."
-            tweet = None
-        if not isinstance(tweet, dict) or not isinstance(tweet.get("id"), str):
-            raise InputError(f"{path}, line {number} {problem}")
-    raise InputError(f"{path}: one of the lines {min(lines)} to {max(lines)} {problem}")
+def _v1_schema(tweet: Object) -> pa.Schema:
+    def id_of(example: Object) -> pa.Field:
+        if "id_str" in example:
+            return pa.field("id_str", pa.string())
+        return pa.field("id", pa.string() if isinstance(example.get("id"), str) else pa.uint64())
+
+    user = pa.field("user", pa.struct([id_of(tweet["user"])]))
+    notices = [pa.field(name, pa.struct([])) for name in _NOTICES]
+    return pa.schema([id_of(tweet), user, ("retweeted_status", pa.struct([user])), *notices])
+
+
+def _of_v1(tweets: pa.Table) -> tuple[pa.Array, ...]:
+    retweeted = tweets["retweeted_status"]
+    ends = pc.struct_field(tweets["user"], [0]), pc.struct_field(retweeted, [0, 0])
+    is_notice = np.any([np.asarray(tweets[name].is_valid()) for name in _NOTICES], axis=0)
+    return tweets[0], *ends, retweeted.is_valid(), is_notice
+
+
+def _of_v2(tweets: pa.Table) -> tuple[pa.Array, ...]:
+    references = tweets["referenced_tweets"].combine_chunks()
+    kinds, authors = references.flatten().flatten()
+    retweeted = np.flatnonzero(pc.equal(kinds, "retweeted").fill_null(False))
+    chosen = np.full(len(tweets), -1)
+    chosen[np.asarray(pc.list_parent_indices(references))[retweeted]] = retweeted
+    targets = authors.take(pa.array(chosen, mask=chosen < 0))
+    return tweets["id"], tweets["author_id"], targets, chosen >= 0, np.zeros(len(tweets), bool)

@@ -18,7 +18,7 @@ _say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again
 _EXCEL_DIGITS = 15
 
 
-def sheet_as_csv(path: Path) -> bytes:
+def sheet_as_csv(path: Path, decimal: str = ".") -> bytes:
     """The first visible sheet that is not empty, in UTF-8, with a line for each of its rows."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -41,10 +41,10 @@ def sheet_as_csv(path: Path) -> bytes:
             )
     if len(filled) > 1:
         _say_once(f"Of the {len(filled)} sheets of {path}, only {filled[0].name!r} is read.")
-    return _as_csv(filled[0], places)
+    return _as_csv(filled[0], places, decimal)
 
 
-def _as_csv(sheet: Any, places: Places) -> bytes:
+def _as_csv(sheet: Any, places: Places, decimal: str) -> bytes:
     """Each cell is on the line and in the column where the user sees it."""
     (top, left), (bottom, right) = sheet.start, sheet.end
     columns = places.columns[left : right + 1]
@@ -55,7 +55,7 @@ def _as_csv(sheet: Any, places: Places) -> bytes:
         rows = islice(sheet.iter_rows(), top, None)  # they begin at the sheet's first
         for line, row in zip(places.rows[top : bottom + 1], rows, strict=True):
             for column, cell in zip(columns, row, strict=True):
-                cells[column] = _as_shown(cell)
+                cells[column] = _as_shown(cell, decimal)
             text.write(blank * (line - lines))
             writer.writerow(cells)
             lines = line + 1
@@ -63,10 +63,10 @@ def _as_csv(sheet: Any, places: Places) -> bytes:
         return encoded.getvalue()
 
 
-def _as_shown(cell: Any) -> Any:
+def _as_shown(cell: Any, decimal: str) -> Any:
     """A number that Excel has rounded is written so that it is refused as an id."""
     if isinstance(cell, bool) or not isinstance(cell, int | float):
         return cell
     if abs(cell) >= 10**_EXCEL_DIGITS:
-        return f"{cell:.{_EXCEL_DIGITS - 1}E}"
-    return int(cell) if cell == int(cell) else cell
+        return f"{cell:.{_EXCEL_DIGITS - 1}E}".replace(".", decimal)
+    return int(cell) if cell == int(cell) else str(cell).replace(".", decimal)

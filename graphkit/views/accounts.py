@@ -11,6 +11,7 @@ from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
+from graphkit.tables.columns import listed
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, Names, read_table
 from graphkit.tables.table import Table, at_rows
@@ -52,7 +53,8 @@ def match_list(accounts: Any, source: TableSource) -> Array:
 
 
 def _match(accounts: Any, table: Table, strict: bool) -> Matched:
-    places = accounts.find(table.ids("account"))
+    places = accounts.find(table.ids("account", "exact"))
+    table.check_ids("account", np.flatnonzero(places == UNKNOWN))  # the study's own are sound
     if "handle" in table and (places == UNKNOWN).all():  # the graph's ids may be handles
         places = accounts.find(table.text("handle"))
     matched = places >= 0
@@ -60,7 +62,8 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
         example: pa.Array = table.text("account").drop_null()[:1]
         raise InputError(
             f"No account of {table.name}, such as {''.join(example.to_pylist())!r}, is among the "
-            f"study's kept accounts, such as {accounts.ids(slice(1))[0].as_py()!r}."
+            f"study's kept accounts, such as {accounts.ids(slice(1))[0].as_py()!r}. If another "
+            f"of its columns, {listed(table.header)}, holds them, name it with --account-column."
         )
     rows = table.row_of_each(places, len(accounts), "account" if strict else None)
     distinct = int(np.count_nonzero(rows >= 0))

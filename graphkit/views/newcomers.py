@@ -19,7 +19,7 @@ from graphkit.options.stages import BuildOptions
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
-from graphkit.tables.edges import Edges, plan_partitions, read_edges, save_in_memory
+from graphkit.tables.edges import Edges, check_edges, plan_partitions, read_edges, save_in_memory
 from graphkit.tables.values import as_handles
 from graphkit.views.graph import GraphView
 from graphkit.views.labels import LabelTable
@@ -28,7 +28,7 @@ from graphkit.views.roster import Roster
 
 
 def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
-    """`edges` are of the first graph's kind: `EdgeFiles`, a data frame or a matrix."""
+    """`edges` are of the first graph's kind: `EdgeFiles`, a data frame, a matrix or a graph."""
     view = labels.views[0]
     options = replace(options, ids=options.ids or view.chain.recorded_options("build").ids)
     batches = _read(edges, options, view.name == "retweets")
@@ -85,7 +85,10 @@ def _read_files(files: dict[Path, str], options: BuildOptions, retweets: bool) -
         for source in partition
         for batch in read_edges(source, options, counts)
     ]
+    check_edges(counts, options)
     summary = f"{counts['rows']:,} rows, of which {counts['blank_rows']:,} lack an end"
+    if counts["other_posts"]:
+        summary += f", beside {counts['other_posts']:,} of another kind or repeated tweets"
     if not batches:
         raise InputError(f"The input holds no edges: {summary}.")
     log.info(f"Read {summary}.")

@@ -1,6 +1,9 @@
 import gzip
+import io
 import json
+import zipfile
 
+import igraph
 import networkx as nx
 import openpyxl
 import pytest
@@ -118,7 +121,12 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("e.graphml", '<graphml><graph>\n<edge source="a"', "line 2"),
         ("e.jsonl", tweet(1, A) + '{"data": []}\n', "line 2 .*twarc2 flatten"),
         ("e.jsonl", tweet(1, A) + tweet(2, A)[:20], "line 2 is not one whole"),
-        ("e.gexf", "<gexf/>", "not read"),
+        ("e.gexf", "<gexf/>", "cut, damaged"),
+        ("e.gml", "graph [ node [ id 1", "cut, damaged"),
+        ("e.net", "*Vertices 2\n*Arcs\n1 3\n", "no vertex '3'"),
+        ("e.net", "*Vertices 2\n*Arcs\n1 2 0,5\n", "weight with a point"),
+        ("e.json", '{"nodes": [], "links": []}', "nodes and links"),
+        ("e.rds", "x", "not read"),
     ],
     ids=lambda value: value[-12:],
 )
@@ -126,3 +134,77 @@ def test_a_bad_file_is_named(study, tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         study.build(tmp_path / name, graph="retweets")
+
+
+@pytest.mark.parametrize("kind", [nx.DiGraph, nx.Graph])
+@pytest.mark.parametrize("form", ["graphml", "gexf", "gml", "pajek"])
+def test_networkx_files(edges_of, form, kind):
+    graph = kind([("ann", "bo", {"weight": 2.5}), ("bo", "cy")])
+    graph.add_node("alone")
+    expected = {"ann>bo:2.5", "bo>cy"} | (set() if graph.is_directed() else {"bo>ann:2.5", "cy>bo"})
+    numbered = nx.convert_node_labels_to_integers(graph, label_attribute="label")
+    for each in (graph, numbered) if form in ("graphml", "gexf") else (graph,):
+        getattr(nx, f"write_{form}")(each, saved := io.BytesIO())
+        assert set(edges_of(saved.getvalue(), f"g.{form}").split()) == expected
+        assert edges_of.counts["unlinked"] == 1
+
+
+GEPHI = """<gexf xmlns="http://www.gexf.net/1.3" xmlns:viz="http://www.gexf.net/1.3/viz">
+<graph defaultedgetype="directed"><nodes><node id="7" label="Ann"><viz:size value="2"/></node>
+<node id="9" label="Bo"/></nodes><edges><edge id="0" source="7" target="9" %s/></edges>
+</graph></gexf>"""
+GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>3</default></key>
+<graph edgedefault="directed"><edge source="a" target="b"/></graph></graphml>"""
+GML = """Creator "Gephi" graph [ directed 1 node [ id 1 label "zoë" ] node [ id 2 label "bo" ]
+edge [ source 1 target 2 value 2 ] edge [ source 1 target 2 ] ]"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("g.gexf", GEPHI % 'weight="2.0"', "7>9:2"),
+        ("g.gexf", GEPHI % 'type="undirected"', "7>9 9>7"),
+        ("g.graphml", GRAPHML, "a>b:3"),
+        ("g.gml", GML, "zoë>bo:2 zoë>bo"),
+        ("g.net", "*Vertices 3\n*Arcs\n3 1\n*Edges\n1 2 2.5\n", "3>1 1>2:2.5 2>1:2.5"),
+        ("g.txt", '% x\n*Vertices 3\n1 "A B"\n2 "c"\n3 "d"\n*Arcslist\n1 2 3\n', "A B>c A B>d"),
+        ("g.net", "1 2\n2 3\n", "1>2 2>3"),
+        ("e.jsonl", f'{{"from":{2**64 - 1},"to":2,"n":3}}\n{{"from":1}}', f"{2**64 - 1}>2:3"),
+    ],
+    ids=lambda value: value[-12:],
+)
+def test_files_of_other_tools(edges_of, name, content, expected):
+    assert edges_of(content, name) == expected
+
+
+def test_graphs_in_python(study):
+    study.build(nx.Graph([("a", "b", {"weight": 2}), ("b", "c")]))
+    assert built_edges(study) == {("a", "b"): 2, ("b", "a"): 2, ("b", "c"): 1, ("c", "b"): 1}
+    study.build(igraph.Graph.TupleList([(A, B, 2), (B, C, 3)], directed=True, weights=True))
+    assert built_edges(study) == {(A, B): 2, (B, C): 3}
+
+
+def test_our_own_gexf(finished, study, tmp_path):
+    study.build(finished.export(tmp_path / "g.gexf", only=finished.labels()["account"].to_frame()))
+    assert built_edges(study) == built_edges(finished)
+
+
+def test_an_archive_is_read_as_a_folder(edges_of):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("crawl/a.csv", "source,target\n1,2\n")
+        archive.writestr("crawl/b.csv.gz", gzip.compress(b"2,3\n"))
+        archive.writestr("crawl/c.mtx", BANNER + "5 5 1\n4 5 1\n")
+        archive.writestr("__MACOSX/crawl/._a.csv", "\0")
+        archive.writestr("README.txt", "My crawl")
+    assert edges_of(saved.getvalue(), "e.zip") == "1>2 2>3 4>5"
+    with pytest.raises(InputError, match=r"e\.zip is cut"):
+        edges_of(saved.getvalue()[:-30], "e.zip")
+
+
+@pytest.mark.parametrize(("key", "kind"), [("id_str", str), ("id", int)])
+def test_tweets_of_the_first_api(edges_of, key, kind):
+    original = {key: kind(1), "user": {key: kind(B)}, "source": "Web"}
+    retweet = {key: kind(2), "user": {key: kind(A)}, "retweeted_status": original}
+    lines = map(json.dumps, [{"limit": {"track": 4}}, original, retweet, retweet])
+    assert edges_of("\n".join(lines), "t.jsonl", retweets=True) == f"{A}>{B}"
+    assert (edges_of.counts["other_posts"], edges_of.counts["other_lines"]) == (2, 1)

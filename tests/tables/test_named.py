@@ -83,6 +83,7 @@ def test_a_workbooks_dates_and_flags(tmp_path):
         (["1.234,5", "2 000", "\u22123"], False, [1234.5, 2000, -3]),
         (["1.234", "12", "#N/A"], True, [1234, 12, np.nan]),
         (["1,234"], True, [1234]),
+        (["\uff11\uff0e\uff15", "1\u00a0000\u00a0000"], False, [1.5, 1e6]),
         (["12.0", "1e3", "5.000"], True, [12, 1000, 5]),
     ],
 )
@@ -176,3 +177,30 @@ def test_an_end_without_a_time_includes_its_day(tmp_path):
         "2023-03-15T00:00:00",
         "2023-03-14T00:00:00",
     ]
+
+
+def test_labels_that_differ_in_case_or_form_are_one(tmp_path):
+    table = column(tmp_path, "left", "Left", "Left", "Écolo", "E\u0301colo", "Écolo", "NA")
+    assert table.labels("score").to_pylist() == ["Left"] * 3 + ["Écolo"] * 3 + [None]
+
+
+def test_the_column_of_accounts_is_named_where_in_doubt(tmp_path):
+    for content in ("id,user_id,score\n1,7,0\n", "last_name,mastodon,score\nLee,7,0\n"):
+        with pytest.raises(InputError, match="--account-column"):
+            read(tmp_path, content)
+        for name in (content.split(",")[1].upper(), "2"):
+            assert read(tmp_path, content, account_column=name).ids("account").to_pylist() == [7]
+
+
+def test_gephis_label_is_a_display_name(finished):
+    ids = finished.labels()["account"]
+    nodes = pd.DataFrame({"Id": ids, "Label": "Name " + ids, "party": ids.astype(int) // 40})
+    assert set(finished.compare(nodes)["against"]) == {"party"}
+    assert set(finished.compare(nodes, column="Label")["against"]) == {"Label"}
+    with pytest.raises(InputError, match=r"'handle'.*`account_column`"):
+        finished.compare(nodes.rename(columns={"Id": "key", "Label": "handle"}))
+
+
+def test_the_decimal_mark_and_separator_can_be_given(tmp_path):
+    table = read(tmp_path, "account:score\n1:1,234\n", separator=":", decimal=",")
+    assert table.numbers("score").tolist() == [1.234]

@@ -38,6 +38,8 @@ SAVED = {
     "joined from Excel": rows("\ufeffsource,target\n{a},{b}\n"),
     "a database's null": "source,target\n" + rows("{a},{b}\n{a},\\N\n"),
     "text over lines": "source,target,bio\n" + rows('{a},{b},"one, two,\nthree, four"\n'),
+    "in a code fence": "```csv\nsource,target\n" + rows("{a},{b}\n") + "```\n",
+    "a separator at each end": rows("{a},{b},\n"),
     "weights of one": "Source,Target,Weight\n" + rows("{a},{b},1.0\n"),
 }
 
@@ -75,9 +77,7 @@ def test_everything_left_out_is_counted(study):
     assert [facts[name] for name in counted] == [5, 2, 1, 1, 1, 2, 3]
 
 
-@pytest.mark.parametrize(
-    "odd", ["007", "NA", "null", "-7", "+7", "#tag", "é 😀", str(2**64), str(2**64 - 1)]
-)
+@pytest.mark.parametrize("odd", ["007", "-7", "+7", "#tag", "é 😀", str(2**64), str(2**64 - 1)])
 def test_an_id_comes_back_as_it_was_written(study, odd):
     build(study, f"source,target\n{odd},7\n7,{odd}\n")
     assert set(built_edges(study)) == {(odd, "7"), ("7", odd)}
@@ -109,6 +109,8 @@ def test_an_id_comes_back_as_it_was_written(study, odd):
         ("left,right\nann,bob\n", "`source=1` `target=2`"),
         ("source,target,target\n1,2,3\n", "two columns named"),
         ("source,target\n@Ann,bob\nann,cy\n", "'@Ann' and 'ann'.*`ids=\"handles\"`"),
+        ("source,target\nzoë,bob\nzoe\u0308,cy\n", '`ids="handles"`'),
+        ("source,target\n\uff11,2\n", "full-width"),
         ("source,target\nzoë,ann\n".encode("cp1252"), "`encoding"),
         (SAVED["plain"].encode("utf-16"), "`encoding"),
     ],

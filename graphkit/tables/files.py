@@ -1,0 +1,107 @@
+"""Opening an input file, whether plain, compressed, in an archive or a workbook."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
+from graphkit.tables import sources
+from graphkit.tables.workbooks import sheet_as_csv
+
+LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
+_COMPRESSION = 3  # for estimates of size
+_NEEDS_UNPACKING = sources.WORKBOOKS | {".npz", ".gt"}
+
+
+@dataclass(frozen=True)
+class TableFile(TableSource):
+    """A source that is one file, or one `member` of a zip archive."""
+
+    name: str = ""  # for messages
+    size: int = 0  # bytes; an estimate, if they are compressed
+    member: str | None = None
+
+    @classmethod
+    def all_in(cls, source: TableSource, name: str) -> list["TableFile"]:
+        """The file itself, or the tables of an archive, which is searched as a folder is."""
+        path = sources.existing_file(Path(source.origin))
+        file = cls(**vars(replace(source, origin=path)), name=name)
+        if file.format in sources.WORKBOOKS:
+            file = replace(file, encoding="utf-8", separator=",")
+        if file.format != ".zip":
+            return [file._sized(path.stat().st_size)]
+        with file.reading(), zipfile.ZipFile(path) as archive:
+            parts = sorted(filter(_is_table, archive.infolist()), key=lambda part: part.filename)
+        members = [
+            replace(file, name=f"{name}/{part.filename}", member=part.filename)._sized(
+                part.file_size
+            )
+            for part in parts
+        ]
+        if not members or any(each.format in _NEEDS_UNPACKING for each in members):
+            raise InputError(f"{name} holds no table that is read in an archive. Unpack it.")
+        return members
+
+    def _sized(self, size: int) -> "TableFile":
+        return replace(self, size=size * _COMPRESSION if self._codec else size)
+
+    @property
+    def format(self) -> str:
+        return sources.format_of(Path(self.member or self.origin))
+
+    @property
+    def _codec(self) -> str | None:
+        return sources.CODECS.get(Path(self.member or self.origin).suffix.lower())
+
+    def open(self) -> Any:
+        """Its bytes, unpacked. Those of a workbook are CSV."""
+        if self.format in sources.WORKBOOKS:
+            return pa.BufferReader(sheet_as_csv(self.origin, self.decimal or "."))
+        if self.member is None:
+            return pa.input_stream(str(self.origin), compression=self._codec)
+        with zipfile.ZipFile(self.origin) as archive:  # an open member keeps the file open
+            try:
+                return pa.input_stream(archive.open(self.member), compression=self._codec)
+            except RuntimeError as error:  # a password, or an unknown compression
+                raise InputError(
+                    f"{self.name} cannot be read in its archive. Unpack it."
+                ) from error
+
+    def open_text(self) -> io.TextIOWrapper:
+        try:
+            return io.TextIOWrapper(self.open(), self.encoding)
+        except LookupError:
+            problem = f"--encoding {self.encoding} is not an encoding that Python knows."
+            raise InputError(problem) from None
+
+    def lines(self) -> Iterator[str]:
+        with self.open_text() as text:
+            for number, line in enumerate(iter(partial(text.readline, LONGEST_ROW), ""), 1):
+                if len(line) == LONGEST_ROW:
+                    raise InputError(
+                        f"{self.name}, line {number} is longer than {LONGEST_ROW:,} characters."
+                    )
+                yield line.lstrip("\ufeff")
+
+    def open_parquet(self) -> pq.ParquetFile:
+        if self.member:
+            return pq.ParquetFile(pa.BufferReader(self.open().read()))
+        return sources.open_parquet(self.origin)
+
+    def reading(self) -> AbstractContextManager[None]:
+        return sources.reading(self.name, self.encoding)
+
+
+def _is_table(part: zipfile.ZipInfo) -> bool:
+    path = Path(part.filename)
+    hidden = any(each.startswith((".", "__MACOSX", "_SUCCESS")) for each in path.parts)
+    return not part.is_dir() and not hidden and sources.is_input(path, sources.READ)

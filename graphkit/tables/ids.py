@@ -1,0 +1,158 @@
+"""From a column as it was saved to exact ids."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.errors import InputError
+from graphkit.tables.values import (
+    BLANK_SIGNS,
+    Locate,
+    all_digits,
+    as_handles,
+    decoded,
+    holds,
+    is_text,
+    refuse_first,
+    trimmed,
+)
+
+LONGEST_ID = 1024  # bytes
+SHEET_ERROR = r"^#[¿¡]?[A-ZÀ-Ü/0 ]+[?!]$|^Err:\d{3}$|^#{4,}$"
+# Blanks among numbers. Among text, each may be a handle.
+_WORDS = "na nan nat null none nil undefined unknown missing (null) [deleted] - -- . ?"
+BLANK_WORDS = ["NaN", "NaT"] + [
+    case(word) for word in _WORDS.split() for case in (str.lower, str.upper, str.title)
+]
+_IF_REAL = "If such ids are real, add --ids exact."
+_FAULTS = (  # bytes of which the id has one, its pattern, and what is wrong
+    (
+        b"[{(",
+        r"""^\[( *\d+ *)*\]$|^[\[{].*[,'"].*[\]}]$|^c\(.*\)$""",
+        "{} is a list in a cell, and no id. Save the table with one row for each of its items.",
+    ),
+    (
+        b"\xef",
+        r"^[\x{ff10}-\x{ff19}]+$",
+        f"the id {{}} is typed in full-width digits. Type it in plain ones. {_IF_REAL}",
+    ),
+    (
+        b"#:",
+        SHEET_ERROR,
+        "{} is a spreadsheet's error, which has replaced an id. Export the file again, with ids "
+        "as text.",
+    ),
+    (
+        b".,+ \xa0\xaf",  # the last two end no-break spaces
+        r"^\d+([.,]\d+)?[eE]\+\d+$|^\d[.,]\d+[eE]\d\d$|^\d+\.0+$"
+        r"|^[1-9]\d{0,2}([, \x{a0}\x{202f}]\d{3})+$",  # with its thousands set apart
+        "the id {} was saved as a float, as spreadsheets do, which destroys long ids. Export the "
+        f"file again with ids as text. {_IF_REAL}",
+    ),
+)
+_FIRST_ROUNDED = 10 ** np.arange(15, 20, dtype=np.uint64)  # a spreadsheet keeps 15 digits
+_SAMPLED = 512  # ids of a batch, to tell whether they were rounded
+
+
+def as_ids(
+    column: pa.Array, mode: str | None, locate: Locate, missing: Sequence[str] | None = None
+) -> pa.Array:
+    """uint64 where every id reads back as the same text, and else text. A blank is null."""
+    column = _without_floats(decoded(column), locate)
+    if not missing and (integers := _as_integers(column)) is not None:
+        return integers
+    text = _without_blanks(trimmed(column, locate), mode, missing or [])
+    if mode != "exact":
+        for telling, pattern, problem in _FAULTS:
+            if holds(text, telling):
+                refuse_first(pc.match_substring_regex(text, pattern), text, locate, problem)
+    if mode == "handles":
+        text = _blank(as_handles(text), [""])
+    integers = _as_integers(text)
+    return _checked_text(text, locate) if integers is None else integers
+
+
+def _without_floats(column: pa.Array, locate: Locate) -> pa.Array:
+    kind = column.type
+    if pa.types.is_floating(kind):
+        column = pc.if_else(pc.is_nan(column), None, column)
+        exact_below = 2.0 ** (np.finfo(kind.to_pandas_dtype()).nmant + 1)
+        inexact = pc.or_(
+            pc.greater_equal(pc.abs(column), exact_below), pc.not_equal(column, pc.floor(column))
+        )
+        problem = "the id {} is a float, which has lost digits. Save ids as text or as integers."
+        refuse_first(inexact, column, locate, problem)
+        return column.cast(pa.int64(), safe=False)
+    if is_text(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind) or kind == pa.null():
+        return column
+    raise InputError(f"{locate(0)}: ids must be text or integers, not {kind}.")
+
+
+def _as_integers(column: pa.Array) -> pa.Array | None:
+    """None unless each id is a whole number of 64 bits, without a sign or a leading 0."""
+    if column.type in (pa.string(), pa.large_string()):
+        if not all_digits(column) or _is_padded(column).true_count:
+            return None
+    elif column.type == pa.int64() and (pc.min(column).as_py() or 0) >= 0:
+        return column.view(pa.uint64())  # a cast would copy it
+    elif not pa.types.is_integer(column.type):
+        return None
+    with suppress(pa.ArrowInvalid):
+        return column.cast(pa.uint64())
+    return None
+
+
+def _blank(text: pa.Array, words: Sequence[str]) -> pa.Array:
+    found = pc.is_in(text, pa.array(words, text.type))
+    return pc.if_else(found, None, text) if found.true_count else text
+
+
+def _without_blanks(text: pa.Array, mode: str | None, missing: Sequence[str]) -> pa.Array:
+    if mode == "exact":
+        return _blank(text, ["", *missing])
+    if _blank(text, ["", *missing, *BLANK_SIGNS, *BLANK_WORDS]) is text:
+        return text
+    text = _blank(text, ["", *missing, *BLANK_SIGNS])
+    rest = _blank(text, BLANK_WORDS)
+    return rest if rest is text or count_numbers(rest) == len(rest) - rest.null_count else text
+
+
+def count_numbers(ids: pa.Array) -> int:
+    """Those that are whole numbers, with or without a sign."""
+    if ids.type == pa.uint64():
+        return len(ids) - ids.null_count
+    digits = pc.ascii_ltrim(ids, "-") if holds(ids, b"-") else ids
+    return int(pc.and_not(pc.ascii_is_decimal(digits), _is_padded(digits)).true_count)
+
+
+def _is_padded(digits: pa.Array) -> pa.Array:
+    return pc.and_(pc.starts_with(digits, "0"), pc.greater(pc.binary_length(digits), 1))
+
+
+def _checked_text(text: pa.Array, locate: Locate) -> pa.Array:
+    problem = f"the id {{}} is longer than {LONGEST_ID:,} bytes."
+    refuse_first(pc.greater(pc.binary_length(text), LONGEST_ID), text, locate, problem)
+    if holds(text, b"\n\r"):
+        problem = "the id {} holds a line break. Is a quote left open?"
+        refuse_first(pc.match_substring_regex(text, r"[\r\n]"), text, locate, problem)
+    return text
+
+
+def refuse_rounded(columns: Sequence[pa.Array], locate: Locate) -> None:
+    """If far more long ids have only zeros after the 15th digit than chance would give."""
+    columns = [ids for ids in columns if ids.type == pa.uint64()]
+    samples = [ids.drop_null().to_numpy()[:: len(ids) // _SAMPLED + 1] for ids in columns]
+    some = np.concatenate([np.empty(0, np.uint64), *samples])
+    some = np.unique(some[some >= _FIRST_ROUNDED[0]])
+    units = 10 ** _FIRST_ROUNDED.searchsorted(some, "right").astype(np.uint64)
+    zeroed, chances = some % units == 0, 1 / units
+    if (zeroed.all() and chances.prod() < 2e-6) or zeroed.sum() >= 3 + 30 * chances.sum():
+        problem = (
+            "the id {} ends in zeros, as other long ones do: a spreadsheet has rounded them to 15 "
+            f"digits. Export the file again with ids as text. {_IF_REAL}"
+        )
+        for ids in columns:
+            refuse_first(pc.is_in(ids, pa.array(some[zeroed])), ids, locate, problem)

@@ -1,0 +1,28 @@
+from collections import Counter
+
+import pytest
+
+from graphkit.options.stages import BuildOptions
+from graphkit.tables.edges import check_edges, plan_partitions, read_edges
+
+
+@pytest.fixture
+def edges_of(tmp_path):
+    """A file's edges as `a>b` or `a>b:weight`, without a study. Its counts are in `.counts`."""
+
+    def read(content, name="e.csv", retweets=False, **given):
+        files = content if isinstance(content, dict) else {name: content}
+        for each, saved in files.items():
+            (tmp_path / each).write_bytes(saved if isinstance(saved, bytes) else saved.encode())
+        options, read.counts, found = BuildOptions(**given), Counter(), []
+        paths = {tmp_path / each: each for each in files}
+        for partition in plan_partitions(paths, options, retweets, 10**6):
+            for edges in (e for s in partition for e in read_edges(s, options, read.counts)):
+                weights = [1] * len(edges.sources) if edges.weights is None else edges.weights
+                ends = edges.sources.to_pylist(), edges.targets.to_pylist()
+                for a, b, weight in zip(*ends, weights, strict=True):
+                    found.append(f"{a}>{b}" if weight == 1 else f"{a}>{b}:{weight:g}")
+        check_edges(read.counts, options)
+        return " ".join(found)
+
+    return read

@@ -1,0 +1,212 @@
+"""Tables as other tools write them are read right, or refused by name with advice that works."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from graphkit.errors import InputError
+from tests.support import built_edges
+
+TWEET = '"Today:\nsource,target\n1,2,3,4\n""so"" it goes"'
+LONG, ZEROED = 2**60, 1152921504606840000
+
+
+def short(value):
+    return repr(value)[:40]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (f"id,text,user_id,retweeted_user_id\n9,{TWEET},1,2\n8,{TWEET},3,\n", "1>2"),
+        ("id,user_id,retweeted_id,retweeted_user,retweeted_user_id\n9,1,8,bo,2\n", "1>2"),
+        ("author_id,author.id,source,retweeted_user_id,retweeted_username\n1,1,Web,2,bo\n", "1>2"),
+        ("screen_name,user_id,retweet_status_id,retweet_screen_name\nann,1,8,bo\n", "ann>bo"),
+        ("user_id,retweeted_id\n11,12\n12,11\n", "11>12 12>11"),
+        ("source,target,type\n1,2,Retweet\n1,3,Replies to\n2,3,MentionsInRetweet\n", "1>2"),
+        ("source,target,is_retweet\n1,2,TRUE\n1,3,FALSE\n", "1>2"),
+        (
+            "ann,bo,{'weight': 5, 'retweet': 3, 'reply': 2}\nbo,cy,{'weight': 1, 'quote': 1}",
+            "ann>bo:3",
+        ),
+        ("ann bo {}\nbo cy {'weight': 2.5}\n", "ann>bo bo>cy:2.5"),
+        ("% asym posweighted\n1\t2 3 1000\n2\t3 1 1001\n", "1>2:3 2>3"),
+    ],
+    ids=short,
+)
+def test_retweets(edges_of, content, expected):
+    assert edges_of(content, retweets=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("did,subject\ndid:plc:a,did:plc:b\n", "did:plc:a>did:plc:b"),
+        ("follower,followee,from,to\nann,bo,2020-01-01,2021-01-01\n", "ann>bo"),
+        ("user_id,friend_id,followers_count\n101,5,3\n", "101>5"),
+        ("Source,Target,Type,Label,Weight\na,b,Directed,,2\nb,c,Undirected,,1\n", "a>b:2 b>c"),
+        ("source,target,relation\na,b,coauthor\nb,c,coauthor\n", "a>b b>c"),
+        ("# target source\n1\t2\n", "2>1"),
+        ("1 2 1082040961\n3 4 1082155839\n", "1>2 3>4"),
+        ("1;2;0,5\n2;3;1,5\n", "1>2 2>3"),
+        ("Ann Lee\tBo Kim\nBo Kim\tCy Ray\n", "Ann Lee>Bo Kim Bo Kim>Cy Ray"),
+        ('source,target\n"Lee, A",Bo K\nBo K,"Lee, A"\n', "Lee, A>Bo K Bo K>Lee, A"),
+        ("source,target,weight\n1,2,5,\n2,3,6,\n", "1>2:5 2>3:6"),
+        (" source | target \n--------+--------\n      1 |      2\n(1 row)\n", "1>2"),
+        ("source,target\n------,------\n1,2\n\n(1 rows affected)\n", "1>2"),
+        ("source,target\nann,nan\nnan,bo\nbo,ann\n", "ann>nan nan>bo bo>ann"),
+        ("source,target\nann,bo\ncy,bo\ndi,bo\ndi,null\n", "ann>bo cy>bo di>bo di>null"),
+        (f"source,target\n{10**18},{LONG}\n", f"{10**18}>{LONG}"),
+    ],
+    ids=short,
+)
+def test_follows(edges_of, content, expected):
+    assert edges_of(content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,author_id,text\n8,1,Good morning to you\n9,2,Walk from home to\n", "table of posts"),
+        ("id,user_id,retweeted_id\n91,1,81\n", "posts or replies seem to be in 'retweeted_id'"),
+        (f"user_id,retweeted_id\n1,{LONG}\n", "seem to be in 'retweeted_id'"),
+        ("from_user_id,text,to_user_id\n1,hi,2\n", "seem to be in 'to_user_id'"),
+        ("user_id,source,following,friends_count\n1,Web,False,3\n", "table of profiles"),
+        ("user_id,followers,following\n1,5,2\n2,9,1\n", "table of profiles"),
+        ("screen_name,following\nann,30\nbo,8\n", "seem to be in 'following'"),
+        ("user,retweeted\n101,0\n101,1\n", "seem to be in 'retweeted'"),
+        ("did,subject\ndid:plc:a,at://did:plc:b/post/1\n", "seem to be in 'subject'"),
+        ("source,target,count,n\n1,2,3,4\n", "could be the weight"),
+        ("1600000000,101,102\n1600000009,102,103\n", "3 columns and no header"),
+        ("101\n102\n", "list for each account"),
+        ("source,target\n#REF!,1\n1,2\n", "line 2: '#REF!' is a spreadsheet's error"),
+        ("source,target\nann,#WERT!\n", "spreadsheet's error"),
+    ],
+    ids=short,
+)
+def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
+    with pytest.raises(InputError, match=cause):
+        edges_of(content)
+
+
+@pytest.mark.parametrize("chosen", [{}, {"source": "1", "target": "2"}], ids=["found", "chosen"])
+@pytest.mark.parametrize(
+    ("content", "shape"),
+    [
+        ("0 1 0 0 1\n0 0 1 0 0\n1 0 0 0 0\n0 0 0 0 1\n1 0 0 0 0\n", "adjacency matrix"),
+        ('"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0\n', "adjacency matrix"),
+        (",11,12,13\n11,0,5,2\n12,1,0,3\n13,1,1,0\n", "adjacency matrix"),
+        ("ann bo cy di\nbo ann cy ed\ncy ann di ed\n", "adjacency list"),
+        ("1 2 3 4\n2 1 3\n3 1\n", "adjacency list"),
+        ("1: 2\n2: 3\n", "adjacency list"),
+        ('user,friends\nann,"bo, cy"\nbo,cy\n', "lists in its cells"),
+        ("user,following\n101,102 103\n102,101\n", "lists in its cells"),
+        ("ann\tbo;cy\nbo\tann\n", "lists in its cells"),
+        ("source,target\n1,[2]\n", "list in a cell"),
+        ("id,label\n1,ann\n2,bo\n\nsource,target\n1,2\n", "nodes stand above edges"),
+        ("id,label\n" + "ann,Ann\n" * 300 + "source,target\nann,bo\n", "cannot tell|nodes stand"),
+        ("1,ann\n2,bo\n1,2\n", "nodes above its edges"),
+        ("1 ann\n2 bo\n#\n1 2\n", "TGF"),
+        ("nodedef>name,label\n1,a\nedgedef>node1,node2\n1,2\n", "GDF"),
+        ("/* made by a tool */\ndigraph {\na -> b\n}\n", "DOT"),
+        ("% bip unweighted\n1 1\n", "bipartite"),
+        ("% asym dynamic\n1 2 1 5\n1 2 -1 7\n", "removed"),
+        ("source,target,relation\na,b,knows\nb,c,likes\n", "several kinds of relation"),
+        ("source,target\n1,True\n2,False\n", "no ids|flags"),
+    ],
+    ids=short,
+)
+def test_another_shape_is_refused_by_name_whatever_columns_are_chosen(
+    edges_of, content, shape, chosen
+):
+    with pytest.raises(InputError, match=shape):
+        edges_of(content, **chosen)
+
+
+@pytest.mark.parametrize(
+    ("content", "advice", "expected"),
+    [
+        ("source,target\nx1,NA\nx2,NA\nx1,x2\n", "'--missing=NA'", "x1>x2"),
+        ("source,target\n5,-1\n6,-1\n5,6\n", "'--missing=-1'", "5>6"),
+        ("source,target\nann,bo\nNone,None\n", "'--missing=None'", "ann>bo"),
+        ("ann follows bo\nbo likes cy\n", "--source 1 --target 3", "ann>bo"),
+        ("1 -> 2\n2 -> 3\n", "--source 1 --target 3", "1>2 2>3"),
+        (
+            "user_id,author_id,friend_id\n1,2,3\n",
+            "--source 'author_id' --target 'friend_id'",
+            "2>3",
+        ),
+        ("source;target;weight\n1;2;1.234\n2;3;12\n", "--decimal comma", "1>2:1234 2>3:12"),
+        ("source;target;weight\n1;2;1.234\n2;3;12\n", "--decimal point", "1>2:1.234 2>3:12"),
+        ("a,x;b,y\nb,y;a,x\n", "--separator semicolon", "a,x>b,y b,y>a,x"),
+        (f"source,target\n{ZEROED},{ZEROED * 2}\n", "--ids exact", f"{ZEROED}>{ZEROED * 2}"),
+        ("source,target,sign\n1,2,1\n1,3,-1\n", "--where 'sign=VALUE", "1>2"),
+        ("source,target,type\n1,2,1\n1,3,mention\n", "--where 'type=VALUE", "1>2"),
+    ],
+    ids=short,
+)
+def test_a_refusals_advice_gives_the_right_edges(edges_of, content, advice, expected):
+    with pytest.raises(InputError, match=re.escape(advice)):
+        edges_of(content)
+    words = shlex.split(advice.replace("VALUE", "1'").replace("--missing=", "--missing' '"))
+    options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    assert edges_of(content, **options) == expected
+
+
+@pytest.mark.parametrize("ids", [None, "handles"])
+@pytest.mark.parametrize("word", ["NA", "None", "NULL", "nan", "#N/A", "\\N", "<NA>"])
+def test_among_numbers_a_word_for_nothing_is_a_blank(edges_of, word, ids):
+    assert edges_of(f"source,target\n{word},1\n1,2\n-3,{word}\n", ids=ids) == "1>2"
+    assert edges_of.counts["blank_rows"] == 2
+
+
+def test_a_word_is_a_blank_in_every_file_or_in_none(edges_of):
+    files = {"a.csv": "source,target\n1,NA\n1,2\n", "b.csv": "source,target\nann,bo\n"}
+    with pytest.raises(InputError, match="--missing=NA"):
+        edges_of(files)
+    assert edges_of(files, ids="exact") == "1>NA 1>2 ann>bo"
+
+
+def test_kinds_of_relation_are_compared_across_files(edges_of):
+    with pytest.raises(InputError, match="'cites', 'knows'"):
+        edges_of(
+            {f"{kind}.csv": f"source,target,type\n1,2,{kind}\n" for kind in ("cites", "knows")}
+        )
+    with pytest.raises(InputError, match=r"No row is of this graph's kind.*'retweet'"):
+        edges_of("source,target,type\n1,2,retweet\n")
+
+
+@pytest.mark.parametrize("telling_first", [True, False])
+def test_one_decimal_mark_for_all_batches(edges_of, monkeypatch, telling_first):
+    monkeypatch.setattr("graphkit.tables.batches.LONGEST_ROW", 100)
+    rows = ["1;2;1.234,5\n", "1;2;1.234\n" * 50][:: 1 if telling_first else -1]
+    found = edges_of("source;target;weight\n" + "".join(rows))
+    assert set(found.split()) == {"1>2:1234", "1>2:1234.5"}
+    with pytest.raises(InputError, match="one decimal mark"):
+        edges_of("source;target;weight\n" + "1;2;0.5\n" * 50 + "".join(rows))
+
+
+def test_a_workbooks_error_is_no_blank(study, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "e.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["source", "target"], ["ann", "bo"], ["bo"]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B3", "=-cy", value="#NAME?")
+    with pytest.raises(InputError, match=r"line 3: '#NAME\?'"):
+        study.build(tmp_path / "e.xlsx")
+
+
+def test_a_build_counts_other_kinds_and_warns_of_sides_that_never_meet(study, caplog):
+    edges = pd.DataFrame({"user": ["ann", "bo", "cy"], "friend_id": [1, 2, 3]})
+    edges = edges.assign(type=["follow", "block", "follow"], lang=["en", "en", "fr"])
+    assert study.build(edges, where="lang=EN")["other_posts"] == 2
+    assert list(built_edges(study)) == [("ann", "1")]
+    assert "never meet" in caplog.text
+
+
+def test_options_that_are_not_given_are_not_recorded(study, edges_file):
+    recorded = study.build(edges_file)["options"]
+    assert set(recorded) == {"source", "target", "weight", "ids", "encoding"}
