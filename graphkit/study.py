@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from graphkit.reports.report import Report
 
-Edges = Any  # files, folders or globs; a pandas data frame; or a SciPy sparse matrix
+Edges = Any  # files, folders or globs; a data frame; a sparse matrix; or a graph
 Anchors = Mapping[str, Account | Sequence[Account]]
 
 
@@ -95,7 +95,7 @@ class Study(StudyReader):
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Read `edges` from files, folders or globs, a pandas data frame, or a SciPy matrix.
+        """Read `edges` from files, folders or globs, or pandas, SciPy, NetworkX or igraph.
 
         Returns the stage's entry in `info`, as `prune`, `embed` and `cluster` do.
         """

@@ -240,7 +240,7 @@ def _refuse_mixed_handles(task: Task, ranges: int) -> None:
     examples = [" and ".join(map(repr, each[:3])) for each in spellings.values() if len(each) > 1]
     if examples:  # else only their hashes were alike
         raise InputError(
-            f"{len(repeated):,} ids are spelled in ways that differ only in case or @: "
-            f"{'; '.join(examples[:3])}. Add --ids handles if each is one account, or --ids exact "
-            "if they are different accounts."
+            f"{len(repeated):,} ids are spelled in ways that differ only in case or @, or in "
+            f"Unicode form: {'; '.join(examples[:3])}. Add --ids handles if each is one account, "
+            "or --ids exact if they are different accounts."
         )

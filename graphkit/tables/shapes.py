@@ -165,7 +165,7 @@ def _refuse_matrix(table: str, layout: Layout) -> None:
     for body in (rows, [row[1:] for row in rows]):
         cells = [cell for row in body for cell in row]
         size = len(body[0]) if body else 0
-        if size < 2 or not are_numbers(cells):
+        if size < 2 or not are_numbers(cells) or not (labelled or any(row[-1] for row in body)):
             continue
         sparse = sum(bool(re.fullmatch(r"[0.,]*(e.*)?", cell)) for cell in cells) >= len(cells) / 3
         square = len(body) == size > 2 and (sparse or (size > 4 and body is rows))
