@@ -57,7 +57,7 @@ def _find_handles(built: Stage, handles: pa.Array) -> Array:
     found = rows_where(profiles_file(built), ["account", "handle"], wanted)
     if not len(found):
         return np.full(len(handles), UNKNOWN)
-    found = found.set_column(1, "handle", as_handles(found["handle"]))
+    found = found.set_column(1, "handle", as_handles(found["handle"].combine_chunks()))
     owners = found.group_by("handle").aggregate([("account", "min"), ("account", "count_distinct")])
     numbers = _find_text(built, owners["account_min"].combine_chunks(), lambda ids: ids)
     numbers[owners["account_count_distinct"].to_numpy() > 1] = AMBIGUOUS
