@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from graphkit.arrays import Array
-from graphkit.reports.style import FAINT, SERIES, Figure, count_axis, panels, styled
+from graphkit.reports.style import FAINT, INK, SERIES, Figure, count_axis, panels, styled
 from graphkit.views.colours import community_palette, inherited_colours
 from graphkit.views.labelling import Labelling
 from graphkit.views.names import communities_at
@@ -87,7 +87,7 @@ def flow_diagram(labelling: Labelling) -> Figure:
     panel.set_xlim(-0.2, len(levels) - 0.8)
     panel.set_title("How communities split; grey is unassigned")
     count_axis(panel.yaxis)
-    footnotes = ["Hatched communities are weak: another run may not find them."] if any_weak else []
+    footnotes = ["Hatched and starred: weak. Another run may not find these."] if any_weak else []
     if bands_left_out:
         footnotes.append(f"The {bands_left_out:,} thinnest bands are not drawn.")
     figure.footnote(*footnotes)
@@ -98,6 +98,8 @@ def _draw_bars(
     panel: Any, column: int, tops: Array, members: Array, colours: Array, weak: Array
 ) -> None:
     """One collection for many bars, which is quick however many communities there are."""
+    middles = (tops + members / 2)[weak]  # a thin bar shows no hatching, so it has a star too
+    panel.plot(np.full(len(middles), column + 0.1), middles, "*", color=INK, markersize=5, mew=0)
     for chosen, hatch in ((~weak, None), (weak, "//////")):
         bars = [
             Rectangle((column - 0.06, top), 0.12, height)

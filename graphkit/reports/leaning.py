@@ -67,8 +67,8 @@ def _anchors(report: Report, view: GraphView) -> None:
         "shift, and 95% by less than the shift 95. The share unplaced lose their leaning. An "
         "anchor of one account cannot be tested so. The leaning is the anchor account's own.",
         "An account is doubtful if it is more like another anchor than the rest of its own, if it "
-        f"has no leaning, or if its shift 95 is over {doubtful_shift(view):.2f}, a quarter of the "
-        "way to the next anchor.",
+        "has no leaning, or if it is one of three or more and its shift 95 is over "
+        f"{doubtful_shift(view):.2f}, a quarter of the way to the next anchor.",
     )
     if (tested := table.dropna(subset="shift_95")).empty:
         report.find("No anchor account could be left out to test how much rests on it.")
@@ -79,8 +79,12 @@ def _anchors(report: Report, view: GraphView) -> None:
             f"{tested['median_shift'].max():.3f}. At worst, without {worst['account']}, 5% of "
             f"accounts move by over {worst['shift_95']:.3f}."
         )
-    for row in table.dropna(subset="doubt").itertuples():
-        report.warn(f"{row.account}, of the anchor {row.anchor}, is doubtful: {row.doubt}.")
+    doubts = [
+        f"{row.account}, of the anchor {row.anchor}, is doubtful: {row.doubt}."
+        for row in table.dropna(subset="doubt").itertuples()
+    ]
+    if doubts:
+        report.warn(" ".join(doubts))
     report.show(table.drop(columns="position"))
 
 
@@ -115,8 +119,8 @@ def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: G
     parties = report.tables["parties"] = found.parties
     order = "as they were given" if found.order_was_given else "as their AUCs order them"
     report.say(
-        f"Parties run from the left, {order}. A point is an account, and the black bar is its "
-        "party's median leaning."
+        f"Parties run from the left, {order}; any that are not compared come last. A point is an "
+        "account, and the black bar is its party's median leaning."
     )
     report.draw("validation", *figures.by_party(found, view))
     report.show(parties.drop(columns="centre"), "Parties")

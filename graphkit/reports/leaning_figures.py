@@ -1,5 +1,6 @@
 """The figures of the leaning's report."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -69,7 +70,10 @@ def landscape(view: GraphView) -> Figure:
     )
     if circular:
         angles = [np.pi * (place % 2) for place in anchors.values()]
-        accounts.set_xticks(angles, short_names(anchors, 16))
+        names = [
+            textwrap.fill(name, 10, break_long_words=False) for name in short_names(anchors, 16)
+        ]
+        accounts.set_xticks(angles, names)
         accounts.set(theta_zero_location="N", theta_direction=-1, ylim=(0, 1.03), yticklabels=[])
         for angle, label in zip(angles, accounts.get_xticklabels(), strict=True):
             if abs(np.sin(angle)) > 0.3:  # at the sides, a name runs away from the circle

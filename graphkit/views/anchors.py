@@ -35,7 +35,10 @@ def anchor_accounts(view: GraphView) -> pd.DataFrame:
     nearest = [anchors[each]["name"] for each in _nearest_without_it(np.split(vectors, ends[:-1]))]
 
     doubt = pd.Series(None, table.index, "string")
-    doubt[table["shift_95"].astype(float) > doubtful_shift(view)] = "much rests on it alone"
+    # Of two accounts, each is half of its anchor, so a large shift does not tell which is at fault.
+    among_several = table.groupby("anchor")["account"].transform("size") > 2
+    moves_many = table["shift_95"].astype(float) > doubtful_shift(view)
+    doubt[among_several & moves_many] = "much rests on it alone"
     doubt = doubt.mask(
         table["anchor"] != nearest, "it is more like the anchor " + pd.Series(nearest)
     )
