@@ -30,7 +30,7 @@ def robustness(removed: pd.DataFrame, by_friends: pd.DataFrame) -> Figure:
     ranges = [f"{row.fewest_friends}\N{EN DASH}{row.most_friends}" for row in rows.itertuples()]
     right.set_xticks(range(len(ranges)), ranges)
     right.set(title="By number of friends", xlabel="friends")
-    right.legend()
+    figure.legend(loc="outside right upper")
     return figure
 
 
