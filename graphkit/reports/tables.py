@@ -9,7 +9,7 @@ import pandas as pd
 from graphkit.wording import column_cells
 
 # Widths are in digits. A longer word is broken, and a long text gets a third of its length.
-_WIDEST_TEXT, _LINES_OF_TEXT, _PADDING = 16, 3, 1.4
+_WIDEST_TEXT, _LINES_OF_TEXT, _PADDING = 20, 3, 1.4  # 20 holds a 64-bit id
 _LETTER_WIDTHS = dict.fromkeys("fijlrtI.,:;-' ", 0.65) | dict.fromkeys("mwMW%@", 1.6)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
 from graphkit.reports.labels import short, short_names
 from graphkit.reports.style import FAINT, MUTED, SERIES, Figure, panels, sheets, styled
@@ -47,7 +46,8 @@ def telling(table: pd.DataFrame, names: list[str]) -> Figure:
             panel.scatter(rows[f"follow_rate_{column}"], y, 22, colour, label=label)
         panel.set_yticks(y, short_names(rows["name"], 22))
         panel.set(title=f"Points to {title}", xlabel="share who follow the account")
-        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        panel.locator_params(axis="x", nbins=4)
         panel.tick_params(labelbottom=True)
         panel.invert_yaxis()
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
@@ -64,6 +64,7 @@ def positions(users: pd.DataFrame, names: list[str]) -> Figure:
         shares = np.histogram(rows["score"], edges)[0] / len(rows)
         panel.stairs(shares, edges, color=colour, linewidth=1.6, label=f"follow {labels[side]}")
     panel.set(xlabel="global score", ylabel="share of the group", title="Where users stand")
+    panel.locator_params(axis="x", nbins=6)
     figure.legend(loc="outside right upper")
     return figure
 

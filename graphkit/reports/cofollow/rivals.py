@@ -31,12 +31,8 @@ def rivals_report(found: Rivals) -> Report:
         "telling": found.telling,
         "user_scores": found.user_scores,
     }
-    rivals = f"those who follow {b} alone"
-    others = " and ".join(f"{r.auc:.3f} ({r.classifier})" for r in found.auc[1:].itertuples())
-    report.find(
-        f"By their other friends, those who follow {a} alone {_told_from(rivals, found.auc)} "
-        f"The other classifiers give {others}."
-    )
+    told = _told_from(f"those who follow {b} alone", found.auc)
+    report.find(f"By their other friends, those who follow {a} alone {told}")
     report.section("Telling the sides apart", *_CLASSIFIERS)
     report.show(found.auc)
     report.show(found.auc_shuffled, "With the sides shuffled, which should give 0.5")
@@ -48,11 +44,14 @@ def rivals_report(found: Rivals) -> Report:
 
 
 def _told_from(others: str, aucs: pd.DataFrame) -> str:
-    (row,) = aucs[aucs["classifier"] == "global"].to_dict("records")
-    verb = "can" if row["ci_low"] > 0.5 else "cannot clearly"
+    first, *rest = aucs.to_dict("records")
+    verb = "can" if (aucs["ci_low"] > 0.5).any() else "cannot clearly"
     return (
-        f"{verb} be told from {others}: the AUC is {row['auc']:.3f}, with a 95% interval of "
-        f"{row['ci_low']:.3f} to {row['ci_high']:.3f}, where 0.5 is chance."
+        f"{verb} be told from {others}. The {first['classifier']} classifier's AUC is "
+        f"{first['auc']:.3f}, with a 95% interval of {first['ci_low']:.3f} to "
+        f"{first['ci_high']:.3f}, where 0.5 is chance"
+        + "".join(f"; {row['classifier']} gives {row['auc']:.3f}" for row in rest)
+        + "."
     )
 
 
