@@ -18,7 +18,7 @@ from graphkit.errors import InputError
 from graphkit.tables.files import LONGEST_ROW, TableFile
 from graphkit.tables.ids import SHEET_ERROR
 from graphkit.tables.json_lines import json_tables
-from graphkit.tables.layout import COMMENT, FRAME, WHITESPACE, Layout
+from graphkit.tables.layout import COMMENT, FRAME, Layout
 from graphkit.tables.sources import JSON, PARQUET
 from graphkit.tables.values import BLANK_SIGNS, Locate, all_digits, holds
 
@@ -91,7 +91,7 @@ def _text_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iter
 
     for records in _parse(file, layout, positions, left_out):
         where = _at(locate, range(parsed, parsed + len(records)))
-        if layout.separator == WHITESPACE:
+        if layout.by_spaces:
             batch = _split_lines(records.column(0), layout, positions, where)
         else:
             batch = Batch([records.column(str(at)) for at in positions], where)
@@ -118,9 +118,8 @@ def _parse(
         left_out.append(row.number)
         return "skip"
 
-    whole_lines = layout.separator == WHITESPACE
-    names = [str(at) for at in range(1 if whole_lines else layout.width)]
-    wanted = names if whole_lines else [str(at) for at in positions]
+    names = [str(at) for at in range(1 if layout.by_spaces else layout.width)]
+    wanted = names if layout.by_spaces else [str(at) for at in positions]
     try:
         yield from pyarrow.csv.open_csv(
             file.open(),
@@ -132,9 +131,9 @@ def _parse(
                 encoding=file.encoding,
             ),
             pyarrow.csv.ParseOptions(
-                delimiter="\x1f" if whole_lines else layout.separator,
-                quote_char=False if whole_lines else '"',
-                newlines_in_values=not whole_lines,
+                delimiter="\x1f" if layout.by_spaces else layout.separator,
+                quote_char=False if layout.by_spaces else '"',
+                newlines_in_values=not layout.by_spaces,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_other_width,
             ),
@@ -247,10 +246,12 @@ def _refuse_stray_quotes(file: TableFile, layout: Layout, key: int) -> None:
             yield line
 
     def are_rows() -> bool:
-        rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]
-        if any(len(row) != layout.width for row in rows):
-            return False
-        keys = [row[key] for row in rows]
+        keys = []
+        for line in lines:
+            if line.count(separator) == layout.width - 1:
+                keys.append(line.rstrip("\n").split(separator)[key])
+            elif line.strip():
+                return False
         return (
             len({each.isdecimal() for each in keys}) == 1 and all(keys) and " " not in "".join(keys)
         )

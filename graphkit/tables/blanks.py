@@ -1,5 +1,6 @@
 """Telling, over all the edges, whether a word such as NA is a blank or an account."""
 
+import shlex
 from collections import Counter
 
 import pyarrow as pa
@@ -57,9 +58,11 @@ def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool
     doubtful = [word for word in _SUSPECTS if word not in missing and is_doubtful(word)]
     if not doubtful:
         return
+    words = shlex.quote(",".join([*missing, *doubtful]))
+    option = f"--missing={words}" if words.startswith("-") else f"--missing {words}"
     problem = (
         f"{' and '.join(map(repr, doubtful))} may stand for a missing id, and not for an account. "
-        f"If so, add '--missing={','.join([*missing, *doubtful])}'."
+        f"If so, add {option}."
     )
     if not exact:
         raise InputError(f"{problem} To take every id as it is written, add --ids exact.")

@@ -47,7 +47,7 @@ _OF_PROFILES = re.compile(r"(n|num|publicmetrics)?followers(count)?|(friends|sta
 WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
 _KIND = re.compile(
     r"(edge|link|tie|tweet|relation(ship)?|interaction|reference)?(type|kind)"
-    r"|relation(ship)?|interaction|action|sign"
+    r"|relation(ship)?|rel(type)?|predicate|interaction|action|collection|layer|sign"
 )
 _MOST_LISTED = 12
 
@@ -177,9 +177,13 @@ def _find_kind(layout: Layout, positions: list[int], target: int) -> int | None:
             return role_of(layout.header[target]) not in _RETWEETED.split()
         return bool(_KIND.fullmatch(plain_name(layout.header[at])))
 
+    def mostly_known(at: int) -> bool:
+        words = set(layout.values(at))
+        return 2 * sum(kind_of(word) is not None for word in words) > len(words)
+
     kinds = {at: set(map(kind_of, set(layout.values(at)))) for at in positions}
     named = [at for at in positions if is_named(at) and kinds[at] != {"direction"}]
-    known = [at for at in positions if kinds[at] & {"retweet", "follow"} and None not in kinds[at]]
+    known = [at for at in positions if kinds[at] & {"retweet", "follow"} and mostly_known(at)]
     return next(iter(known + sorted(named, key=lambda at: kinds[at] <= {None})), None)
 
 

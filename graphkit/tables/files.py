@@ -78,7 +78,7 @@ class TableFile(TableSource):
 
     def open_text(self) -> io.TextIOWrapper:
         try:
-            return io.TextIOWrapper(self.open(), self.encoding)
+            return io.TextIOWrapper(io.BufferedReader(self.open(), 1 << 16), self.encoding)
         except LookupError:
             problem = f"--encoding {self.encoding} is not an encoding that Python knows."
             raise InputError(problem) from None

@@ -284,10 +284,10 @@ class Format(NamedTuple):
 FORMATS = {
     ".mtx": Format(_read_matrix_market, 12, 4),
     ".npz": Format(lambda file: _of_matrix(scipy.sparse.load_npz(file.origin), first=0), 3, 5),
-    ".graphml": Format(_read_graphml, 60, 12),
+    ".graphml": Format(_read_graphml, 60, 10),
     ".gt": Format(_read_gt, 4, 25),
-    ".gexf": Format(_read_gexf, 60, 30),
-    ".gml": Format(_read_gml, 40, 40),
+    ".gexf": Format(_read_gexf, 60, 45),
+    ".gml": Format(_read_gml, 40, 25),
     "pajek": Format(_read_pajek, 10, 150),
     "attributes": Format(_read_with_attributes, 30, 50),
 }

@@ -43,6 +43,7 @@ class Layout:
     records: list[Record]  # the first of the data, without comments
     width: int
     separator: str | None = None  # None unless it is text
+    by_spaces: bool = False  # split at any white space, and not parsed as CSV
     skip: int = 0  # lines before the data
     line_bytes: float = 1
     comment: str = ""  # a pattern for the first cell of a row that is only a comment
@@ -57,7 +58,10 @@ class Layout:
 
     @classmethod
     def of_table(cls, table: pa.Table | pa.RecordBatch) -> "Layout":
-        columns = [column[:SAMPLE_ROWS].to_pylist() for column in table.columns]
+        columns = [  # Python's dates do not reach as far as Arrow's
+            (each.cast(pa.string()) if pa.types.is_temporal(each.type) else each).to_pylist()
+            for each in table[:SAMPLE_ROWS].columns
+        ]
         return cls.of_columns(table.schema.names, columns)
 
     @classmethod
@@ -151,8 +155,8 @@ def first_text(file: TableFile) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _parse(lines: list[str], separator: str) -> Iterator[Record]:
-    if separator == WHITESPACE:
+def _parse(lines: list[str], separator: str, by_spaces: bool) -> Iterator[Record]:
+    if by_spaces:
         for number, line in enumerate(lines, 1):
             yield Record(number, [cell.strip('"') for cell in line.split()])
         return
@@ -172,13 +176,15 @@ def _is_comment(cells: list[str]) -> bool:
 
 def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     lines = text.split("\n")
-    filled = (each for each in _parse(lines, separator) if not _is_empty(each.cells))
+    # R's write.table quotes its values, and has one space between them.
+    by_spaces = separator == WHITESPACE and not re.match(r'"[^"\n]*" "', text)
+    filled = (each for each in _parse(lines, separator, by_spaces) if not _is_empty(each.cells))
     records = list(islice(filled, SAMPLE_ROWS + _HEADER_RECORDS))
     data = [each for each in records if not _is_comment(each.cells)]
     widths = Counter(len(cells) for _, cells in reversed(data))
     width = max(widths, key=lambda each: (widths[each], each > 1), default=1)
     line_bytes = sum(len(line) + 1 for line in lines[: data[-1].line]) / len(data) if data else 1
-    bare = Layout(None, data, width, separator, line_bytes=line_bytes)
+    bare = Layout(None, data, width, separator, by_spaces, line_bytes=line_bytes)
 
     headed = []
     for line, cells in records[:_HEADER_RECORDS]:

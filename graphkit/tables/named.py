@@ -29,7 +29,7 @@ from graphkit.tables.values import from_frame
 
 Names = Mapping[str, str]  # our name for a column, and its other usual names, between spaces
 
-ACCOUNT = {"account": "id user author did twitter node vertex screenname username handle name"}
+ACCOUNT = {"account": "id user author did node vertex twitter screenname username handle name"}
 _FRAME = "The data frame"
 
 

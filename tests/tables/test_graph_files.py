@@ -3,7 +3,6 @@ import io
 import json
 import zipfile
 
-import igraph
 import networkx as nx
 import openpyxl
 import pytest
@@ -180,6 +179,7 @@ def test_files_of_other_tools(edges_of, name, content, expected):
 def test_graphs_in_python(study):
     study.build(nx.Graph([("a", "b", {"weight": 2}), ("b", "c")]))
     assert built_edges(study) == {("a", "b"): 2, ("b", "a"): 2, ("b", "c"): 1, ("c", "b"): 1}
+    igraph = pytest.importorskip("igraph")
     study.build(igraph.Graph.TupleList([(A, B, 2), (B, C, 3)], directed=True, weights=True))
     assert built_edges(study) == {(A, B): 2, (B, C): 3}
 

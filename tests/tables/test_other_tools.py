@@ -49,6 +49,7 @@ def test_retweets(edges_of, content, expected):
         ("user_id,friend_id,followers_count\n101,5,3\n", "101>5"),
         ("Source,Target,Type,Label,Weight\na,b,Directed,,2\nb,c,Undirected,,1\n", "a>b:2 b>c"),
         ("source,target,relation\na,b,coauthor\nb,c,coauthor\n", "a>b b>c"),
+        ('"from" "to"\n"1" "Ann Lee" "bo"\n"2" "bo" "Ann Lee"\n', "Ann Lee>bo bo>Ann Lee"),
         ("# target source\n1\t2\n", "2>1"),
         ("1 2 1082040961\n3 4 1082155839\n", "1>2 3>4"),
         ("1;2;0,5\n2;3;1,5\n", "1>2 2>3"),
@@ -115,6 +116,7 @@ def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
         ("% bip unweighted\n1 1\n", "bipartite"),
         ("% asym dynamic\n1 2 1 5\n1 2 -1 7\n", "removed"),
         ("source,target,relation\na,b,knows\nb,c,likes\n", "several kinds of relation"),
+        ("source,target,label\n1,2,follow\n1,3,like\n2,3,spam\n", "several kinds of relation"),
         ("source,target\n1,True\n2,False\n", "no ids|flags"),
     ],
     ids=short,
@@ -129,9 +131,9 @@ def test_another_shape_is_refused_by_name_whatever_columns_are_chosen(
 @pytest.mark.parametrize(
     ("content", "advice", "expected"),
     [
-        ("source,target\nx1,NA\nx2,NA\nx1,x2\n", "'--missing=NA'", "x1>x2"),
-        ("source,target\n5,-1\n6,-1\n5,6\n", "'--missing=-1'", "5>6"),
-        ("source,target\nann,bo\nNone,None\n", "'--missing=None'", "ann>bo"),
+        ("source,target\nx1,NA\nx2,NA\nx1,x2\n", "--missing NA", "x1>x2"),
+        ("source,target\n5,-1\n6,-1\n5,6\n", "--missing=-1", "5>6"),
+        ("source,target\nann,bo\nNone,None\n", "--missing None", "ann>bo"),
         ("ann follows bo\nbo likes cy\n", "--source 1 --target 3", "ann>bo"),
         ("1 -> 2\n2 -> 3\n", "--source 1 --target 3", "1>2 2>3"),
         (
@@ -151,7 +153,7 @@ def test_another_shape_is_refused_by_name_whatever_columns_are_chosen(
 def test_a_refusals_advice_gives_the_right_edges(edges_of, content, advice, expected):
     with pytest.raises(InputError, match=re.escape(advice)):
         edges_of(content)
-    words = shlex.split(advice.replace("VALUE", "1'").replace("--missing=", "--missing' '"))
+    words = shlex.split(advice.replace("VALUE", "1'").replace("--missing=", "--missing "))
     options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
     assert edges_of(content, **options) == expected
 
@@ -165,7 +167,7 @@ def test_among_numbers_a_word_for_nothing_is_a_blank(edges_of, word, ids):
 
 def test_a_word_is_a_blank_in_every_file_or_in_none(edges_of):
     files = {"a.csv": "source,target\n1,NA\n1,2\n", "b.csv": "source,target\nann,bo\n"}
-    with pytest.raises(InputError, match="--missing=NA"):
+    with pytest.raises(InputError, match="--missing NA"):
         edges_of(files)
     assert edges_of(files, ids="exact") == "1>NA 1>2 ann>bo"
 
