@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.tables.columns import plain_name
@@ -31,4 +32,7 @@ def read_seeds(source: TableSource) -> Seeds:
                 anchors.setdefault(name, []).append(account)
     if len(anchors) == 1:
         raise InputError(f"{table.name} names one anchor, and leaning needs two or more.")
+    if anchors:
+        poles = ", ".join(f"{name!r} ({len(own)})" for name, own in anchors.items())
+        log.info(f"Anchors and their accounts, from the left: {poles}.")
     return Seeds(list(dict.fromkeys(accounts)), anchors)
