@@ -39,10 +39,21 @@ def make_pieces(mover: Mover, clusters: Labels, inside: Array, seed: int) -> Lab
     modularity = Objective(mover.ends, outside, _FINENESS * fitted_resolution(inner, outside))
     pieces = divide(mover.groups, compact(clusters), modularity, seed, mover.threads)
     dust = (np.bincount(pieces + 1) < _SMALLEST_PIECE)[pieces + 1]
-    # Modularity lets a small piece draw in every outsider that has one edge to it.
-    loose = (mover.inside(pieces) < 2) & (mover.strengths > 2)
     largest = commonest(overlaps(clusters, pieces)).label
-    return compact(np.where((dust | loose) & mover.linked, largest[clusters], pieces))
+    pieces = np.where((dust | _loose(mover, pieces)) & mover.linked, largest[clusters], pieces)
+    return compact(without_outsiders(mover, pieces))
+
+
+def _loose(mover: Mover, pieces: Labels) -> Array:
+    """Who is held by one of several edges. A small piece draws in every such outsider."""
+    return np.asarray((mover.inside(pieces) < 2) & (mover.strengths > 2))
+
+
+def without_outsiders(mover: Mover, pieces: Labels) -> Labels:
+    """Where most of a piece is loose, those leave, or it would seem thin and be merged away."""
+    loose = _loose(mover, pieces)
+    swamped = 2 * np.bincount(pieces + 1, loose) > np.bincount(pieces + 1)
+    return mover.offer(np.where(loose & swamped[pieces + 1], UNASSIGNED, pieces))
 
 
 def divide(groups: Groups, labels: Labels, objective: Objective, seed: int, threads: int) -> Labels:

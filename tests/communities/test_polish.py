@@ -17,7 +17,7 @@ from graphkit.communities.groups import (
 )
 from graphkit.communities.labels import number_by_size
 from graphkit.communities.moves import Mover
-from graphkit.communities.pieces import divide
+from graphkit.communities.pieces import divide, without_outsiders
 from graphkit.communities.polish import enlarge, polish
 from tests.support import csr
 
@@ -178,3 +178,13 @@ def test_one_huge_community_has_a_resolution_though_its_tie_is_rounded_up():
     inside = np.float32([ends])
     assert float(inside[0]) > ends + 1
     assert fitted_resolution(*densities(inside, np.array([ends]), ends)) == pytest.approx(1)
+
+
+def test_a_piece_that_is_mostly_outsiders_keeps_only_its_core():
+    core, crowd, outsiders = nx.complete_graph(5), nx.complete_graph(range(12, 20)), range(5, 12)
+    ties = [(each, other) for each in outsiders for other in (each % 5, 12, 13)]
+    mover = Mover(csr([*core.edges, *crowd.edges, *ties]))
+    swamped = np.int32([0] * 12 + [1] * 8)
+    assert list(without_outsiders(mover, swamped)) == [0] * 5 + [1] * 15
+    sound = np.int32([0] * 6 + [1] * 14)
+    assert (without_outsiders(mover, sound) == sound).all()
