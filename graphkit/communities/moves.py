@@ -7,6 +7,7 @@ A neighbour that is in a hub's community only because of that hub gives it a vot
 choice. Otherwise a star's followers would hold it wherever it began, and runs would differ.
 """
 
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +72,12 @@ class Mover:
         turns = np.arange(len(others)) // (1 + len(others) // _RUNS) % _BLOCKS
         self._blocks = [others[turns == turn] for turn in range(_BLOCKS)]
         self._blocks.append(np.flatnonzero(self.linked & hubs))
+
+    def on(self, threads: int) -> "Mover":
+        """The same, on another number of threads."""
+        other = copy(self)
+        other.threads = threads
+        return other
 
     @property
     def groups(self) -> Groups:

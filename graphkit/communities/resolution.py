@@ -41,14 +41,15 @@ class Resolver:
         self._member = np.empty(len(self._cell_sizes), np.int64)
         self._member[self._cell] = np.arange(len(self._cell))
 
-    def resolve(self, size: int, seed: int) -> Resolution:
-        mover, sample = self._mover, self._sample
+    def resolve(self, size: int, seed: int, threads: int) -> Resolution:
+        mover, sample = self._mover.on(threads), self._sample
         answers = [
             (answer(trial, sample, self._weights, size, seed + number), trial.piece)
             for number, trial in enumerate(self._trials)
         ]
         of_cells = [labels[piece[self._member]] for labels, piece in answers]
-        labels, certainty = self._settle(consensus(of_cells, self._cell_sizes)[self._cell], size)
+        voted = consensus(of_cells, self._cell_sizes)[self._cell]
+        labels, certainty = self._settle(mover, voted, size)
 
         inside = mover.inside(labels)
         tally = Tally.of(mover, labels, inside)
@@ -74,9 +75,8 @@ class Resolver:
         stability = found.stability.astype(np.float32)
         return Resolution(labels, certainty * agreeing, stability, weak, facts)
 
-    def _settle(self, voted: Labels, size: int) -> tuple[Labels, Array]:
+    def _settle(self, mover: Mover, voted: Labels, size: int) -> tuple[Labels, Array]:
         """Also the certainty of each label, which is NaN for one that came of a later offer."""
-        mover = self._mover
         if voted.max() == UNASSIGNED:
             return voted, np.zeros(len(voted), np.float32)
         labels, inside, certainty = mover.settle(voted)

@@ -24,7 +24,7 @@ def fit_planted(labels: Labels, sample: EdgeSample) -> Planted:
     classes, half = labels.clip(0), len(sample.edge_weights)
     accounts = np.bincount(classes)
     ends = classes[sample.accounts[:half]], classes[sample.neighbours[:half]]
-    volumes = sum(np.bincount(end, sample.edge_weights, len(accounts)) for end in ends) + 1.0
+    volumes = np.bincount(np.concatenate(ends), np.tile(sample.edge_weights, 2), len(accounts)) + 1
     stay = 2 * np.bincount(ends[0], sample.edge_weights * (ends[0] == ends[1]), len(accounts))
     total, assigned = float(np.sum(volumes)), np.arange(len(accounts)) > 0
     return Planted(Model.fit(stay * assigned, volumes * assigned, accounts, total), volumes / total)

@@ -26,8 +26,7 @@ def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     if earlier and (copied := [size for size in sizes if size in known]):
         job.each("copying", _copy, copied, earlier)
     fresh = [size for size in sizes if size not in known]
-    threads = job.task.threads // max(1, min(len(fresh), job.at_once))
-    known |= {row["size"]: row for row in job.each("cutting", _cut, fresh, chain, threads)}
+    known |= {row["size"]: row for row in job.each("cutting", _cut, job.with_threads(fresh), chain)}
     rows = [known[size] for size in sizes]
     job.facts = {
         "nodes": chain.facts("prune")["nodes"],
@@ -51,9 +50,10 @@ def _load_resolver(chain: Chain, threads: int) -> Resolver:
     return Resolver(mover, parts, trials, sample, weights)
 
 
-def _cut(task: Task, size: int, chain: Chain, threads: int) -> dict[str, Any]:
-    resolver = task.shared("resolver", lambda: _load_resolver(chain, threads))
-    *arrays, facts = resolver.resolve(size, chain.options("tree").seed)
+def _cut(task: Task, item: tuple[int, int], chain: Chain) -> dict[str, Any]:
+    size, threads = item
+    resolver = task.shared("resolver", lambda: _load_resolver(chain, task.threads))
+    *arrays, facts = resolver.resolve(size, chain.options("tree").seed, threads)
     for name, array in zip(_ARRAYS, arrays, strict=True):
         write_array(task.draft / f"{name}_{size}", array)
     return {"size": size, **facts}

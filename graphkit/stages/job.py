@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 import graphkit
 from graphkit.compute.machine import peak_memory
 from graphkit.compute.progress import log, progress
+from graphkit.compute.threads import Item, spans
 from graphkit.compute.workers import Workers
 from graphkit.errors import RESUME, InputError, Interrupted
 from graphkit.stages.needs import Needs
@@ -99,6 +100,11 @@ class Job:
 
             self.task.status.unlink(missing_ok=True)
             return self._run(step, [(function, *args)], relay_progress)[0]
+
+    def with_threads(self, items: Sequence[Item]) -> list[tuple[Item, int]]:
+        """Each item with its share of the threads. A short last round shares them all."""
+        rounds = [items[span] for span in spans(len(items), self.at_once)]
+        return [(item, self.task.threads // len(each)) for each in rounds for item in each]
 
     def _run(self, step: str, calls: list[Any], watch: Callable[[float], None]) -> list[Any]:
         started = time.monotonic()

@@ -1,7 +1,5 @@
 """`tree`, the slow half of `cluster`: several trials of UMAP, HDBSCAN and pieces; and the map."""
 
-from math import gcd
-
 import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, has_vector
@@ -45,9 +43,7 @@ def fit_tree(job: Job, chain: Chain, options: TreeOptions) -> None:
     job.folders("fit")
     sampled = job.once("finding neighbours", _find_neighbours, pruned, chain["embed"], options)
     trials = trial_count(pruned.record.facts["undirected_edges"])
-    job.at_once = gcd(trials, job.at_once)  # so that the last trial leaves no thread idle
-    threads = job.task.threads // job.at_once
-    job.each("trials", _try, range(trials), pruned, weighted, options.seed, threads)
+    job.each("trials", _try, job.with_threads(range(trials)), pruned, weighted, options.seed)
     job.once("drawing the map", _draw_map, options.seed)
     job.facts = {"nodes": chain.facts("embed")["nodes"], "sampled": sampled, "trials": trials}
 
@@ -124,10 +120,11 @@ def _neighbour_graph(task: Task, k: int) -> Csr:
     return fuzzy_graph(nearest[:, :k].copy(), similarities[:, :k])
 
 
-def _try(task: Task, number: int, pruned: Stage, weighted: bool, seed: int, threads: int) -> None:
+def _try(task: Task, item: tuple[int, int], pruned: Stage, weighted: bool, seed: int) -> None:
     def go_on(share: float) -> None:
         task.check()
 
+    number, threads = item
     seed = int(np.random.default_rng([seed, number]).integers(2**31))
     (start,) = _load(task, "start")
     many = len(start) > _MANY_POINTS
@@ -135,7 +132,7 @@ def _try(task: Task, number: int, pruned: Stage, weighted: bool, seed: int, thre
     epochs, min_samples = (_FEWER_EPOCHS, FEWER_MIN_SAMPLES) if many else (_EPOCHS, MIN_SAMPLES)
     layout = lay_out(_neighbour_graph(task, k), start, epochs, seed, threads, go_on)
     tree = grow_tree(layout, min(min_samples, max(1, len(layout) // 10)), threads, go_on)
-    mover = task.shared("graph", lambda: load_mover(pruned, weighted, threads))
+    mover = task.shared("graph", lambda: load_mover(pruned, weighted, task.threads)).on(threads)
     sample = read_array(task.draft / "sample")
     trial, clusters = make_trial(mover, tree, sample, seed)
     _write_trial(task, number, trial)

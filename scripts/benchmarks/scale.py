@@ -16,7 +16,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
-from playwright.sync_api import sync_playwright
 
 from graphkit import Study
 from scripts.benchmarks import timing
@@ -81,40 +80,12 @@ def louvain(folder: Path) -> None:
 def readers(study: Path, source: Path) -> None:
     for name in ("out.parquet", "out.csv"):
         print(f"export {name}:", timing.graphkit("export", study, study / name))
-    cost = timing.graphkit("explore", study, "--accounts", source / "accounts.parquet")
-    print(f"explore: {cost}; {(study / 'explorer.html').stat().st_size / 1e6:.1f} MB")
-    print("slider moves, ms:", slider_moves(study / "explorer.html"))
     labels = pd.read_parquet(
         study / "labels.parquet", columns=["account", "degree", "community_100"]
     )
     a, b = labels.nlargest(1000, "degree").drop_duplicates("community_100")["account"][:2]
     print("rivals:", timing.graphkit("cofollow", "rivals", study, a, b, "--out", study / "rivals"))
     print("similar:", timing.graphkit("cofollow", "similar", study, a))
-
-
-def slider_moves(page: Path) -> list[int]:
-    """Until the map has been handed to WebGL, which is drawn in software here."""
-    with sync_playwright() as driver:
-        flags = [
-            "--disable-background-networking",
-            "--use-angle=swiftshader",
-            "--enable-unsafe-swiftshader",
-        ]
-        tab = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=flags
-        ).new_page()
-        tab.goto(page.absolute().as_uri())
-        tab.wait_for_selector("body[data-ready]")
-        return tab.evaluate("""async () => {
-            const times = [];
-            for (const level of data.resolutions.keys()) {
-                await new Promise((rested) => setTimeout(rested, 3000));
-                const start = performance.now();
-                await moveTo(level);
-                times.push(Math.round(performance.now() - start));
-            }
-            return times;
-        }""")
 
 
 def pecanpy(folder: Path) -> None:
