@@ -23,7 +23,8 @@ Item = TypeVar("Item")
 
 INK, MUTED, FAINT = "#1d2430", "#667085", "#d5d9e0"
 SERIES = ["#2563c9", "#d9622b", "#1a9470", "#9052c9", "#c99a06", "#d1477a", "#3aa3c4", "#7a6652"]
-_AXIS = ["#b5263a", "#e58a7a", "#a9a39b", "#7ea6dd", "#1f4fa8"]
+# Neither scale passes through grey, which stands for no leaning.
+_AXIS = ["#b5263a", "#e05a3a", "#f09a3e", "#e3cb3f", "#35b07a", "#3389cf", "#1f449c"]
 _CIRCLE = ["#7b3294", "#d1344b", "#ee8a2f", "#c9b81c", "#2fa87a", "#2b6fd0", "#7b3294"]
 _MARKERS = "os^Dv<>P"
 FORMATS = (".svg", ".pdf", ".png")

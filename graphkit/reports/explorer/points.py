@@ -17,8 +17,6 @@ from graphkit.views.disclosure import MOST_PROMINENT
 
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _BYTES_OF_BIOS = 4_000_000
-# Between two anchors. It never passes through grey, which stands for no leaning.
-_LINE = ["#b5263a", "#e05a3a", "#f09a3e", "#e3cb3f", "#35b07a", "#3389cf", "#1f449c"]
 _DARK = ["#22306b", "#56661f", "#7d2420", "#5c2a62"]
 _LIGHT = ["#9cc0f0", "#ffb878", "#92dc88", "#c9aee8", "#e3dc6e", "#f7a8cc", "#8fe0dc", "#cfa58c"]
 
@@ -36,7 +34,7 @@ def leanings(profiler: Profiler, places: Array) -> dict[str, Any] | None:
         "values": packed_with_gaps(np.round(100 * (profiler.leaning[places] + 1))),
         "anchors": [{key: each[key] for key in ("name", "position")} for each in profiler.anchors],
         "circular": profiler.circular,
-        "colours": leaning_colours(circular=True) if profiler.circular else _LINE,
+        "colours": leaning_colours(profiler.circular),
     }
 
 
