@@ -34,6 +34,7 @@ class Labels:
     made_by: dict[str, tuple[str, str]] = field(default_factory=dict)  # a column's graph and stage
     anchors: dict[str, float] = field(default_factory=dict)  # the leaning of each
     ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
+    private: list[int] = field(default_factory=list)  # authors that a crawl recorded as such
 
 
 def author_leaning(sample: Sample, labels: Labels) -> Array | None:
@@ -156,7 +157,7 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
         of_posts=table == "posts",
         by_segment=True,
         authors=frozenset(classes.one_author_each(authors) if named else ()),
-        personal=frozenset(personal_groups(sample, classes, table, authors)),
+        personal=frozenset(personal_groups(sample, classes, table, authors, labels.private)),
     )
 
 

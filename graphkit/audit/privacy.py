@@ -1,4 +1,4 @@
-"""The labels that would name a participant. The files have them, and the page does not."""
+"""The labels that would name a participant or a private account. Only the files have them."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +12,16 @@ from graphkit.tables.values import as_handles
 _SERIAL_NUMBER = r"^\d{1,4}$"  # participant 3 is not author 3
 
 
-def personal_groups(sample: Sample, classes: Classes, table: str, authors: Array) -> set[str]:
-    """Groups of one participant's own account, or of all that one participant follows.
+def personal_groups(
+    sample: Sample, classes: Classes, table: str, authors: Array, private: list[int]
+) -> set[str]:
+    """Groups of one account that is a participant's or `private`, or of all that one follows.
 
     `classes` are those of pairs or posts, by a column of `table`, and `authors` is of the same.
     """
-    author = classes.sole_owners(authors)
-    personal = (author != SEVERAL) & _take_part(sample)[author]
+    author, unnamed = classes.sole_owners(authors), _take_part(sample).copy()
+    unnamed[private] = True
+    personal = (author != SEVERAL) & unnamed[author]
     if table == "friends":
         feed = sample.feed
         follower = classes.sole_owners(feed.participant)

@@ -72,7 +72,7 @@ class _Page:
             "interval. A cross was not tested.",
         )
         if any(each.personal for each in self._found.groupings) or self._found.personal_segments:
-            self._report.say("A label that would name a participant is withheld from this page.")
+            self._report.say("A label is withheld if it names a participant or a private account.")
 
     def groups(self, name: str, heading: str, titles: dict[str, str], about: str = "") -> bool:
         """A section on those of these analyses that were run. Returns whether any was."""

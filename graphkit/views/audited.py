@@ -1,5 +1,6 @@
 """What a study says of an audit's authors and participants."""
 
+import numpy as np
 import pyarrow as pa
 
 from graphkit.arrays import Array
@@ -8,6 +9,8 @@ from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
 from graphkit.stages.table import stage_of_method
+from graphkit.tables.table import NO_ROW
+from graphkit.views.disclosure import private_ids
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import read_names
@@ -22,7 +25,8 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")
     everyone = pa.concat_arrays([each.cast(pa.large_string()) for each in ids.values()])
-    table, columns, ledger, start = Roster.of_ids(known, everyone).table(), {}, [], 0
+    roster = Roster.of_ids(known, everyone)
+    table, columns, ledger, start = roster.table(), {}, [], 0
     for who, each in ids.items():
         own = table[start : start + len(each)]
         statuses = count_statuses(own)
@@ -60,7 +64,15 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
         made_by=made_by,
         anchors=anchors,
         ledger=ledger,
+        private=[row for row in _private_rows(roster) if row < len(sample.author_ids)],
     )
+
+
+def _private_rows(roster: Roster) -> list[int]:
+    private = private_ids(roster.labels.views[0].chain.store.root)
+    if not len(private):
+        return []
+    return list(np.flatnonzero(roster.rows_in(roster.with_ids(private)) != NO_ROW))
 
 
 def _names(shown: Columns, options: AuditOptions) -> dict[str, dict[str, str]]:

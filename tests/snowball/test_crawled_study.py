@@ -1,12 +1,13 @@
 """From a crawl to a study: its names arrive unasked, and its private accounts stay unnamed."""
 
 import shutil
+from itertools import product
 
 import networkx as nx
 import pandas as pd
 import pytest
 
-from graphkit import Study, crawl
+from graphkit import Study, audit_feed, crawl
 from graphkit.cli.main import main
 from graphkit.errors import InputError
 from graphkit.snowball import Page, Private
@@ -113,6 +114,17 @@ def test_no_page_names_a_private_account(closed, tmp_path):
         OPEN,
         "left2.test",
     ]
+
+
+def test_no_audit_names_a_private_author(closed):
+    authors, people = [CLOSED.upper(), OPEN], list("ABCDEF")
+    friends = pd.DataFrame(product(people, authors), columns=["participant", "author"])
+    posts = pd.DataFrame({"post": range(40), "author": authors * 20})
+    seen = pd.DataFrame({"participant": people * 2, "post": [*range(6), *range(8, 20, 2)]})
+    tables = {"friends": friends, "posts": posts, "impressions": seen.merge(posts)}
+    report = audit_feed(tables, study=closed / "study", by="author")
+    page = report._repr_html_().lower()
+    assert CLOSED not in page and OPEN in page and "(withheld 1)" in page
 
 
 def test_an_account_stays_private_by_any_record_of_it(closed, tmp_path):
