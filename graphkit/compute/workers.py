@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -23,7 +24,7 @@ class Workers(Protocol):
     remote: bool
 
     def run(self, tasks: Sequence[Work], at_once: int, watch: Watch) -> None:
-        """Run the tasks, at most `at_once` of them on each worker."""
+        """Start the tasks in order, at most `at_once` of them on each worker."""
 
     def on_each(self, work: Work) -> None: ...
 
@@ -46,7 +47,8 @@ class LocalThreads:
         def finished(key: Any, result: Any, graph: Any, state: Any, worker: Any) -> None:
             watch(len(state["finished"]))
 
-        graph = {("task", number): (task,) for number, task in enumerate(tasks)}
+        waiting = deque(tasks)  # in this order, where dask would choose its own
+        graph = {("task", number): (lambda: waiting.popleft()(),) for number in range(len(tasks))}
         with ThreadPoolExecutor(at_once) as pool:  # leaving it waits for tasks under way
             callbacks = [(None, None, None, finished, None)]
             get(graph, list(graph), pool=pool, callbacks=callbacks)

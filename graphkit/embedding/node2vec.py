@@ -85,7 +85,8 @@ def train_batches(
         order = np.random.default_rng([options.seed, round_number]).permutation(starts)[place:]
         for span in spans(len(order), batch):
             tokens, lengths = walker(order[span], done)
-            in_threads(partial(learn, tokens, lengths, done), shares(len(tokens), threads), threads)
+            parts = shares(len(tokens), 8 * threads)
+            in_threads(partial(learn, tokens, lengths, done), parts, threads)
             done += len(tokens)
             yield done, total
 

@@ -44,7 +44,7 @@ class NativeWalker:
             first = first_walk + share.start
             _walk(graph, self._bias, self._seed, first, walks[share], lengths[share])
 
-        in_threads(extend, shares(len(starts), self._threads), self._threads)
+        in_threads(extend, shares(len(starts), 8 * self._threads), self._threads)
         return walks, lengths
 
 

@@ -27,9 +27,7 @@ from graphkit.embedding.skipgram import new_model
 from graphkit.embedding.walks import NativeWalker
 from graphkit.options.stages import EmbedOptions
 from graphkit.store.arrays import read_array, read_csr
-from scripts.benchmarks import timing
 from scripts.benchmarks.real_graphs import blogcatalog_micro_f1, lastfm_ami
-from scripts.benchmarks.scores import resolution_scores
 
 HERE = Path(__file__).parent
 THREADS = allotted_threads()
@@ -123,22 +121,6 @@ class Benchmark:
         theirs = seconds(lambda: HDBSCAN(100, min_samples=10, core_dist_n_jobs=THREADS).fit(points))
         print(f"HDBSCAN: graphkit {ours:.1f} s; hdbscan {theirs:.1f} s ({theirs / ours:.1f}x)")
 
-    def whole(self) -> None:
-        run = ("run", "--follows", self.crawl.follows, "--out", self.scratch / "ours.parquet", "--")
-        cold = timing.graphkit(*run, self.scratch / "cold", NUMBA_CACHE_DIR=self.scratch / "cache")
-        warm = timing.graphkit(*run, self.scratch / "warm")
-        stock_labels = self.scratch / "stock.parquet"
-        stock = timing.python(HERE / "stock_stack.py", self.crawl.follows, stock_labels, THREADS)
-        print(
-            f"files to labels: stock {stock}; "
-            f"graphkit {warm} ({stock.seconds / warm.seconds:.1f}x); "
-            f"first run {cold} ({stock.seconds / cold.seconds:.1f}x)"
-        )
-        for name in ("ours", "stock"):
-            scores = resolution_scores(self.scratch / f"{name}.parquet", self.crawl.truth)
-            print(name, scores.to_string(), sep="\n")
-        print(f"--help: {timing.graphkit('--help').seconds:.2f} s")
-
     def real(self) -> None:
         data = Path(os.environ["GRAPHKIT_TEST_DATA"])
         for score in (blogcatalog_micro_f1, lastfm_ami):
@@ -149,7 +131,7 @@ class Benchmark:
 
 
 def main() -> None:
-    parts = ["training", "walks", "reduction", "real", "whole"]
+    parts = ["training", "walks", "reduction", "real"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
     parser.add_argument("--grape-python", default=sys.executable, help="one that has ensmallen")

@@ -58,15 +58,33 @@ def defaults(folder: Path, scale: float) -> timing.Cost:
     print("info:", timing.graphkit("info", study))
     print(resolution_scores(study / "labels.parquet", source / "truth.parquet").to_string())
     print("nearest centroid:", centroid_accuracy(Study(study), source / "truth.parquet"))
-    readers(study, source)
+    for name in ("out.parquet", "out.csv"):
+        print(f"export {name}:", timing.graphkit("export", study, study / name))
     return cost
 
 
+def tenth(folder: Path) -> None:
+    defaults(folder, 0.1)
+    cofollow(folder / "study")
+
+
 def whole(folder: Path) -> None:
-    ours = defaults(folder, 1)
-    edges, out = crawl(folder, 0.01) / "follows", folder / "stock.parquet"
-    stock = timing.python(Path(__file__).with_name("stock_stack.py"), edges, out, os.cpu_count())
-    print(f"the stock stack at scale 0.01: {stock}; ours takes {ours.seconds / stock.seconds:.2f}x")
+    """Beside the stock stack on a hundredth of it. The first run compiles every kernel."""
+    small, out = crawl(folder, 0.01), folder / "stock.parquet"
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
+    shutil.rmtree(folder / "kernels", ignore_errors=True)
+    ours = {
+        name: run(name, folder / "small", [small / "follows"]) for name in ("first run", "0.01")
+    }
+    print(resolution_scores(folder / "small/labels.parquet", small / "truth.parquet").to_string())
+    ours["1"] = defaults(folder, 1)
+    script = Path(__file__).with_name("stock_stack.py")
+    stock = timing.python(script, small / "follows", out, os.cpu_count())
+    print(f"the stock stack at scale 0.01: {stock}")
+    print(resolution_scores(out, small / "truth.parquet").to_string())
+    for name, cost in ours.items():
+        print(f"{name}: {cost.seconds / stock.seconds:.3f} of its time")
+    shutil.rmtree(folder / "small")
 
 
 def louvain(folder: Path) -> None:
@@ -77,9 +95,7 @@ def louvain(folder: Path) -> None:
     print(resolution_scores(out, source / "truth.parquet").to_string())
 
 
-def readers(study: Path, source: Path) -> None:
-    for name in ("out.parquet", "out.csv"):
-        print(f"export {name}:", timing.graphkit("export", study, study / name))
+def cofollow(study: Path) -> None:
     labels = pd.read_parquet(
         study / "labels.parquet", columns=["account", "degree", "community_100"]
     )
@@ -147,7 +163,7 @@ def hub(folder: Path) -> None:
 
 def main() -> None:
     parts = {
-        "tenth": lambda folder: defaults(folder, 0.1),
+        "tenth": tenth,
         "inputs": inputs,
         "hub": hub,
         "whole": whole,

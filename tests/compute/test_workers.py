@@ -1,0 +1,11 @@
+from functools import partial
+
+from graphkit.compute.workers import LocalThreads
+
+
+def test_local_tasks_start_in_their_order():
+    started = []
+    tasks = [partial(started.append, number) for number in range(30)]
+    LocalThreads(threads=2, memory=1 << 30).run(tasks, at_once=2, watch=lambda done: None)
+    assert sorted(started) == list(range(30))
+    assert started[0] < 2 and started[-1] > 0 and started.index(29) >= 28
