@@ -40,14 +40,6 @@ class BuildOptions(ReadingOptions):
         None, str, "words that stand for a missing id, such as NA", many=True, metavar="WORD,..."
     )
 
-    def as_record(self) -> dict[str, Any]:
-        """Options that earlier releases lack are recorded only if given, so records stay equal."""
-        record = super().as_record()
-        for name in ("separator", "decimal", "where", "missing"):
-            if record[name] is None:
-                del record[name]
-        return record
-
 
 @dataclass(frozen=True)
 class PruneOptions(Options):
