@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from graphkit.snowball.crawler import crawl
     from graphkit.study import Study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["GraphkitError", "Study", "audit_feed", "crawl", "demo", "simulate_crawl"]
 
 # Imported on first use, so that `graphkit --help` answers at once.
