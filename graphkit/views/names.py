@@ -105,7 +105,10 @@ def read_names_of_each(
                     unused &= ~own
     if not any(names.values()):
         where = f"the resolution {listed([*shown[first]])} of {first.method.name}"
-        raise InputError(f"{table.name} names no community at {where}.")
+        raise InputError(
+            f"{table.name} names no community at {where}. Choose a resolution and a method that "
+            "it has names for."
+        )
     if unused.any():
         log.info(f"Names of {table.name} that are for other resolutions: {unused.sum():,}.")
     return names
