@@ -86,7 +86,7 @@ class Placer:
             labelling, level, weighted, edges = item
             labels, name = labelling.labels(level), confidence_column(labelling, level)
             trust, planted = None, None
-            if name in labelling.columns(level):
+            if name in labelling.columns(level) and labels.max() != UNASSIGNED:
                 trust = trust_in(labels, read_array(labelling.stage / name), edges)
                 planted = fit_planted(labels, edges)
             mixing = fit_mixing(labels, edges)

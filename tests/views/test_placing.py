@@ -93,6 +93,13 @@ def test_pseudonyms_hide_the_ids_their_order_and_the_public_counts(crawl, tmp_pa
     assert new["account"].str.fullmatch("p[0-9a-f]{32}").all()
 
 
+def test_a_size_without_communities_places_nobody(crawl, tmp_path):
+    study = crawl.fork(tmp_path / "fork")
+    study.cluster(sizes=[150])
+    found = exported(study, tmp_path, all=True)
+    assert (found["status"] == "placed").any() and found["community_150"].isna().all()
+
+
 def test_pseudonyms_sorted_on_disk_give_the_same_table(crawl, tmp_path, monkeypatch):
     (tmp_path / "key").write_text("k" * 32)
     at_once = exported(crawl, tmp_path, all=True, pseudonymise=tmp_path / "key")
