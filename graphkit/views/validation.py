@@ -1,6 +1,5 @@
 """A study's leaning against known parties and scores."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -88,7 +87,7 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
             accounts = pd.DataFrame(
                 {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
             ).dropna(subset="party")
-            parties, between = rank_parties(accounts, options.order, view.leaning_is_circular)
+            parties, between = compare_parties(accounts, options.order, view.leaning_is_circular)
             found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
     columns = ["measure", "left", "right", "accounts", "value"]
@@ -100,19 +99,3 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
     left_out["without a leaning"] = int(np.sum(tested & has_value & ~placed))
     found.left_out = {reason: count for reason, count in left_out.items() if count}
     return found
-
-
-def rank_parties(
-    accounts: pd.DataFrame, order: Sequence[str] | None, circular: bool
-) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
-    """Without an `order`, a party stands right of those that its AUCs put on its left."""
-    parties, measures = compare_parties(accounts, order, circular)
-    if measures and not order:
-        aucs = pd.DataFrame(measures).set_index(["right", "left"])["value"]
-        aucs = pd.concat([aucs, 1 - aucs.swaplevel()])
-        # The mean AUC settles ties, as when three parties each beat the next.
-        standing = pd.DataFrame({"wins": aucs > 0.5, "auc": aucs}).groupby(level=0).mean()
-        found = standing.sort_values(["wins", "auc"]).index.tolist()
-        parties, (_, *measures) = compare_parties(accounts, found, circular)
-    medians = accounts.groupby("party")["leaning"].median()
-    return parties.assign(median_leaning=parties["party"].map(medians)), measures

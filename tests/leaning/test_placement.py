@@ -62,3 +62,13 @@ def test_parties_are_ordered_and_compared():
     assert measures[0]["value"] == pytest.approx(roc_auc_score(party[30:] == "mid", leaning[30:]))
     spearman, auc = compare_parties(accounts, ["RIGHT", "left"], False)[1]
     assert (spearman["accounts"], spearman["value"] < -0.7, auc["value"] < 0.1) == (60, True, True)
+
+
+@pytest.mark.parametrize("circular", [False, True])
+def test_parties_are_ordered_by_the_auc_that_scores_them(circular):
+    leanings = {"a": [0.2, 0.21, 0.22, -0.4], "b": [0.1, 0.11, 0.12, 0.13], "c": [np.nan] * 4}
+    accounts = pd.DataFrame(leanings).melt(var_name="party", value_name="leaning")
+    parties, (auc,) = compare_parties(accounts, None, circular)
+    assert parties["party"].tolist() == ["b", "a", "c"]  # though a has the lower mean
+    assert (auc["left"], auc["right"], auc["value"]) == ("b", "a", 0.75)
+    assert parties["median_leaning"][:2].tolist() == pytest.approx([0.115, 0.205])

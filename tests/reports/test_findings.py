@@ -1,10 +1,8 @@
 import numpy as np
 import pandas as pd
-import pytest
 
 from graphkit.reports.communities import flow_diagram
 from graphkit.views.labelling import Labelling
-from graphkit.views.validation import rank_parties
 from tests.reports.pages import assert_readable, browser_page
 
 SIDES = {"left": ["0", "1", "2"], "right": ["40", "41", "42"]}
@@ -38,16 +36,6 @@ def test_an_anchor_account_of_the_other_side_is_doubtful(finished):
     assert any(line.startswith("The validation uses 72 of the 82 rows") for line in report.lines())
     used, left_out = report.page.read_text().split("Rows used")[1].split("Rows left out")
     assert ">72<" in used and "of an anchor" in left_out and "not in the study" in left_out
-
-
-@pytest.mark.parametrize("circular", [False, True])
-def test_parties_are_ordered_by_the_auc_that_scores_them(circular):
-    leanings = {"a": [0.2, 0.21, 0.22, -0.4], "b": [0.1, 0.11, 0.12, 0.13], "c": [np.nan] * 4}
-    accounts = pd.DataFrame(leanings).melt(var_name="party", value_name="leaning")
-    parties, (auc,) = rank_parties(accounts, None, circular)
-    assert parties["party"].tolist() == ["b", "a", "c"]  # though a has the lower mean
-    assert (auc["left"], auc["right"], auc["value"]) == ("b", "a", 0.75)
-    assert parties["median_leaning"][:2].tolist() == pytest.approx([0.115, 0.205])
 
 
 def test_the_flow_hatches_weak_communities(finished, monkeypatch):
