@@ -28,10 +28,10 @@ def _plain(value: Any) -> str:
 
 
 def _number(name: str, value: Any, may_be_count: bool) -> str:
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
     if name in _SHARES:
         return f"{value:.1%}"
-    if isinstance(value, Integral) or name == "median":
-        return f"{value:,.0f}"
     if name in ("p", "p_adjusted") or abs(value) >= 1e12:
         return f"{value:.2g}"
     if name.endswith("_pct"):

@@ -160,7 +160,6 @@ class _Page:
 
     def _summary(self, table: pd.DataFrame, title: str) -> None:
         table = table.assign(measure=table["measure"].str.replace("_", " "))
-        table = table.rename(columns={"median": "median_participant"})
         for segment, own in table.groupby("segment", sort=False):
             caption = None if segment == ALL else f"{title}: {segment}"
             self._report.show(own.drop(columns="segment"), caption)
