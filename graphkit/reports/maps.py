@@ -4,9 +4,9 @@ import textwrap
 from typing import Any
 
 import numpy as np
-from matplotlib.patheffects import withStroke
 
 from graphkit.arrays import UNASSIGNED, Array
+from graphkit.reports.captions import Caption, Captions
 from graphkit.reports.labels import short, short_names
 from graphkit.reports.style import FAINT, MUTED, Figure, leaning_map, panels, styled
 from graphkit.views.colours import community_colours, community_palette
@@ -23,6 +23,10 @@ def caption(communities: Communities, number: int, most: int = 24) -> str:
     """A community's number, its name if it has one, and a mark if it is weak."""
     name = communities.names[number - 1]
     text = f"{number} {short(name, most)}" if name else str(number)
+    return _marked(communities, number, text)
+
+
+def _marked(communities: Communities, number: int, text: str) -> str:
     return text + WEAK_MARK if communities.is_weak(number) else text
 
 
@@ -81,7 +85,7 @@ def draw_groups(panel: Any, places: Array, groups: Array, colours: Array) -> int
 def write_captions(panel: Any, places: Array, labels: Array, communities: Communities) -> bool:
     """On the named communities and the largest. Returns whether any of those is weak."""
     numbers = sorted(range(1, len(communities) + 1), key=lambda n: not communities.names[n - 1])
-    mapped, weak = ~np.isnan(places[:, 0]), False
+    mapped, weak, captions = ~np.isnan(places[:, 0]), False, []
     extent = np.ptp(places[mapped], axis=0).max() if mapped.any() else 0
     for number in numbers[:_NUMBERED]:
         members = places[(labels == number) & mapped]
@@ -89,17 +93,11 @@ def write_captions(panel: Any, places: Array, labels: Array, communities: Commun
             weak |= communities.is_weak(number)
             low, middle, high = np.quantile(members, [0.1, 0.5, 0.9], axis=0)
             hidden = len(members) < 100 or (high - low).min() < _SMALL_ISLAND * extent
-            panel.annotate(
-                textwrap.fill(caption(communities, number), _CAPTION_WIDTH),
-                (middle[0], high[1]) if hidden else middle,
-                (0, 4 if hidden else 0),
-                textcoords="offset points",
-                ha="center",
-                va="bottom" if hidden else "center",
-                weight="bold",
-                zorder=4 if communities.names[number - 1] else 3,
-                path_effects=[withStroke(linewidth=3, foreground="white")],
-            )
+            texts = [caption(communities, number), _marked(communities, number, str(number))]
+            wordings = [textwrap.fill(text, _CAPTION_WIDTH) for text in dict.fromkeys(texts)]
+            place = np.array([middle[0], high[1]]) if hidden else middle
+            captions.append(Caption(wordings, place, above=hidden))
+    Captions(panel, captions)
     return weak
 
 
