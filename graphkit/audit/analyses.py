@@ -12,6 +12,7 @@ from graphkit.audit.groupings import Grouping
 from graphkit.audit.inequality import inequality
 from graphkit.audit.out_of_network import compare_pools
 from graphkit.audit.plan import Labels, Skipped, author_leaning, every_grouping, grouping_by
+from graphkit.audit.privacy import personal_segments_last
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
@@ -29,7 +30,7 @@ class Audit:
     split: str | None  # where the second period starts, if periods were compared
     sample: Sample
     groupings: list[Grouping]
-    personal_segments: frozenset[str]  # of one participant
+    personal_segments: list[str]  # of one participant
 
 
 def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit:
@@ -41,7 +42,7 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit
     )
     groupings = [each for each in planned if isinstance(each, Grouping)]
     skipped = [each for each in planned if not isinstance(each, Grouping)]
-    members, periods = _segments(sample), {}
+    members, periods = personal_segments_last(_segments(sample), feed), {}
     if not members and not options.by:
         skipped.append(("segments", "there is no column segment in participants"))
     if len(members) > MOST_COMPARED:
@@ -83,7 +84,7 @@ def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit
     }
     compared = "period 1" in set(tables["amplification"]["segment"])
     split = str(sample.split.astype("datetime64[s]")) if compared else None
-    alone = frozenset(name for name, member in members.items() if member.sum() == 1)
+    alone = [name for name, member in members.items() if member.sum() == 1]
     return Audit(options, labels, tables, split, sample, groupings, alone)
 
 

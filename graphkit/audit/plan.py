@@ -11,7 +11,7 @@ from graphkit.arrays import Array
 from graphkit.audit import groupings
 from graphkit.audit.groupings import Classes, Grouping
 from graphkit.audit.inputs import ENGAGEMENTS
-from graphkit.audit.privacy import personal_groups
+from graphkit.audit.privacy import personal_groups, personal_groups_last
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
@@ -152,13 +152,14 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
     classes = _by_column(sample, table, column)
     authors = sample.post_authors() if table == "posts" else sample.feed.author
     named = all(np.isnan(level.low) for level in classes.levels)
-    return classes.grouping(
+    grouping = classes.grouping(
         column,
         of_posts=table == "posts",
         by_segment=True,
         authors=frozenset(classes.one_author_each(authors) if named else ()),
         personal=frozenset(personal_groups(sample, classes, table, authors, labels.private)),
     )
+    return personal_groups_last(grouping, sample.feed)
 
 
 def _by_column(sample: Sample, table: str, column: str) -> Classes:

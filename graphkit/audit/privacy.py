@@ -1,11 +1,15 @@
 """The labels that would name a participant or a private account. Only the files have them."""
 
+import zlib
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import Array
-from graphkit.audit.groupings import SEVERAL, Classes
+from graphkit.audit.feed import Feed
+from graphkit.audit.groupings import SEVERAL, Classes, Grouping
 from graphkit.audit.sample import Sample
 from graphkit.tables.values import as_handles
 
@@ -28,6 +32,29 @@ def personal_groups(
         sizes = np.bincount(classes.codes, minlength=len(follower))[: len(follower)]
         personal |= (follower != SEVERAL) & (sizes == np.diff(feed.pair_starts)[follower])
     return {classes.levels[code].group for code in np.flatnonzero(personal)}
+
+
+def personal_groups_last(grouping: Grouping, feed: Feed) -> Grouping:
+    order = _last_and_shuffled(
+        [level.group in grouping.personal for level in grouping.levels], feed
+    )
+    levels = [grouping.levels[number] for number in order]
+    return replace(grouping, levels=levels, member=lambda number: grouping.member(order[number]))
+
+
+def personal_segments_last(members: dict[str, Array], feed: Feed) -> dict[str, Array]:
+    segments = list(members.items())
+    order = _last_and_shuffled([member.sum() == 1 for _, member in segments], feed)
+    return dict(segments[number] for number in order)
+
+
+def _last_and_shuffled(personal: list[bool], feed: Feed) -> list[int]:
+    """An order of labels, since a place in the alphabet would give a withheld one away.
+
+    It is the same for the same tables, and beyond the guess of one who lacks them.
+    """
+    luck = np.random.default_rng(zlib.crc32(feed.seen.tobytes())).random(len(personal))
+    return list(np.argsort(np.where(personal, luck, -1), kind="stable"))
 
 
 def _take_part(sample: Sample) -> Array:

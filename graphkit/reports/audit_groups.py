@@ -33,7 +33,12 @@ _RELATIONS = {
 
 def shareable(found: Audit) -> dict[str, pd.DataFrame]:
     """The tables for the page: communities have their names, and no label names a participant."""
-    groups = _withheld(group for each in found.groupings for group in each.personal)
+    groups = _withheld(
+        level.group
+        for each in found.groupings
+        for level in each.levels
+        if level.group in each.personal
+    )
     segments = _withheld(found.personal_segments)
     tables = {
         name: table.replace({"group": groups, "segment": segments, "against": segments})
@@ -52,7 +57,7 @@ def shareable(found: Audit) -> dict[str, pd.DataFrame]:
 
 
 def _withheld(labels: Iterable[str]) -> dict[str, str]:
-    return {label: f"(withheld {number})" for number, label in enumerate(sorted(labels), 1)}
+    return {label: f"(withheld {number})" for number, label in enumerate(labels, 1)}
 
 
 def subject(row: Any, found: Audit) -> str:

@@ -1,5 +1,7 @@
 """Control feeds, positions, repeats and windows, against plain references in pandas."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,3 +194,17 @@ def test_no_page_names_a_participant(donated, by):
     assert not any(word in text for text in shared for word in ("secret-", "secret ", "page5"))
     assert ">secret<" not in shared[-1] and "(withheld 1)" in shared[-1]
     assert "secret one" in set(report.tables["amplification"]["segment"])
+
+
+def test_the_order_of_withheld_labels_says_nothing_of_the_names(donated):
+    donated["participants"] = pd.DataFrame({"participant": PEOPLE, "segment": PEOPLE})
+    report = audit_feed(donated, by="participant", feed="ranked", repeats=True)
+    table = report.tables["amplification"]
+    overall = table.query("segment == 'all'")
+    for names in (list(overall["group"]), list(table["segment"].unique()[1:])):
+        assert names != PEOPLE and sorted(names) == PEOPLE
+    seen = donated["impressions"].query("feed == 'ranked' and not is_retweet")
+    counts = seen[seen["author"].isin(PAGES[:6])]["participant"].value_counts()
+    assert overall["observed"].tolist() == counts[overall["group"]].tolist()
+    numbers = re.findall(r"\(withheld (\d)\)", report._repr_html_())
+    assert "".join(numbers[:6]) == "123456"
