@@ -20,6 +20,9 @@ class Ratio:
     changes: tuple[Array, ...] = ()
     effective: float = 0  # participants or authors, whichever are fewer
     least_variance: float = 0
+    # How much further the interval reaches down and up, on the log scale:
+    slack_below: float = 0
+    slack_above: float = 0
 
     @property
     def variances(self) -> list[float]:
@@ -43,8 +46,14 @@ class Ratio:
         if self.note or other.note:
             return Ratio(value, self.note or other.note)
         changes = tuple(map(np.subtract, self.changes, other.changes))
-        effective = min(self.effective, other.effective)
-        return Ratio(value, None, changes, effective, self.least_variance + other.least_variance)
+        return Ratio(
+            value,
+            changes=changes,
+            effective=min(self.effective, other.effective),
+            least_variance=self.least_variance + other.least_variance,
+            slack_below=self.slack_below + other.slack_above,
+            slack_above=self.slack_above + other.slack_below,
+        )
 
     def test(self) -> dict[str, Any]:
         """The 95% interval, in per cent, and p."""
@@ -52,9 +61,11 @@ class Ratio:
             note = self.note or "no spread: nothing that is left out changes the result"
             return {"ci_low": np.nan, "ci_high": np.nan, "p": np.nan, "note": note}
         reach = stats.t.ppf(0.975, self.df) * se
+        ends = [-reach - self.slack_below, reach + self.slack_above]
         with np.errstate(over="ignore"):
-            low, high = 100 * (self.value * np.exp([-reach, reach]) - 1)
-        p = 2 * stats.t.sf(abs(np.log(self.value)) / se, self.df)
+            low, high = 100 * (self.value * np.exp(ends) - 1)
+        slack = self.slack_above if self.value < 1 else self.slack_below
+        p = 2 * stats.t.sf(max(0, abs(np.log(self.value)) - slack) / se, self.df)
         return {"ci_low": low, "ci_high": high, "p": p, "note": None}
 
 
@@ -152,7 +163,9 @@ def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
     """Only participants are sampled.
 
     A few of them often agree by chance, so the variance is at least what counts of this size
-    have, among participants who differ as much as they do over all the feed's authors.
+    have, among participants who differ as much as they do over all the feed's authors. And a
+    sample that missed an author's rare admirers looks both low and steady, so the interval reaches
+    up by as much again as its keenest one adds.
     """
     total_observed, total_expected = observed.sum(), expected.sum()
     value = total_observed / total_expected
@@ -160,4 +173,5 @@ def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
     effective = total_expected**2 / np.square(expected).sum()
     chance, taste = feed.dispersion
     least = chance / min(total_observed, total_expected) + taste / effective
-    return Ratio(value, None, (changes, np.empty(0), np.empty(0)), effective, least)
+    leave_outs = changes, np.empty(0), np.empty(0)
+    return Ratio(value, None, leave_outs, effective, least, slack_above=max(0, -changes.min()))

@@ -118,7 +118,8 @@ def _jackknife(found: Audit) -> Iterator[str]:
         yield (
             "Where a group is one author, that author is fixed: the interval and test come from a "
             "jackknife over participants, on the log of the ratio, with Student's t. Its variance "
-            "is at least that of counts with the dispersion pooled over all authors."
+            "is at least that of counts with the dispersion pooled over all authors, and the "
+            "interval of a feed's ratio reaches higher by the most that one participant adds to it."
         )
 
 

@@ -143,8 +143,8 @@ def control_findings(
 
 
 def one_author() -> None:
-    for boost in (1, 2):
-        print("false positives" if boost == 1 else "power")
+    for boost in (1, 2, 0.5):
+        print("false positives" if boost == 1 else f"power, at {boost} times as often")
         for name, readers in READERS.items():
             rates = {
                 n: author_findings(1000 if boost == 1 else 400, n, readers, boost)

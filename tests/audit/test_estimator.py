@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import wasserstein_distance
+from scipy.stats import t, wasserstein_distance
 
-from graphkit.audit.estimator import estimate, estimate_group
+from graphkit.audit.estimator import Ratio, estimate, estimate_group
 from graphkit.audit.feed import Feed, Group
 from graphkit.audit.groupings import engagement, leaning_windows, quantiles, same_community
 from graphkit.audit.inequality import concentration
@@ -102,6 +102,10 @@ def test_a_fixed_author_is_a_jackknife_of_participants_with_a_floor():
         floor = 1 / min(o.sum(), e.sum()) + taste * np.square(e / e.sum()).sum()
         found = estimate_group(feed, Group(feed.author == author, fixed_author=True)).ratio
         assert found.se**2 == pytest.approx(max(jackknife, floor))
+        reach = t.ppf(0.975, e.sum() ** 2 / np.square(e).sum() - 1) * found.se
+        keenest = 1 - min(without) / found.value
+        ends = found.value * np.exp([-reach, reach + keenest])
+        assert [found.test()["ci_low"], found.test()["ci_high"]] == pytest.approx(100 * (ends - 1))
         floored.append(floor > jackknife)
     assert set(floored) == {True, False}
 
@@ -109,6 +113,21 @@ def test_a_fixed_author_is_a_jackknife_of_participants_with_a_floor():
 @pytest.mark.parametrize("readers", ["skewed", "skewed, unequal", "small counts, repeats"])
 def test_six_participants_seldom_find_an_author_amplified_by_chance(readers):
     assert author_findings(100, 6, READERS[readers]) <= 0.05
+
+
+def test_an_author_with_rare_keen_admirers_is_seldom_found_hidden_by_chance():
+    assert author_findings(400, 12, READERS["one divisive author"]) <= 0.05
+
+
+@pytest.mark.parametrize("value", [0.5, 2])
+def test_p_is_a_twentieth_where_an_uneven_interval_ends_at_no_effect(value):
+    def ratio(slack):
+        return Ratio(1, None, (np.array([0.1]), np.empty(0), np.empty(0)), 9, 0.01, 0, slack)
+
+    both = replace(ratio(0.2), value=value).over(ratio(0.05))
+    assert (both.slack_below, both.slack_above) == (0.05, 0.2)
+    end = 1 + both.test()["ci_high" if value < 1 else "ci_low"] / 100
+    assert replace(both, value=value / end).test()["p"] == pytest.approx(0.05)
 
 
 def test_a_doubled_author_is_mostly_found_by_twelve_participants():
