@@ -24,6 +24,7 @@ from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import read_names_of_each
+from graphkit.views.origin import origin_of
 
 _MOST_COLUMNS = 30  # to keep the page small
 
@@ -38,6 +39,7 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         "explorer/page.html",
         graph=view.name,
         accounts=len(view),
+        simulated=data["simulated"],
         note=f"{_note_on_sample(view, data['points'])}{data['rule']}",
         data=htmlsafe_json_dumps(data, ensure_ascii=False),
         modules=modules(),
@@ -71,6 +73,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     return {
         "graph": view.name,
         "accounts": len(view),
+        "simulated": origin_of(*(each.chain for each in labels.views)).simulated,
         "rule": rule,
         "blurred": not nameable.all(),
         "crowd": CROWD,
@@ -102,7 +105,7 @@ def _describe(
     profiler: Profiler, shown: list[Labelling], source: TableSource
 ) -> list[LabellingPart]:
     names = read_names_of_each(source, {each: each.filled_levels for each in shown})
-    parts = [LabellingPart(each, {}, names[each]) for each in shown]
+    parts = [LabellingPart(each, {}, names[each], profiler.circular) for each in shown]
     steps = [(part, level) for part in parts for level in part.labelling.filled_levels]
     with progress("describing communities") as advance:
         for done, (part, level) in enumerate(steps, 1):

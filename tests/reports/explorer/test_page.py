@@ -1,5 +1,6 @@
 """The explorer in a browser, by real keys and clicks."""
 
+from itertools import pairwise
 from urllib.parse import parse_qs, urlparse
 
 import numpy as np
@@ -97,6 +98,8 @@ def test_a_leaning_has_its_legend_and_its_base(visit, two_methods, explorer, tmp
     cells = page.locator("#list td.leaning small").all_inner_texts()
     marked = saved["thin_leaning"] & saved["leaning"].notna()
     assert [each.startswith("thin") for each in cells] == marked[: len(cells)].tolist()
+    mixed = (saved["mixed_leaning"] & ~marked)[: len(cells)]
+    assert [each.startswith("mixed") for each in cells] == mixed.tolist()
     assert cells[0].endswith(f"of {table['with_leaning'][0]:,}")
     assert f"party={HOSTILE}" in saved
 
@@ -118,6 +121,22 @@ def test_the_flow_has_true_sizes_and_a_missing_parent_a_sentence(visit, two_meth
     orphan = fine["community"][fine["parent"].isna()].iloc[0]
     page = visit(f"labels=leiden_8&community={orphan}")
     assert "no community at resolution 1 holds half of it" in page.inner_text("#detail")
+
+
+def test_the_flows_labels_do_not_run_together_in_a_small_window(visit):
+    page = visit("labels=community_200&community=1")
+    page.set_viewport_size({"width": 1024, "height": 700})
+    painted(page)
+    labels = page.locator("#flow [data-key$=' 1'] text")
+    assert ["(" in each for each in labels.all_text_contents()] == [True, False, True]
+    boxes = [each.bounding_box() for each in labels.all()]
+    assert all(a["x"] + a["width"] + 4 < b["x"] for a, b in pairwise(boxes))
+
+
+def test_the_demo_says_that_it_is_simulated_and_a_wrong_address_hides_nobody(visit):
+    page = visit("colour=leaning&only=999")
+    assert "simulated accounts" in page.inner_text("h1") and "only" not in address(page)
+    assert address(visit("colour=leaning&only=0"))["only"] == "0"
 
 
 def test_nothing_is_cut_off_at_any_width(visit):
@@ -230,4 +249,5 @@ def test_a_study_of_one_resolution_and_nothing_else(visit, finished):
     assert page.locator("#list td.name").nth(1).inner_text() == HOSTILE
     page.locator(ROWS).first.click()
     assert "None is prominent" in page.inner_text("#detail")
+    assert "simulated" not in page.inner_text("h1")
     assert "only one size" in page.inner_text("#flow") and page.is_hidden("#method")

@@ -1,6 +1,6 @@
 // The view, kept in the page's address. What an address gets wrong stays as the page opens.
 import { cameraAt } from "./camera.js";
-import { colourChoices } from "./colourings.js";
+import { colourChoices, currentColouring } from "./colourings.js";
 import { otherOpinions } from "./comparison.js";
 import { named, resolutionOf, rowOf } from "./data.js";
 import { OPENING, state, update, watch } from "./state.js";
@@ -40,6 +40,9 @@ function read() {
     descending: fields.get("order") === "descending",
     camera: readCamera(fields.get("map")),
   });
+  if (!currentColouring().classes[state.only]?.label) {
+    update({ only: null });
+  }
 }
 
 function write() {

@@ -88,6 +88,7 @@ function leanings(row) {
     element("div", { class: "spectrum", style: `--stops:${colours}` }, anchors.map(anchor)),
     muted(`From −1 to +1${circular ? ", which meet" : ""}. It rests on ${base}.`),
     row.thin_leaning && element("p", { class: "warning" }, HELP.thin),
+    row.mixed_leaning && element("p", { class: "warning" }, HELP.mixed),
   ];
 }
 

@@ -43,7 +43,8 @@ function compositionFields(row, column) {
 function communityRecord(row) {
   const { labelling, level } = row.resolution;
   const measures = communityMeasures(row.resolution).map(({ key }) => key);
-  const keys = ["community", ...measures, "with_leaning", "thin_leaning", "weak", "parent"];
+  const ofLeaning = ["with_leaning", "thin_leaning", "mixed_leaning"];
+  const keys = ["community", ...measures, ...ofLeaning, "weak", "parent"];
   return [
     [labelling.level, level],
     ...keys.filter((key) => key in row).map((key) => [key, row[key]]),

@@ -11,6 +11,7 @@ import { pickedRow, state, watch } from "./state.js";
 const MOST_COMMUNITIES = 7;
 const BAR_WIDTH = 10;
 const HEADING = 18;
+const ROOM_FOR_SIZES = 180; // between two columns whose labels face each other
 
 function drawBand({ from, to, start, end, height }, leftOf) {
   const [left, right] = [leftOf(from.column) + BAR_WIDTH, leftOf(to.column)];
@@ -22,7 +23,7 @@ function drawBand({ from, to, start, end, height }, leftOf) {
   return shape("path", { class: "band", d: over + back, fill: colourOf(to.row) });
 }
 
-function drawBar({ row, accounts, top, height }, left, isLast) {
+function drawBar({ row, accounts, top, height }, left, isLast, withSize) {
   const rectangle = shape("rect", {
     x: left,
     y: top,
@@ -39,7 +40,7 @@ function drawBar({ row, accounts, top, height }, left, isLast) {
       "text-anchor": isLast ? "end" : "start",
     },
     shape("tspan", { class: "own" }, row?.community ?? "none"),
-    state.community > 0 && ` (${count(accounts)})`,
+    withSize && ` (${count(accounts)})`,
   );
   if (!row) {
     return shape("g", {}, rectangle, label);
@@ -60,6 +61,8 @@ function drawChart(rows, shown) {
   const { bars, bands } = layOutFlow(rows, height - HEADING);
   const last = shown.length - 1;
   const leftOf = (column) => (column * (width - BAR_WIDTH)) / last;
+  const withSize = ({ column }) =>
+    state.community > 0 && (column !== last - 1 || leftOf(1) >= ROOM_FOR_SIZES);
   const heading = (resolution, column) => {
     const anchor = ["start", "middle", "end"][(2 * column) / last];
     const weight = resolution === state.resolution ? "heading current" : "heading";
@@ -71,7 +74,7 @@ function drawChart(rows, shown) {
     { viewBox: `0 ${-HEADING} ${width} ${height}` },
     shown.map(heading),
     bands.map((band) => drawBand(band, leftOf)),
-    bars.map((bar) => drawBar(bar, leftOf(bar.column), bar.column === last)),
+    bars.map((bar) => drawBar(bar, leftOf(bar.column), bar.column === last, withSize(bar))),
   );
 }
 

@@ -1,6 +1,7 @@
 // The map as a PNG file, with a title and its legend.
 import { currentColouring } from "./colourings.js";
 import { INK, MUTED, WHITE } from "./colours.js";
+import { data } from "./data.js";
 import { save } from "./downloads.js";
 import { counted, fullName, shortened } from "./format.js";
 import { legendKeys } from "./legend.js";
@@ -63,6 +64,9 @@ async function writeLegend(column, colouring) {
   const { resolution } = state;
   column.paragraph(counted(resolution.communities, "community", "communities"), "bold 15px", INK);
   column.paragraph(fullName(resolution), "12px", MUTED);
+  if (data.simulated) {
+    column.paragraph("The data is simulated.", "12px", MUTED);
+  }
   column.paragraph(colouring.title, "bold 12px", INK);
   if (colouring.scale) {
     await column.drawing(drawScale(colouring.scale));

@@ -17,18 +17,21 @@ export function communityDot(row) {
   return element("span", { class: row?.weak ? "dot dashed" : "dot", style });
 }
 
-export function weakMark(row) {
-  return row.weak && element("span", { class: "flag", "aria-description": HELP.weak }, "weak");
+function flag(word) {
+  return element("span", { class: "flag", "aria-description": HELP[word] }, word);
 }
 
-/** How many accounts a community's leaning rests on. */
+export function weakMark(row) {
+  return row.weak && flag("weak");
+}
+
+/** How many accounts a community's leaning rests on, and the graver doubt about it. */
 export function leaningBase(row) {
+  const doubt = ["thin", "mixed"].find((word) => row[`${word}_leaning`]);
   return element(
     "small",
     {},
-    row.thin_leaning &&
-      row.leaning !== null &&
-      element("span", { class: "flag", "aria-description": HELP.thin }, "thin"),
+    row.leaning !== null && doubt && flag(doubt),
     `of ${count(row.with_leaning)}`,
   );
 }

@@ -10,6 +10,9 @@ export const HELP = {
   thin:
     "Thin: under a tenth of its accounts have a leaning, or under half and fewer than 30. " +
     "They may not speak for the rest.",
+  mixed:
+    "Mixed: most of its leanings are over 0.3 from their mean, as when it holds two camps. " +
+    "The mean describes few of its accounts.",
   confidence: "How sure it is that an account belongs to its community, from 0 to 1.",
   match:
     "The accounts that it shares with its counterpart in the second opinion, over those in " +
