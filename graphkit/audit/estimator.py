@@ -165,7 +165,7 @@ def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
     A few of them often agree by chance, so the variance is at least what counts of this size
     have, among participants who differ as much as they do over all the feed's authors. And a
     sample that missed an author's rare admirers looks both low and steady, so the interval reaches
-    up by as much again as its keenest one adds.
+    up by as much again as its two keenest add.
     """
     total_observed, total_expected = observed.sum(), expected.sum()
     value = total_observed / total_expected
@@ -174,4 +174,5 @@ def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
     chance, taste = feed.dispersion
     least = chance / min(total_observed, total_expected) + taste / effective
     leave_outs = changes, np.empty(0), np.empty(0)
-    return Ratio(value, None, leave_outs, effective, least, slack_above=max(0, -changes.min()))
+    keenest = -np.sort(changes)[:2].clip(max=0).sum()
+    return Ratio(value, None, leave_outs, effective, least, slack_above=keenest)

@@ -119,7 +119,7 @@ def _jackknife(found: Audit) -> Iterator[str]:
             "Where a group is one author, that author is fixed: the interval and test come from a "
             "jackknife over participants, on the log of the ratio, with Student's t. Its variance "
             "is at least that of counts with the dispersion pooled over all authors, and the "
-            "interval of a feed's ratio reaches higher by the most that one participant adds to it."
+            "interval of a feed's ratio reaches higher by the most that two participants add to it."
         )
 
 

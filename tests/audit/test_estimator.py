@@ -103,7 +103,7 @@ def test_a_fixed_author_is_a_jackknife_of_participants_with_a_floor():
         found = estimate_group(feed, Group(feed.author == author, fixed_author=True)).ratio
         assert found.se**2 == pytest.approx(max(jackknife, floor))
         reach = t.ppf(0.975, e.sum() ** 2 / np.square(e).sum() - 1) * found.se
-        keenest = 1 - min(without) / found.value
+        keenest = sum(max(0, 1 - each / found.value) for each in sorted(without)[:2])
         ends = found.value * np.exp([-reach, reach + keenest])
         assert [found.test()["ci_low"], found.test()["ci_high"]] == pytest.approx(100 * (ends - 1))
         floored.append(floor > jackknife)
