@@ -16,7 +16,7 @@ from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.store.records import fingerprint
 from graphkit.tables.edges import plan_partitions
 from graphkit.tables.relations import parse_where
-from graphkit.tables.sources import content_hash, find_files, would_find
+from graphkit.tables.sources import content_hash, find_files, narrowed, passing_over, would_find
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class EdgeFiles:
     def find(cls, patterns: list[str]) -> "EdgeFiles":
         paths, others = find_files(patterns)
         if others:
-            names = ", ".join(path.name for path in others[:3])
-            log.info(f"Passing over {len(others):,} other files, such as {names}.")
+            log.info(passing_over(others))
         return cls([str(Path(pattern).expanduser().absolute()) for pattern in patterns], paths)
 
     @classmethod
@@ -79,7 +78,7 @@ def as_edges(edges: Any) -> Any:
             "Edges must be paths, a pandas data frame, a SciPy sparse matrix, or a graph of "
             "NetworkX or igraph."
         )
-    return EdgeFiles.find([os.fspath(each) for each in patterns])
+    return EdgeFiles.find([narrowed(os.fspath(each)) for each in patterns])
 
 
 def present_patterns(notes: dict[str, Any], root: Path) -> list[str]:

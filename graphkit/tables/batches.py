@@ -18,12 +18,13 @@ from graphkit.errors import InputError
 from graphkit.tables.files import LONGEST_ROW, TableFile
 from graphkit.tables.ids import SHEET_ERROR
 from graphkit.tables.json_lines import json_tables
-from graphkit.tables.layout import COMMENT, FRAME, Layout
+from graphkit.tables.layout import COMMENT, FRAME, TOTALS, Layout, are_numbers
 from graphkit.tables.sources import JSON, PARQUET
-from graphkit.tables.values import BLANK_SIGNS, Locate, all_digits, holds
+from graphkit.tables.values import BLANK_SIGNS, Locate, all_digits, holds, spellings, without_spaces
 
 _PARQUET_ROWS = 1 << 18
 _PARQUET_TEXT_ROWS = 1 << 13  # with the longest ids, 16 MiB
+_OTHER_HEADERS = ("source", "target", "id", "label", "name")
 
 
 @dataclass(frozen=True)
@@ -188,29 +189,29 @@ def _is_comment(starts: pa.Array, pattern: str) -> pa.Array:
 
 
 def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
-    """Trimmed, and without blank rows, comments and repeated headers."""
+    """Trimmed, and without blank rows, comments, totals and repeated headers."""
     batch = Batch([_cells(column) for column in batch.columns], batch.locate)
-    names = [layout.names[at] for at in positions]
-    words = [each for name in (*names[:2], "source", "target") for each in _spellings(name)]
-    first = batch.columns[0]
-    may_comment = 0 in positions and holds(starts := batch.columns[positions.index(0)], b"#%")
-    suspects = pc.or_(pc.is_in(first, pa.array(["", "```", *words])), pc.starts_with(first, "---"))
-    if not suspects.true_count and not may_comment:
+    columns, names = batch.columns, [layout.names[at] for at in positions]
+    words = spellings(*names[:2], *_OTHER_HEADERS)
+    by_position, ends = dict(zip(positions, columns, strict=True)), sorted(positions[:2])
+    leftmost = by_position[ends[0]]
+    may_comment = 0 in by_position and holds(by_position[0], b"#%")
+    suspects = pc.is_in(leftmost, pa.array(["", "```", *words, *TOTALS]))
+    if not (suspects.true_count or may_comment or pc.starts_with(leftmost, "---").true_count):
         return batch
 
     def spell(choices: Sequence[Sequence[str]], columns: list[pa.Array]) -> pa.Array:
         found = map(pc.is_in, columns, map(pa.array, choices))
         return reduce(pc.and_, found, pa.repeat(True, len(batch)))
 
-    columns, blanks = batch.columns, [[""]] * len(positions)
+    blanks = [[""]] * len(positions)
     ruled = reduce(pc.and_, (pc.match_substring_regex(each, FRAME) for each in columns[:2]))
-    repeated = spell([_spellings(name) for name in names], columns)
-    other = reduce(pc.or_, [spell(blanks, columns), ruled, repeated])
+    repeated = spell([spellings(name) for name in names], columns)
+    other = [spell(blanks, columns), ruled, repeated, _is_total(by_position, layout, ends)]
     if may_comment:
-        comment = _is_comment(starts, layout.comment)
-        if not layout.comment:  # a post may begin like one, but has other cells beside it
-            comment = pc.and_(comment, spell(blanks, columns[1:]))
-        other = pc.or_(other, comment)
+        comment = _is_comment(by_position[0], layout.comment)
+        # A post may begin like one, but has other cells beside it.
+        other.append(comment if layout.comment else pc.and_(comment, spell(blanks, columns[1:])))
     if len(columns) > 1:
         headers = pc.and_(spell([words, words], columns), pc.not_equal(*columns[:2]))
         if (row := pc.index(pc.and_not(headers, repeated), True).as_py()) >= 0:
@@ -218,11 +219,16 @@ def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
                 f"{batch.locate(row)} repeats the header with other columns, or begins another "
                 "table, as where nodes stand above edges. Save each table in a file of its own."
             )
-    return batch.take(np.flatnonzero(pc.invert(other)))
+    return batch.take(np.flatnonzero(pc.invert(reduce(pc.or_, other))))
 
 
-def _spellings(name: str) -> list[str]:
-    return [name, name.lower(), name.title(), name.upper()]
+def _is_total(columns: dict[int, pa.Array], layout: Layout, ends: list[int]) -> pa.Array:
+    """`Total` is an account unless it stands among numbers, or beside a number among text."""
+    named = pc.is_in(columns[ends[0]], pa.array(TOTALS))
+    if are_numbers(layout.values(ends[0])):
+        return named
+    among_text = not any(are_numbers([value]) for value in layout.values(ends[-1]))
+    return pc.and_(pc.and_(named, among_text), pc.ascii_is_decimal(columns[ends[-1]]))
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -230,7 +236,7 @@ def _cells(column: pa.Array) -> pa.Array:
         column = pc.replace_substring_regex(column, '^\ufeff(?:"(.*)"$)?', r"\1")
     if holds(column, b'"'):  # Arrow takes a quote after a space for text
         column = pc.replace_substring_regex(column, r'^\s+"([^"]*)"\s*$', r"\1")
-    return pc.utf8_trim_whitespace(column)
+    return without_spaces(column)
 
 
 def _refuse_stray_quotes(file: TableFile, layout: Layout, key: int) -> None:

@@ -14,6 +14,7 @@ from graphkit.tables.values import BLANK_SIGNS, decoded
 _ENDS = ("source", "target")
 _SUSPECTS = list(dict.fromkeys([*BLANK_WORDS, *BLANK_SIGNS, "-1"]))
 _MANY = 10
+_MOST_STRAYS = 5
 
 
 def note_blanks(saved: list[pa.Array], ids: list[pa.Array], counts: Counter[str]) -> None:
@@ -22,7 +23,9 @@ def note_blanks(saved: list[pa.Array], ids: list[pa.Array], counts: Counter[str]
     for end, before, after in zip(_ENDS, saved, ids, strict=True):
         numbers = count_numbers(after)
         counts[f"numeric {end}"] += numbers
-        counts[f"text {end}"] += len(after) - after.null_count - numbers
+        counts[f"text {end}"] += (texts := len(after) - after.null_count - numbers)
+        if numbers and texts:
+            _note_strays(after, end, counts)
         if after.type == pa.uint64() and after.null_count == before.null_count:
             continue
         text = decoded(before).cast(pa.large_string())
@@ -43,6 +46,20 @@ def note_blanks(saved: list[pa.Array], ids: list[pa.Array], counts: Counter[str]
             counts[f"both {word}"] += 1
 
 
+def _note_strays(ids: pa.Array, end: str, counts: Counter[str]) -> None:
+    found = pc.value_counts(ids.filter(pc.match_substring_regex(ids, r"^\D+$")))
+    for each in found[:_MOST_STRAYS].to_pylist():
+        counts[f"stray {end} {each['values']}"] += each["counts"]
+
+
+def _strays(counts: Counter[str], end: str) -> list[str]:
+    """A few words, such as `suspended`, that are the only ones among many numbers."""
+    start = f"stray {end} "
+    uses = {key.removeprefix(start): counts[key] for key in counts if key.startswith(start)}
+    few = len(uses) <= min(_MOST_STRAYS, counts[f"numeric {end}"] / _MANY)
+    return sorted(uses) if few and sum(uses.values()) == counts[f"text {end}"] else []
+
+
 def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool) -> None:
     def is_doubtful(word: str) -> bool:
         uses = [counts[f"{end} {word}"] for end in _ENDS]
@@ -56,7 +73,8 @@ def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool
         )
 
     doubtful = [word for word in _SUSPECTS if word not in missing and is_doubtful(word)]
-    if not doubtful:
+    strays = [word for end in _ENDS for word in _strays(counts, end)]
+    if not (doubtful := list(dict.fromkeys(doubtful + strays))):
         return
     words = shlex.quote(",".join([*missing, *doubtful]))
     option = f"--missing={words}" if words.startswith("-") else f"--missing {words}"

@@ -10,10 +10,11 @@ from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
 from graphkit.tables.layout import Layout, are_numbers
 from graphkit.tables.relations import RETWEET_FLAG, kind_of, parse_where
+from graphkit.tables.values import letters
 
 _ACCOUNT = "account"  # the role of `user_id`, `screen_name` and their like
-_RETWEETED = "retweeted retweet retweetedstatus original reposted"
-_FOLLOWED = f"followee followed following follows leader target {_RETWEETED}"
+RETWEETED = "retweeted retweet retweetedstatus original reposted"
+_FOLLOWED = f"followee followed following follows leader target {RETWEETED}"
 _PAIRS = {  # of roles, with their rank: the lowest that a table has is taken, if it is the only one
     (source, target): rank
     for rank, sources, targets in (
@@ -40,6 +41,7 @@ _NAME = re.compile(
 _ID_FORMS = ("idstr", "id", "did")
 _FORMS = (*_ID_FORMS, "screenname", "handle", "", "username", "name")  # the best first
 _ALSO_FLAGS_OR_COUNTS = ("following", "follows", "followed", "follower", "friend", "retweeted")
+_LONGEST_COUNT = 6  # digits, at the median
 _NO_ACCOUNT = re.compile(r"true|false|yes|no|vrai|faux|wahr|falsch|\d{4}-\d\d-\d\d\b.*|at://.*/.*")
 _OF_POSTS = {"tweet", "status", "post", "text", "fulltext", "tweettext"}
 _OF_PROFILES = re.compile(r"(n|num|publicmetrics)?followers(count)?|(friends|statuses)count")
@@ -75,7 +77,7 @@ class _Name(NamedTuple):
 
     @classmethod
     def of(cls, name: str) -> "_Name":
-        match = _NAME.fullmatch(_letters(name))
+        match = _NAME.fullmatch(letters(name))
         assert match is not None
         role, form = match["role"], match["form"]
         if form == "did" and f"{role}d" in ROLES:  # retweeted_id
@@ -86,13 +88,9 @@ class _Name(NamedTuple):
         return cls(role or (_ACCOUNT if person else ""), person, form)
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def plain_name(name: str) -> str:
     """`User ID`, `user_id_str` and `user` are all `user`."""
-    return re.sub(r"(?<=..)id(str)?$|(?<=^id)str$", "", _letters(name))
+    return re.sub(r"(?<=..)id(str)?$|(?<=^id)str$", "", letters(name))
 
 
 def names_an_id(name: str) -> bool:
@@ -174,17 +172,17 @@ def _find_kind(layout: Layout, positions: list[int], target: int) -> int | None:
         if layout.header is None:  # it stands between the two ids
             return at == 1 and target == 2 and not are_numbers(layout.values(at))
         if plain_name(layout.header[at]) == RETWEET_FLAG:
-            return role_of(layout.header[target]) not in _RETWEETED.split()
+            return role_of(layout.header[target]) not in RETWEETED.split()
         return bool(_KIND.fullmatch(plain_name(layout.header[at])))
 
-    def mostly_known(at: int) -> bool:
-        words = set(layout.values(at))
-        return 2 * sum(kind_of(word) is not None for word in words) > len(words)
-
-    kinds = {at: set(map(kind_of, set(layout.values(at)))) for at in positions}
-    named = [at for at in positions if is_named(at) and kinds[at] != {"direction"}]
-    known = [at for at in positions if kinds[at] & {"retweet", "follow"} and mostly_known(at)]
-    return next(iter(known + sorted(named, key=lambda at: kinds[at] <= {None})), None)
+    ranked = []
+    for at in positions:
+        kinds = [kind_of(word) for word in set(layout.values(at))]
+        mostly_known = 2 * kinds.count(None) < len(kinds)
+        if (mostly_known or is_named(at)) and {*kinds} != {"direction"}:
+            of_a_graph = "retweet" in kinds or "follow" in kinds
+            ranked.append((not of_a_graph, not is_named(at), not any(kinds), at))
+    return min(ranked)[-1] if ranked else None
 
 
 def _find_ends(
@@ -192,7 +190,9 @@ def _find_ends(
 ) -> tuple[int, int]:
     names, parsed = layout.names, [_Name.of(name) for name in layout.names]
     free = [at for at in range(layout.width) if at not in (source, target, weight)]
-    usual = [at for at in free if parsed[at].role in ROLES]
+    # V1 and V2 are no pair beside a V3.
+    series = tuple(each.role[:-1] for each in parsed if each.role.endswith("3"))
+    usual = [at for at in free if parsed[at].role in ROLES and parsed[at].role[:-1] not in series]
     ranks, set_aside = {}, set()
     for ends in product(*(usual if given is None else [given] for given in (source, target))):
         first, second = (parsed[at] for at in ends)
@@ -246,20 +246,43 @@ def _means_else(layout: Layout, column: int, other: int) -> bool:
         return not all(value.startswith("did:") for value in values)
     if name.role == "to" and name.names_person and plain & _OF_POSTS:
         return True
-    if name.names_person or (values and not are_numbers(values) and {*values} - {"t", "f"}):
+    if name.names_person or (values and not are_numbers(values) and not _are_flags(values)):
         return False
-    apart = bool(values and others) and len(set(values) & set(others)) <= len(set(values)) // 4
-    length, others_length = (median(map(len, each or [""])) for each in (values, others))
-    may_be_post = name.role in _RETWEETED.split() and role_of(layout.names[other]) != "retweeter"
-    if may_be_post and (plain & {"id", *_OF_POSTS} or (apart and length > others_length)):
+    apart = bool(values and others) and len({*values} & {*others}) <= len({*values}) // 4
+    may_be_post = name.role in RETWEETED.split() and role_of(layout.names[other]) != "retweeter"
+    longer = apart and _length(values) > _length(others)
+    if may_be_post and (longer or plain & {"id", *_OF_POSTS}):
         return True
     if name.form or name.role not in _ALSO_FLAGS_OR_COUNTS:
         return False
-    pairs = {(row[other], row[column]) for row in layout.rows}
-    one_each = len(pairs) == len({account for account, _ in pairs})
-    small = apart and length <= 5 and (length < others_length or not are_numbers(others))
-    of_profiles = any(map(_OF_PROFILES.fullmatch, plain))
-    return (apart and {*values} <= {"0", "1", "t", "f"}) or (one_each and (small or of_profiles))
+    return any(map(_OF_PROFILES.fullmatch, plain)) or (apart and _describes_owner(layout, values))
+
+
+def _describes_owner(layout: Layout, values: list[str]) -> bool:
+    """Whether these may be flags or counts of an account that another column names."""
+    for at, name in enumerate(layout.names):
+        if role_of(name) == _ACCOUNT or plain_name(name) in ("id", "name"):
+            owners = layout.values(at)
+            are_longer = not are_numbers(owners) or _length(owners) > _LONGEST_COUNT
+            one_row_each = len({*owners}) == len(owners) > 2
+            are_counts = _length(values) <= _LONGEST_COUNT and (are_longer or one_row_each)
+            if are_counts or _are_flags(values):
+                return True
+    return False
+
+
+def _are_flags(values: list[str]) -> bool:
+    return {value.lower() for value in values} <= {*"01tfyn"}
+
+
+def _length(values: list[str]) -> float:
+    return median(map(len, values or [""]))
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """As `V1`, `V2` and `V3` are."""
+    stems = {name.rstrip("0123456789") for name in names}
+    return len(names) > 2 and len(stems) == 1 and not stems & {*names}
 
 
 def _cannot_tell(table: str, layout: Layout, set_aside: list[str]) -> InputError:
@@ -271,6 +294,8 @@ def _cannot_tell(table: str, layout: Layout, set_aside: list[str]) -> InputError
         causes.append("It looks like a table of posts that does not say who was retweeted.")
     elif any(map(_OF_PROFILES.fullmatch, plain)):
         causes.append("It looks like a table of profiles, which has no edges.")
+    elif are_numbered(layout.names[1:]) and not are_numbered(layout.names[:3]):
+        causes.append("If it is an adjacency list or matrix, save it with one row for each edge.")
     if set_aside:
         causes.append(f"Counts, flags, posts or replies seem to be in {listed(set_aside)}.")
     advice = "If two columns do hold an edge's accounts, name them with --source and --target."

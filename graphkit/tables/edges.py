@@ -20,20 +20,21 @@ from graphkit.compute.threads import in_threads, spans
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.options.stages import BuildOptions
-from graphkit.tables import blanks, graph_files, relations
+from graphkit.tables import blanks, graph_files, graphs, relations
 from graphkit.tables.batches import Batch, read_batches
 from graphkit.tables.columns import Columns, choose_columns
 from graphkit.tables.files import TableFile
 from graphkit.tables.ids import as_ids, refuse_rounded
 from graphkit.tables.layout import Layout
 from graphkit.tables.numbers import Notation
-from graphkit.tables.shapes import edge_columns, edge_table
+from graphkit.tables.shapes import edge_columns, edge_table, refuse_unread_counts
 from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 from graphkit.tables.tweets import read_retweets, tweet_fields
 from graphkit.tables.values import from_frame
 
 _BYTES_PER_TWEET = 1000  # for an estimate of rows
 _BATCH_ROWS = 1 << 18
+_SENT_RECORDS = 5  # of a layout, to the workers
 _HELD_PER_WORKBOOK_BYTE = 2.5
 
 
@@ -71,7 +72,8 @@ def bytes_held_whole(path: Path) -> int:
             return size
         return size * _HELD_PER_WORKBOOK_BYTE if file.format in WORKBOOKS else 0
 
-    return int(max(map(held, TableFile.all_in(TableSource(path), str(path)))))
+    # Latin-1 decodes any bytes, which is enough to tell a format.
+    return int(max(map(held, TableFile.all_in(TableSource(path, "latin-1"), str(path)))))
 
 
 def plan_partitions(
@@ -110,10 +112,12 @@ def _sources(file: TableFile, options: BuildOptions, retweets: bool, rows: int) 
             )
         return [Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])]
     layout, columns = edge_table(file, options, retweets)
+    if retweets:
+        refuse_unread_counts(file.name, layout, columns)
     names = [layout.names[at] for at in columns[:3] if at is not None]
     if columns.weight is not None and layout.types and layout.types[columns.weight] == pa.int64():
         layout.types[columns.weight] = pa.float64()  # later lines may have fractions
-    table = replace(layout, records=layout.records[:1]), columns  # it is sent to the workers
+    table = replace(layout, records=layout.records[:_SENT_RECORDS]), columns
     source = Source(file, retweets, names, int(file.size / layout.line_bytes), table)
     if file.format not in PARQUET:
         return [source]
@@ -225,8 +229,7 @@ def _clean(
         )
     saved = batch.columns[:2]
     ids = [as_ids(column, options.ids, batch.locate, options.missing) for column in saved]
-    if options.ids != "exact":
-        refuse_rounded(ids, batch.locate)
+    refuse_rounded(ids, options.ids, batch.locate)
     blanks.note_blanks(saved, ids, counts)
     counts["rows"] += len(batch)
     batch = replace(batch, columns=[*ids, *batch.columns[2:]])
@@ -246,7 +249,7 @@ def save_in_memory(edges: Any, options: BuildOptions, path: Path) -> None:
         names = _names(layout, columns)
         chosen = [from_frame(edges.iloc[:, at]) for at in columns.by_role.values()]
     else:
-        graph = graph_files.of_object(edges)
+        graph = graphs.of_object(edges)
         if graph.unlinked:
             log.info(f"Vertices without an edge, which are no accounts: {graph.unlinked:,}.")
         names, chosen = _graph_columns("The graph", graph.edges, options)

@@ -15,11 +15,11 @@ import pyarrow.parquet as pq
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.tables import sources
-from graphkit.tables.workbooks import sheet_as_csv
+from graphkit.tables.workbooks import say_once, sheet_as_csv
 
 LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
 _COMPRESSION = 3  # for estimates of size
-_NEEDS_UNPACKING = sources.WORKBOOKS | {".npz", ".gt"}
+_NEEDS_UNPACKING = sources.WORKBOOKS | {".npz", ".gt", ".zip"}
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,10 @@ class TableFile(TableSource):
         if file.format != ".zip":
             return [file._sized(path.stat().st_size)]
         with file.reading(), zipfile.ZipFile(path) as archive:
-            parts = sorted(filter(_is_table, archive.infolist()), key=lambda part: part.filename)
+            sizes = {part.filename: part.file_size for part in archive.infolist()}
         members = [
-            replace(file, name=f"{name}/{part.filename}", member=part.filename)._sized(
-                part.file_size
-            )
-            for part in parts
+            replace(file, name=f"{name}/{member}", member=member)._sized(sizes[member])
+            for member in _tables_among(name, sorted(sizes))
         ]
         if not members or any(each.format in _NEEDS_UNPACKING for each in members):
             raise InputError(f"{name} holds no table that is read in an archive. Unpack it.")
@@ -101,7 +99,14 @@ class TableFile(TableSource):
         return sources.reading(self.name, self.encoding)
 
 
-def _is_table(part: zipfile.ZipInfo) -> bool:
-    path = Path(part.filename)
-    hidden = any(each.startswith((".", "__MACOSX", "_SUCCESS")) for each in path.parts)
-    return not part.is_dir() and not hidden and sources.is_input(path, sources.READ)
+def _tables_among(archive: str, members: list[str]) -> list[str]:
+    files = {each: Path(each) for each in members if not each.endswith("/")}
+    shown = {m: path for m, path in files.items() if not any(map(sources.is_hidden, path.parts))}
+    ending = sources.lone_ending(list(shown.values()))
+    tables = [m for m in shown if (m.endswith(ending) if ending else sources.is_input(shown[m]))]
+    if others := sorted(shown.keys() - tables):
+        say_once(
+            f"Passing over {len(others):,} other files of {Path(archive).name}, such as "
+            f"{others[0]}. To read one, unpack it."
+        )
+    return tables

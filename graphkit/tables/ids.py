@@ -17,40 +17,42 @@ from graphkit.tables.values import (
     holds,
     is_text,
     refuse_first,
+    spellings,
     trimmed,
 )
 
 LONGEST_ID = 1024  # bytes
-SHEET_ERROR = r"^#[¿¡]?[A-ZÀ-Ü/0 ]+[?!]$|^Err:\d{3}$|^#{4,}$"
+SHEET_ERROR = "^#[¿¡]?[A-ZÀ-Ü\u0410-\u042f/0 ]+[?!]$|^Err:[0-9]{3}$|^#{4,}$"
 # Blanks among numbers. Among text, each may be a handle.
-_WORDS = "na nan nat null none nil undefined unknown missing (null) [deleted] - -- . ?"
-BLANK_WORDS = ["NaN", "NaT"] + [
-    case(word) for word in _WORDS.split() for case in (str.lower, str.upper, str.title)
-]
-_IF_REAL = "If such ids are real, add --ids exact."
+_WORDS = "na NaN NaT null none nil undefined unknown missing (null) [deleted] - -- . ?"
+BLANK_WORDS = list(dict.fromkeys(spellings(*_WORDS.split())))
+WITHOUT_OPTION = "fixed"  # the mode of a command that has no --ids
+_IF_REAL = " If such ids are real, add --ids exact."
 _FAULTS = (  # bytes of which the id has one, its pattern, and what is wrong
     (
-        b"[{(",
-        r"""^\[( *\d+ *)*\]$|^[\[{].*[,'"].*[\]}]$|^c\(.*\)$""",
-        "{} is a list in a cell, and no id. Save the table with one row for each of its items.",
+        b"\xef'=",
+        r"""^[\x{ff10}-\x{ff19}]+$|^'\d+$|^="\d+"$""",
+        "the id {} is typed in full-width digits, or with a spreadsheet's mark for text. Save it "
+        f"as plain digits.{_IF_REAL}",
     ),
     (
-        b"\xef",
-        r"^[\x{ff10}-\x{ff19}]+$",
-        f"the id {{}} is typed in full-width digits. Type it in plain ones. {_IF_REAL}",
-    ),
-    (
-        b"#:",
+        (b"#", b"Err:"),
         SHEET_ERROR,
         "{} is a spreadsheet's error, which has replaced an id. Export the file again, with ids "
         "as text.",
     ),
     (
-        b".,+ \xa0\xaf",  # the last two end no-break spaces
+        b".,+' \xa0\xaf",  # the last two end no-break spaces
         r"^\d+([.,]\d+)?[eE]\+\d+$|^\d[.,]\d+[eE]\d\d$|^\d+\.0+$"
-        r"|^[1-9]\d{0,2}([, \x{a0}\x{202f}]\d{3})+$",  # with its thousands set apart
+        r"|^[1-9]\d{0,2}([,' \x{a0}\x{202f}]\d{3})+$|^[1-9]\d{0,2}(\.\d{3}){4,}$",
         "the id {} was saved as a float, as spreadsheets do, which destroys long ids. Export the "
-        f"file again with ids as text. {_IF_REAL}",
+        f"file again with ids as text.{_IF_REAL}",
+    ),
+    (
+        b"[{(;|, ",
+        r"""^\[( *\d+ *)*\]$|^[\[{].*[,'"].*[\]}]$|^c\(.*\)$"""
+        r"|^\d+([;|, ]+\d+)+$|^@[\w.-]+([;|, ]+@[\w.-]+)+$|^[\w.:-]+(; ?[\w.:-]+)+$",
+        "{} is a list in a cell, and no id. Save the table with one row for each of its items.",
     ),
 )
 _FIRST_ROUNDED = 10 ** np.arange(15, 20, dtype=np.uint64)  # a spreadsheet keeps 15 digits
@@ -65,14 +67,18 @@ def as_ids(
     if not missing and (integers := _as_integers(column)) is not None:
         return integers
     text = _without_blanks(trimmed(column, locate), mode, missing or [])
-    if mode != "exact":
-        for telling, pattern, problem in _FAULTS:
-            if holds(text, telling):
-                refuse_first(pc.match_substring_regex(text, pattern), text, locate, problem)
+    for signs, pattern, problem in _FAULTS:
+        if mode != "exact" and holds(text, signs):
+            faulty = pc.match_substring_regex(text, pattern)
+            refuse_first(faulty, text, locate, _for_mode(problem, mode))
     if mode == "handles":
         text = _blank(as_handles(text), [""])
     integers = _as_integers(text)
     return _checked_text(text, locate) if integers is None else integers
+
+
+def _for_mode(problem: str, mode: str | None) -> str:
+    return problem.removesuffix(_IF_REAL) if mode == WITHOUT_OPTION else problem
 
 
 def _without_floats(column: pa.Array, locate: Locate) -> pa.Array:
@@ -113,11 +119,10 @@ def _blank(text: pa.Array, words: Sequence[str]) -> pa.Array:
 def _without_blanks(text: pa.Array, mode: str | None, missing: Sequence[str]) -> pa.Array:
     if mode == "exact":
         return _blank(text, ["", *missing])
-    if _blank(text, ["", *missing, *BLANK_SIGNS, *BLANK_WORDS]) is text:
-        return text
-    text = _blank(text, ["", *missing, *BLANK_SIGNS])
-    rest = _blank(text, BLANK_WORDS)
-    return rest if rest is text or count_numbers(rest) == len(rest) - rest.null_count else text
+    rest = _blank(text, ["", *missing, *BLANK_SIGNS, *BLANK_WORDS])
+    if rest is text or count_numbers(rest) == len(rest) - rest.null_count:
+        return rest
+    return _blank(text, ["", *missing, *BLANK_SIGNS])
 
 
 def count_numbers(ids: pa.Array) -> int:
@@ -125,7 +130,8 @@ def count_numbers(ids: pa.Array) -> int:
     if ids.type == pa.uint64():
         return len(ids) - ids.null_count
     digits = pc.ascii_ltrim(ids, "-") if holds(ids, b"-") else ids
-    return int(pc.and_not(pc.ascii_is_decimal(digits), _is_padded(digits)).true_count)
+    decimal = pc.ascii_is_decimal(digits)
+    return int(decimal.true_count and pc.and_not(decimal, _is_padded(digits)).true_count)
 
 
 def _is_padded(digits: pa.Array) -> pa.Array:
@@ -141,9 +147,9 @@ def _checked_text(text: pa.Array, locate: Locate) -> pa.Array:
     return text
 
 
-def refuse_rounded(columns: Sequence[pa.Array], locate: Locate) -> None:
+def refuse_rounded(columns: Sequence[pa.Array], mode: str | None, locate: Locate) -> None:
     """If far more long ids have only zeros after the 15th digit than chance would give."""
-    columns = [ids for ids in columns if ids.type == pa.uint64()]
+    columns = [ids for ids in columns if ids.type == pa.uint64() and mode != "exact"]
     samples = [ids.drop_null().to_numpy()[:: len(ids) // _SAMPLED + 1] for ids in columns]
     some = np.concatenate([np.empty(0, np.uint64), *samples])
     some = np.unique(some[some >= _FIRST_ROUNDED[0]])
@@ -152,7 +158,8 @@ def refuse_rounded(columns: Sequence[pa.Array], locate: Locate) -> None:
     if (zeroed.all() and chances.prod() < 2e-6) or zeroed.sum() >= 3 + 30 * chances.sum():
         problem = (
             "the id {} ends in zeros, as other long ones do: a spreadsheet has rounded them to 15 "
-            f"digits. Export the file again with ids as text. {_IF_REAL}"
+            f"digits. Export the file again with ids as text.{_IF_REAL}"
         )
         for ids in columns:
-            refuse_first(pc.is_in(ids, pa.array(some[zeroed])), ids, locate, problem)
+            faulty = pc.is_in(ids, pa.array(some[zeroed]))
+            refuse_first(faulty, ids, locate, _for_mode(problem, mode))

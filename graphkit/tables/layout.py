@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -16,12 +16,14 @@ from graphkit.tables.files import TableFile
 from graphkit.tables.ids import BLANK_WORDS, SHEET_ERROR
 from graphkit.tables.json_lines import first_objects, schema_of
 from graphkit.tables.sources import JSON, PARQUET
-from graphkit.tables.values import BLANK_SIGNS
+from graphkit.tables.values import BLANK_SIGNS, spellings
 
 WHITESPACE = " "
 COMMENT = ("#", "%")
 # What a database's console, or Markdown, puts around a table.
 FRAME = r"^[-+:|,; \t]*---[-+:|,; \t]*$|^\(\d+ rows?( affected)?\)$|^```\w*$"
+# What a spreadsheet calls its row of sums.
+TOTALS = spellings("total", "total:", "totals", "Grand total", "Total général", "sum", "summe")
 SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 16  # also the longest first line
 _HEADER_RECORDS = 50
@@ -181,6 +183,8 @@ def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     filled = (each for each in _parse(lines, separator, by_spaces) if not _is_empty(each.cells))
     records = list(islice(filled, SAMPLE_ROWS + _HEADER_RECORDS))
     data = [each for each in records if not _is_comment(each.cells)]
+    if len(data) > 2 and data[-1].cells[0] in TOTALS:  # it says nothing of its columns
+        data.pop()
     widths = Counter(len(cells) for _, cells in reversed(data))
     width = max(widths, key=lambda each: (widths[each], each > 1), default=1)
     line_bytes = sum(len(line) + 1 for line in lines[: data[-1].line]) / len(data) if data else 1
@@ -202,7 +206,9 @@ def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     if headed:
         return max(headed, key=lambda each: each[0])[1]
     start = next((at for at, each in enumerate(data) if not _is_title(each.cells, bare, at)), 0)
-    return replace(bare, records=data[start:], skip=data[start].line - 1 if data else 0)
+    ends = (line for line, _ in _parse(lines, separator, by_spaces))  # a record may span lines
+    skip = max(takewhile(lambda line: data and line < data[start].line, ends), default=0)
+    return replace(bare, records=data[start:], skip=skip)
 
 
 def _is_among_its_like(cells: list[str], data: list[Record]) -> bool:

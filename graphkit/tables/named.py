@@ -72,38 +72,22 @@ def table_batches(
     unnamed: bool = False,
 ) -> Iterator[Table]:
     """With `unnamed`, one column of text without a header is the required one."""
-    empty = True
-    for table in _tables(source, required, optional or {}, others, unnamed):
-        empty &= not len(table)
-        yield table
-    if empty:
-        raise InputError(
-            f"{_FRAME if hasattr(source.origin, 'iloc') else source.origin} has no rows."
-        )
-
-
-def _tables(
-    source: TableSource,
-    required: Names,
-    optional: Names,
-    others: Callable[[str], bool],
-    unnamed: bool,
-) -> Iterator[Table]:
     origin, account = source.origin, source.account_column if "account" in required else None
 
     def tables(
         name: str, layout: Layout, read: Callable[[list[int]], Iterable[Batch]]
     ) -> Iterator[Table]:
-        chosen = (
-            _choose(name, layout, required, optional, others, account)
-            if layout.header
-            else {"account": 0}
-        )
+        chosen, rows = {"account": 0}, 0
+        if layout.header:
+            chosen = _choose(name, layout, required, optional or {}, others, account)
         spellings = {ours: layout.names[at] for ours, at in chosen.items()}
         for batch in read(list(chosen.values())):
+            rows += len(batch)
             columns = dict(zip(chosen, batch.columns, strict=True))
             described = layout.names, spellings, batch.locate, batch.other_lines
             yield Table(name, columns, *described, source.decimal, layout.separator)
+        if not rows:
+            raise InputError(f"{name} has no rows.")
 
     def is_header(cells: Sequence[str]) -> bool:
         if account and not account.isdecimal() and position_of(account, cells) is not None:
@@ -200,7 +184,7 @@ def _account_column(table: str, names: list[str], usual: str, given: str | None)
 
 def _is_display_name(layout: Layout, column: int) -> bool:
     """Gephi's `Label` is what it shows for a node, so nearly every row has its own."""
-    if plain_name(layout.names[column]) != "label" or layout.width < 3:
-        return False
     values = layout.values(column)
-    return len(layout.rows) > 2 and len(set(values)) >= 0.9 * len(values)
+    enough = len(layout.rows) > (2 if layout.width > 2 else 12)  # else there may be one a party
+    is_label = plain_name(layout.names[column]) == "label"
+    return is_label and enough and len(set(values)) >= 0.9 * len(values)

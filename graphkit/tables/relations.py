@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.errors import InputError
-from graphkit.tables.values import Locate, as_flags, as_text, folded
+from graphkit.tables.values import Locate, as_flags, as_text, folded, letters
 
 _KINDS = {
     "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",
@@ -22,8 +22,9 @@ _MOST_SHOWN, _MOST_LOOKED_AT = 12, 100
 
 def kind_of(word: str) -> str | None:
     """None for a word that is not known."""
-    letters = re.sub(r"[\W_]", "", word.lower())
-    return next((kind for kind, known in _KINDS.items() if re.fullmatch(known, letters)), None)
+    return next(
+        (kind for kind, known in _KINDS.items() if re.fullmatch(known, letters(word))), None
+    )
 
 
 def parse_where(where: str) -> tuple[str, list[str]]:
@@ -39,7 +40,7 @@ def rows_where(column: pa.Array, where: str, locate: Locate) -> pa.Array:
 
 
 def _words(column: pa.Array, name: str) -> pa.Array:
-    if re.sub(r"[\W_]", "", name.lower()) == RETWEET_FLAG:
+    if letters(name) == RETWEET_FLAG:
         return pc.if_else(as_flags(column, name, lambda row: "The edges"), "retweet", "tweet")
     return as_text(column, lambda row: "the edges")
 

@@ -8,9 +8,9 @@ from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
 from graphkit.tables.batches import wrong_width
 from graphkit.tables.columns import (
-    ROLES,
-    WEIGHTS,
+    RETWEETED,
     Columns,
+    are_numbered,
     choose_columns,
     listed,
     may_be_ids,
@@ -20,8 +20,8 @@ from graphkit.tables.columns import (
     role_of,
 )
 from graphkit.tables.files import TableFile
-from graphkit.tables.layout import Layout, are_numbers, counts_rows, find_layout, first_text
-from graphkit.tables.relations import kind_of
+from graphkit.tables.headerless import begins_with_header, check_first_columns
+from graphkit.tables.layout import Layout, are_numbers, find_layout, first_text
 from graphkit.tables.sources import JSON, PARQUET
 
 _AS_EDGES = "Save it with one row for each edge."
@@ -54,7 +54,6 @@ _FIRST_LINES = (
     ),
 )
 _KONECT = r"% *a?sym +\w+"
-_OTHER_NAMES = {"id", "label", "name", "text", "date", *WEIGHTS} - {"n"}
 
 
 def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[Layout, Columns]:
@@ -77,7 +76,7 @@ def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[
     layout = find_layout(file, is_header)
     if layout.header is None:
         _refuse_other_rows(file.name, layout)
-        if named or _begins_with_header(layout):
+        if named or begins_with_header(layout):
             layout = layout.below(layout.records[0])
     if layout.header is None:
         if re.match(_KONECT, text) and layout.width > 2:
@@ -85,14 +84,27 @@ def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[
         else:
             _refuse_other_unnamed(file.name, layout, options)
             if not (options.source and options.target):
-                _check_first_columns(file.name, layout, retweets and not options.weight)
+                check_first_columns(file.name, layout, retweets and not options.weight)
         options = replace(options, source=options.source or "1", target=options.target or "2")
     columns = edge_columns(file.name, layout, options)
     return layout.with_ids_in(columns[:2]), columns
 
 
+def refuse_unread_counts(table: str, layout: Layout, columns: Columns) -> None:
+    """Of retweets: a column that would be passed over, though it may say what a row counts for."""
+    if len(columns.by_role) > 2 or role_of(layout.names[columns.target]) in RETWEETED.split():
+        return
+    counts = "|value|freq(uency)?|times|retweets" if layout.width == 3 else ""
+    pattern = f"replies|mentions|quotes|is(reply|mention|quote){counts}"
+    if found := [name for name in layout.names if re.fullmatch(pattern, plain_name(name))]:
+        raise InputError(
+            f"{table}: {listed(found)} suggests that a row is not always one retweet. Name the "
+            "column that counts retweets with --weight, or the rows that are retweets with --where."
+        )
+
+
 def edge_columns(table: str, layout: Layout, options: BuildOptions) -> Columns:
-    if layout.header and not names_both_ends(layout.header):
+    if layout.header and (are_numbered(layout.header[-3:]) or not names_both_ends(layout.header)):
         _refuse_matrix(table, layout)
         if layout.width == 2:  # before any advice to name them
             _refuse_other_cells(table, layout, (0, 1), options)
@@ -137,26 +149,11 @@ def _refuse_other_rows(table: str, layout: Layout) -> None:
         if len(cells) < 20 and not are_numbers(cells[:1]) and names_both_ends(cells):
             above = replace(layout, records=layout.records[:at])
             below = [cell for _, row in layout.records[at + 1 :] for cell in row[:2]]
-            if are_numbers(below) or (above.rows and _begins_with_header(above)):
+            if are_numbers(below) or (above.rows and begins_with_header(above)):
                 raise InputError(
                     f"{table}, line {line} is a header below other rows, as where nodes stand "
                     "above edges. Save the edges in a file of their own."
                 )
-
-
-def _begins_with_header(layout: Layout) -> bool:
-    """Whether the first record has usual names, or words above a column of numbers."""
-    first, below = layout.records[0].cells, layout.below(layout.records[0])
-    if first[:3] == ["", "0", "1"]:  # by pandas, from a frame without column names
-        return True
-    if any(are_numbers([cell]) for cell in first):
-        return False
-    words = [at for at, name in enumerate(below.names) if not are_numbers([name, "0"])]
-    if any(are_numbers(below.values(at)) for at in words):
-        return True
-    names = [cell for cell in first if re.fullmatch(r"\D{2,}", cell) and not kind_of(cell)]
-    usual = any(role_of(name) in ROLES or plain_name(name) in _OTHER_NAMES for name in names)
-    return usual and not {*first} & {cell for row in below.rows for cell in row if cell}
 
 
 def _refuse_matrix(table: str, layout: Layout) -> None:
@@ -186,7 +183,7 @@ def _refuse_other_unnamed(table: str, layout: Layout, options: BuildOptions) -> 
     # Three or four weighted edges can look like a small matrix.
     if layout.width > (4 if options.source and options.target and not has_labels else 2):
         _refuse_matrix(table, layout)
-    if layout.width > 2 and has_labels:
+    if layout.width > (2 if has_labels else 3):
         _refuse_matrix(table, layout.below(layout.records[0]))
     firsts = [cells[0] for _, cells in layout.records]
     if len(set(firsts)) == len(firsts) and not options.weight and options.target in (None, "2"):
@@ -205,70 +202,14 @@ def _refuse_other_unnamed(table: str, layout: Layout, options: BuildOptions) -> 
         _refuse_other_cells(table, layout, (0, 1), options)
 
 
-def _check_first_columns(table: str, layout: Layout, counts_matter: bool) -> None:
-    """Without a header, the first two columns are taken only if nothing speaks against it."""
-    if any(cell for row in layout.rows for cell in row[2:]):
-        _check_third_columns(table, layout, counts_matter)
-    (line, first), later = layout.records[0], {cell for row in layout.rows[1:] for cell in row[:2]}
-    # pandas calls unnamed columns 0 and 1.
-    by_pandas = first[:2] == ["0", "1"] and later and all(len(cell) > 3 for cell in later)
-    if by_pandas or (not are_numbers([*first[:2], "0"]) and not later & set(first[:2])):
-        raise InputError(
-            f"{table}, line {line}: cannot tell whether {first[0][:40]!r} and {first[1][:40]!r} "
-            "are column names or accounts. If names, give them as --source and --target; if "
-            "accounts, add --source 1 --target 2."
-        )
-
-
-def _check_third_columns(table: str, layout: Layout, counts_matter: bool) -> None:
-    first, second, *others = (layout.values(at) for at in range(layout.width))
-    ends, numeric = {*first, *second}, are_numbers(second)
-
-    def are_kinds(values: list[str]) -> bool:
-        return all(kind_of(value) or value == "{}" for value in values)
-
-    def could_be_ids(values: list[str]) -> bool:
-        if are_kinds(values) or are_numbers(values) != numeric or len({*values}) < 2:
-            return False
-        if not numeric:
-            return not any(re.search(r"\s|\d[-/:]\d", value) for value in values)
-        each_once = len({*first}) == len(first)
-        known = [value for value in values if value in ends and (each_once or len(value) > 3)]
-        lengths = [len(max(each, key=len, default="")) for each in (first, second, values)]
-        return 2 * len(known) > len(values) or lengths[0] > lengths[1] == lengths[2] > 2
-
-    is_word = not numeric and not {*second} & {*first, *others[0]}
-    fewer = len({*second}) < len({*others[0]}) and (could_be_ids(others[0]) or are_numbers(first))
-    if second and (are_kinds(second) or (is_word and (fewer or {*first} & {*others[0]}))):
-        raise InputError(
-            f"{table} has a relation, such as {second[0]!r}, between its two ids. Add --source 1 "
-            "--target 3."
-        )
-    unnamed = f"{table} has {layout.width} columns and no header, as {listed(layout.rows[0])}."
-    indexed = len(first) > 3 and counts_rows(layout.records)
-    if indexed or any(map(could_be_ids, others)) or are_numbers(first) != numeric:
-        raise InputError(
-            f"{unnamed} If each row is one edge, give the numbers of its columns as --source and "
-            "--target, and any --weight. An adjacency list is not read."
-        )
-    if counts_matter and not all(map(are_kinds, others)):
-        raise InputError(
-            f"{unnamed} Say which is which by number, such as --source 1 --target 2, with "
-            "--weight 3 if the third holds counts."
-        )
-
-
 def _list_among(values: list[str], others: list[str]) -> str | None:
     """A cell that joins ids by a character which the other end's ids never hold."""
-    ids = {*values, *others}
-    for mark in ";|, ":
-        if any(mark in other for other in others):
-            continue
-        for value in (value for value in values if mark in value):
-            parts = [part.strip("[]{}()'\" ") for part in value.split(mark)]
-            grouped = re.fullmatch(r"\d{1,3}([, ]\d{3})+", value)  # which has its own message
-            numbers = all(map(str.isdecimal, parts)) and not grouped
-            known = sum(part in ids for part in parts) > (len({*others}) < len(others))
-            if numbers or known or mark in ";|" or all(part[:1] == "@" for part in parts):
+    ids, beside = {*values, *others}, "".join(others)
+    sure = ";|" if " " in beside else ";|,"  # else a comma may be a name's
+    cells = [value for value in values if "\n" not in value and not are_numbers([value])]
+    for mark in (mark for mark in ";|, " if mark not in beside):
+        for value in (cell for cell in cells if mark in cell):
+            known = sum(part.strip("[]{}()'\" ") in ids for part in value.split(mark))
+            if mark in sure or known > (len({*others}) < len(others)):
                 return value
     return None

@@ -1,7 +1,7 @@
 """Closing the empty rows and columns of an .xlsx or .ods file, before it is read.
 
 The reader takes 32 bytes for every cell up to the farthest, and aborts if it cannot have them, so
-one stray cell could cost a gibibyte. It would also take an error such as #NAME? for a blank.
+one stray cell could cost a gibibyte.
 """
 
 import io
@@ -25,10 +25,7 @@ def without_gaps(path: Path) -> tuple[Path | io.BytesIO, Places]:
         with zipfile.ZipFile(path) as archive:
             dialect = Ods() if "content.xml" in archive.namelist() else Xlsx()
             kept = _places_to_keep(archive, dialect)
-            sheets = filter(dialect.holds_cells, archive.namelist())
-            if kept or any(dialect.ERROR[0] in b for n in sheets for b in _blocks(archive, n)):
-                return _rewritten(archive, dialect, kept), kept or Places()
-            return path, Places()
+            return (_rewritten(archive, dialect, kept), kept) if kept else (path, Places())
     except TooManyCells:
         raise InputError(
             f"{path} spans over {MOST_CELLS:,} cells, or 1 GiB unpacked. Clear any stray cell far "
@@ -69,14 +66,13 @@ def _cells_in_gaps(used: Places) -> int:
     return (used.rows[-1] + 1) * (used.columns[-1] + 1) - len(used.rows) * len(used.columns)
 
 
-def _rewritten(archive: zipfile.ZipFile, dialect: Xlsx | Ods, kept: Places | None) -> io.BytesIO:
+def _rewritten(archive: zipfile.ZipFile, dialect: Xlsx | Ods, kept: Places) -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as moved:
         for name in archive.namelist():
             blocks = _blocks(archive, name)
             if dialect.holds_cells(name):
-                blocks = dialect.moved(blocks, kept) if kept else blocks
-                blocks = (block.replace(*dialect.ERROR) for block in blocks)
+                blocks = dialect.moved(blocks, kept)
             with moved.open(name, "w") as part:
                 part.writelines(blocks)
     copy.seek(0)

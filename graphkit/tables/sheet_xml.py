@@ -23,7 +23,6 @@ class Places:
 class Xlsx:
     """Each sheet is a part of the archive, and each cell names its place."""
 
-    ERROR = b' t="e"', b' t="str"'  # what marks an error, and what makes it text
     _CELL = rb"<(?:c|\w++:c)"
     # The start of a cell that holds something, in three parts: `<c r="`, `AB` and `12`.
     _PLACED = re.compile(
@@ -73,7 +72,6 @@ def _column_number(letters: bytes) -> int:
 class Ods:
     """One part holds all sheets, and a row or a cell may say how often it is repeated."""
 
-    ERROR = b' office:string-value="" calcext:value-type="error"', b""
     _TAG = re.compile(rb"<table:(?:covered-)?(table|table-row|table-cell)(?=[\s/>])[^<>]*>")
     _REPEATS = re.compile(rb'(?<=-repeated=")\d{1,18}')
 

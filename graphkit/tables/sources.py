@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,8 +21,8 @@ JSON = {".jsonl", ".ndjson", ".json"}
 _TEXT = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".edg", ".el"}
 _TABLES = PARQUET | _TEXT | WORKBOOKS
 _IN_FOLDERS = _TABLES | {".jsonl", ".ndjson", ".mtx", ".npz", ".graphml", ".gt"}
-# In a folder, these are more often copies of the edges than more of them.
-READ = _IN_FOLDERS | {".gexf", ".gml", ".net", ".paj"}
+# Beside those, these are more often copies of the edges than more of them.
+_READ_IF_ALONE = {".zip", ".json", ".gexf", ".gml", ".net", ".paj"}
 _UNREAD = {".xz", ".tar", ".tgz", ".7z", ".rar", ".rds", ".rdata", ".pkl", ".feather", ".gephi"}
 _BESIDE_EDGES = ("accounts.parquet", "labels.parquet")  # as graphkit writes them
 
@@ -40,9 +41,27 @@ def is_table(path: Path) -> bool:
     return bool(path.suffix) and format_of(path) in _TABLES | {".zip"}
 
 
-def is_input(path: Path, formats: set[str]) -> bool:
+def is_input(path: Path, formats: set[str] = _IN_FOLDERS) -> bool:
     prose = path.stem.upper() in ("README", "LICENSE", "LICENCE")
     return format_of(path) in formats and not prose and not path.name.startswith("~$")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in ("_SUCCESS", "__MACOSX")
+
+
+def lone_ending(paths: list[Path]) -> str | None:
+    """Such as `.gexf.gz`, if all the files that could hold edges are of that one kind."""
+    others = [path for path in paths if is_input(path, _READ_IF_ALONE)]
+    endings = {path.name[path.name.lower().rindex(format_of(path)) :] for path in others}
+    return endings.pop() if len(endings) == 1 and not any(map(is_input, paths)) else None
+
+
+def narrowed(pattern: str) -> str:
+    """A folder of only archives or graph files becomes a glob, so that it stays those files."""
+    folder = Path(pattern).expanduser()
+    ending = lone_ending(list(_walk(folder))) if folder.is_dir() else None
+    return str(Path(glob.escape(str(folder.absolute())), "**", f"*{ending}")) if ending else pattern
 
 
 def existing_file(path: Path) -> Path:
@@ -76,16 +95,25 @@ def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
     for path in tables:
         existing_file(path)
     if not tables:
-        advice = " Name the files to read one by one, or by a glob." if others else ""
+        advice = f" {passing_over(sorted(others))}" if others else ""
         raise InputError(f"There is no file of edges in {', '.join(patterns)}.{advice}")
     return sorted(tables), sorted(others)
+
+
+def passing_over(others: list[Path]) -> str:
+    names = ", ".join(path.name for path in others[:3])
+    count = f"Passing over {len(others):,} other files, such as {names}."
+    if readable := [path for path in others if is_input(path, _READ_IF_ALONE)]:
+        return f"{count} To read {readable[0].name} or its like, name it, or give a glob."
+    return count
 
 
 def would_find(pattern: str, path: Path) -> bool:
     """Whether a new file there would join those of a folder or glob."""
     folder, path = Path(pattern).resolve(), path.resolve()
     if not folder.is_dir():
-        return path.match(str(folder))
+        at_any_depth = "**/" in pattern and fnmatchcase(str(path), str(folder).replace("**/", "*"))
+        return at_any_depth or path.match(str(folder))
     between = [each for each in path.parents if folder in each.parents]
     passed_over = any(
         each.name.startswith(".") or (each / "zarr.json").exists() for each in between
@@ -98,13 +126,13 @@ def _may_hold_edges(path: Path) -> bool:
     if path.name in _BESIDE_EDGES:
         with reading(path, "utf-8"):
             return b"graphkit" not in (pq.read_schema(path).metadata or {})
-    return is_input(path, _IN_FOLDERS)
+    return is_input(path)
 
 
 def _walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Files at any depth, through links, but neither hidden ones nor those of a study."""
     for path in folder.iterdir():
-        if path.name.startswith(".") or path.name == "_SUCCESS":
+        if is_hidden(path.name):
             continue
         if not path.is_dir():
             yield path

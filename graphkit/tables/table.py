@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.tables.columns import listed, position_of
-from graphkit.tables.ids import as_ids, refuse_rounded
+from graphkit.tables.ids import WITHOUT_OPTION, as_ids, refuse_rounded
 from graphkit.tables.numbers import Notation
 from graphkit.tables.times import as_times
 from graphkit.tables.values import (
@@ -63,10 +63,9 @@ class Table:
             return found
         raise InputError(f"{self.name} has no column {column!r}. It has: {listed(self.header)}.")
 
-    def ids(self, column: str, mode: str | None = None) -> pa.Array:
+    def ids(self, column: str, mode: str | None = WITHOUT_OPTION) -> pa.Array:
         ids = as_ids(self.columns[column], mode, self.locate)
-        if mode != "exact":
-            refuse_rounded([ids], self.locate)
+        refuse_rounded([ids], mode, self.locate)
         return ids
 
     def check_ids(self, column: str, rows: Array) -> None:

@@ -88,4 +88,4 @@ def moment(text: str, option: str, end: bool = False) -> np.datetime64:
     except ValueError:
         raise InputError(f"{option} must be like 2023-03-31 or 2023-03-31T14:05Z.") from None
     step = np.timedelta64(1, "D" if len(text) <= len("2023-03-31") else "us")
-    return np.datetime64(time.to_datetime64() + step * end, "us")
+    return np.datetime64(time.to_datetime64() + step if end else time.to_datetime64(), "us")

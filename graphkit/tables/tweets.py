@@ -18,7 +18,8 @@ _REFERENCE = pa.struct({"type": pa.string(), "author_id": pa.string()})
 _V2 = pa.schema(
     {"id": pa.string(), "author_id": pa.string(), "referenced_tweets": pa.list_(_REFERENCE)}
 )
-_NOTICES = ("limit", "delete", "warning")  # that a stream of v1.1 has among its tweets
+# What a stream of v1.1 has among its tweets.
+_NOTICES = ("limit", "delete", "warning", "info", "disconnect", "scrub_geo", "status_withheld")
 
 
 def tweet_fields(file: TableFile) -> list[str] | None:
@@ -29,8 +30,8 @@ def tweet_fields(file: TableFile) -> list[str] | None:
         return None
     if _first_of_v1(objects):
         return ["user.id", "retweeted_status.user.id"]
-    is_original = {"id", "author_id"} <= keys and not names_both_ends(list(keys))
-    if is_original or keys & {"referenced_tweets", "data"}:
+    is_original_or_page = {"id", "author_id"} <= keys or "data" in keys
+    if "referenced_tweets" in keys or (is_original_or_page and not names_both_ends(list(keys))):
         return ["author_id", "referenced_tweets.author_id"]
     return None
 

@@ -1,9 +1,11 @@
 """From a column as it was saved to text, labels and flags."""
 
+import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,31 +24,38 @@ def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: st
         raise InputError(f"{locate(row)}: {problem.replace('{}', repr(values[row].as_py())[:60])}")
 
 
+def letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def spellings(*words: str) -> list[str]:
+    return [case(word) for word in words for case in (str, str.lower, str.upper, str.title)]
+
+
 def is_text(kind: pa.DataType) -> bool:
-    return kind in (
-        pa.string(),
-        pa.large_string(),
-        pa.string_view(),
-        pa.binary(),
-        pa.large_binary(),
-    )
+    return str(kind) in ("string", "large_string", "string_view", "binary", "large_binary")
 
 
 def decoded(column: pa.Array) -> pa.Array:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
+def without_spaces(text: pa.Array) -> pa.Array:
+    lowest = np.frombuffer(text.buffers()[2] or b"", np.int8).min(initial=127)  # not ASCII: below 0
+    return text if lowest > ord(" ") else pc.utf8_trim_whitespace(text)
+
+
 def trimmed(column: pa.Array, locate: Locate) -> pa.Array:
     try:
-        return pc.utf8_trim_whitespace(column.cast(pa.large_string()))
+        return without_spaces(column.cast(pa.large_string()))
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         raise InputError(f"From {locate(0)}: this column of {column.type} is not text.") from None
 
 
-def holds(text: pa.Array, characters: bytes) -> bool:
+def holds(text: pa.Array, signs: Iterable[int | bytes]) -> bool:
     """A quick look at the raw bytes, which spares most columns a regular expression."""
     raw = bytes(text.buffers()[2] or b"")
-    return any(character in raw for character in characters)
+    return any(sign in raw for sign in signs)
 
 
 def as_handles(text: pa.Array) -> pa.Array:
@@ -88,15 +97,15 @@ def folded(text: pa.Array) -> pa.Array:
 
 def in_one_spelling(labels: pa.Array) -> pa.Array:
     """Each label as it is most often spelled."""
-    spellings, counts = pc.value_counts(labels.drop_null()).flatten()
+    found, counts = pc.value_counts(labels.drop_null()).flatten()
     order = [("count", "descending"), ("spelling", "ascending")]
-    spellings = pa.record_batch({"spelling": spellings, "count": counts}).sort_by(order)["spelling"]
-    keys = folded(spellings)
-    return spellings.take(pc.index_in(keys, keys)).take(pc.index_in(labels, spellings))
+    found = pa.record_batch({"spelling": found, "count": counts}).sort_by(order)["spelling"]
+    keys = folded(found)
+    return found.take(pc.index_in(keys, keys)).take(pc.index_in(labels, found))
 
 
 def all_digits(text: pa.Array) -> bool:
-    return bool(pc.all(pc.ascii_is_decimal(text), min_count=0).as_py())
+    return not any(pc.ascii_is_decimal(part).false_count for part in (text[:1], text))  # fails fast
 
 
 def as_flags(column: pa.Array, what: str, locate: Locate) -> pa.Array:

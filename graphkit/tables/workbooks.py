@@ -14,7 +14,7 @@ from graphkit.errors import InputError
 from graphkit.tables.sheet_gaps import without_gaps
 from graphkit.tables.sheet_xml import Places
 
-_say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows
+say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows
 _EXCEL_DIGITS = 15
 
 
@@ -40,7 +40,7 @@ def sheet_as_csv(path: Path, decimal: str = ".") -> bytes:
                 "one is read. Save each in a file of its own."
             )
     if len(filled) > 1:
-        _say_once(f"Of the {len(filled)} sheets of {path}, only {filled[0].name!r} is read.")
+        say_once(f"Of the {len(filled)} sheets of {path}, only {filled[0].name!r} is read.")
     return _as_csv(filled[0], places, decimal)
 
 
@@ -52,7 +52,7 @@ def _as_csv(sheet: Any, places: Places, decimal: str) -> bytes:
     blank, lines = "," * columns[-1] + "\r\n", 0
     with io.TextIOWrapper(encoded := io.BytesIO(), "utf-8", newline="") as text:
         writer = csv.writer(text)
-        rows = islice(sheet.iter_rows(), top, None)  # they begin at the sheet's first
+        rows = islice(sheet.iter_rows(preserve_errors=True), top, None)  # from the sheet's first
         for line, row in zip(places.rows[top : bottom + 1], rows, strict=True):
             for column, cell in zip(columns, row, strict=True):
                 cells[column] = _as_shown(cell, decimal)
@@ -66,7 +66,7 @@ def _as_csv(sheet: Any, places: Places, decimal: str) -> bytes:
 def _as_shown(cell: Any, decimal: str) -> Any:
     """A number that Excel has rounded is written so that it is refused as an id."""
     if isinstance(cell, bool) or not isinstance(cell, int | float):
-        return cell
+        return getattr(cell, "value", cell)  # an error's is its text, such as #NAME?
     if abs(cell) >= 10**_EXCEL_DIGITS:
         return f"{cell:.{_EXCEL_DIGITS - 1}E}".replace(".", decimal)
     return int(cell) if cell == int(cell) else str(cell).replace(".", decimal)

@@ -10,6 +10,7 @@ import scipy.io
 import scipy.sparse
 
 from graphkit.errors import InputError
+from graphkit.tables.sources import narrowed, would_find
 from tests.support import built_edges
 
 A, B, C = (str(2**60 + step) for step in range(3))
@@ -152,6 +153,11 @@ GEPHI = """<gexf xmlns="http://www.gexf.net/1.3" xmlns:viz="http://www.gexf.net/
 <graph defaultedgetype="directed"><nodes><node id="7" label="Ann"><viz:size value="2"/></node>
 <node id="9" label="Bo"/></nodes><edges><edge id="0" source="7" target="9" %s/></edges>
 </graph></gexf>"""
+TIMED = """<gexf xmlns="http://gexf.net/1.3">
+<graph defaultedgetype="directed" mode="dynamic" timeformat="dateTime"><attributes class="edge">
+<attribute id="w" title="weight" type="float"><default>4</default></attribute></attributes>
+<edges><edge source="7" target="9" start="2020-01-01T00:00:00"><spells><spell timestamp="1"/>
+</spells></edge></edges></graph></gexf>"""
 GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>3</default></key>
 <graph edgedefault="directed"><edge source="a" target="b"/></graph></graphml>"""
 GML = """Creator "Gephi" graph [ directed 1 node [ id 1 label "zoë" ] node [ id 2 label "bo" ]
@@ -163,6 +169,9 @@ edge [ source 1 target 2 value 2 ] edge [ source 1 target 2 ] ]"""
     [
         ("g.gexf", GEPHI % 'weight="2.0"', "7>9:2"),
         ("g.gexf", GEPHI % 'type="undirected"', "7>9 9>7"),
+        ("g.gexf", TIMED, "7>9:4"),
+        ("g.net", '*Vertices 2\n0 o\'b\n1 "c" 0 0 box id 7\n*Arcs\n0 1\n', "o'b>c"),
+        ("e.jsonl", '{"from":1,"to":2,"data":{}}', "1>2"),
         ("g.graphml", GRAPHML, "a>b:3"),
         ("g.gml", GML, "zoë>bo:2 zoë>bo"),
         ("g.net", "*Vertices 3\n*Arcs\n3 1\n*Edges\n1 2 2.5\n", "3>1 1>2:2.5 2>1:2.5"),
@@ -196,9 +205,24 @@ def test_an_archive_is_read_as_a_folder(edges_of):
         archive.writestr("crawl/c.mtx", BANNER + "5 5 1\n4 5 1\n")
         archive.writestr("__MACOSX/crawl/._a.csv", "\0")
         archive.writestr("README.txt", "My crawl")
+        archive.writestr("crawl/copy.gml", GML)
     assert edges_of(saved.getvalue(), "e.zip") == "1>2 2>3 4>5"
     with pytest.raises(InputError, match=r"e\.zip is cut"):
         edges_of(saved.getvalue()[:-30], "e.zip")
+
+
+def test_graph_files_are_read_where_a_folder_has_no_table(study, tmp_path, edges_of):
+    (folder := tmp_path / "graphs [1]").mkdir()
+    (folder / "g.gml").write_text(GML)
+    study.build(folder)
+    assert set(built_edges(study)) == {("zoë", "bo")}
+    assert would_find(narrowed(str(tmp_path)), folder / "export.gml")
+    (folder / "g.gexf").write_text(GEPHI % "")
+    with pytest.raises(InputError, match=r"2 other files.*name it, or give a glob"):
+        study.build(folder)
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("e.json", '{"source": 1, "target": 2}')
+    assert edges_of(saved.getvalue(), "e.zip") == "1>2"
 
 
 @pytest.mark.parametrize(("key", "kind"), [("id_str", str), ("id", int)])

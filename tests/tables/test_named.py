@@ -201,6 +201,21 @@ def test_gephis_label_is_a_display_name(finished):
         finished.compare(nodes.rename(columns={"Id": "key", "Label": "handle"}))
 
 
+def test_two_columns_of_gephi_and_a_total(tmp_path):
+    (tmp_path / "t.csv").write_text("Id,Label\n" + "".join(f"{n},N{n}\n" for n in range(20)))
+    assert "label" not in read_table(TableSource(tmp_path / "t.csv"), ACCOUNT, {"label": ""})
+    table = read(tmp_path, "account,score\n1,2\n2,3\nTotal,5\n")
+    assert (table.ids("account").to_pylist(), table.other_lines) == ([1, 2], 1)
+
+
+def test_only_a_command_that_has_the_option_advises_exact_ids(tmp_path):
+    table = column(tmp_path, "1.15292E+18")
+    with pytest.raises(InputError, match=r"with ids as text\.$"):
+        table.ids("score")
+    with pytest.raises(InputError, match="--ids exact"):
+        table.ids("score", None)
+
+
 def test_the_decimal_mark_and_separator_can_be_given(tmp_path):
     table = read(tmp_path, "account:score\n1:1,234\n", separator=":", decimal=",")
     assert table.numbers("score").tolist() == [1.234]

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -61,6 +62,11 @@ def test_retweets(edges_of, content, expected):
         ("source,target\nann,nan\nnan,bo\nbo,ann\n", "ann>nan nan>bo bo>ann"),
         ("source,target\nann,bo\ncy,bo\ndi,bo\ndi,null\n", "ann>bo cy>bo di>bo di>null"),
         (f"source,target\n{10**18},{LONG}\n", f"{10**18}>{LONG}"),
+        ("follower,followee\n0,11\n0,12\n0,13\n", "0>11 0>12 0>13"),
+        ('1,2,"two\nlines"\n2,3,one\n', "1>2 2>3"),
+        ("source,target\n1,2\n1,NA\nTotal,2\n", "1>2"),
+        ("followee,follower\na,b\nb,c\nGrand Total,2\n", "b>a c>b"),
+        ("source,target\na,total\ntotal,a\n", "a>total total>a"),
     ],
     ids=short,
 )
@@ -85,6 +91,16 @@ def test_follows(edges_of, content, expected):
         ("101\n102\n", "list for each account"),
         ("source,target\n#REF!,1\n1,2\n", "line 2: '#REF!' is a spreadsheet's error"),
         ("source,target\nann,#WERT!\n", "spreadsheet's error"),
+        ("source,target\n1,2\n#ИМЯ?,3\n", "spreadsheet's error"),
+        ("source,target\n'1,'2\n", "mark for text"),
+        ("source;target\n1.300.000.000.000.000;2\n", "float"),
+        ("screen_name,follower,following\nann,120,300\nbo,450,210\n", "Counts, flags"),
+        ("user,day,following\nann,1,30\nann,2,31\n", "seem to be in 'following'"),
+        ("user_id,following\n101,Y\n102,N\n", "seem to be in 'following'"),
+        ("V1,V2,V3\n9,1,2\n", "cannot tell who follows whom"),
+        ("user,friend1,friend2,friend3\nann,bo,cy,\n", "adjacency list"),
+        ("5,101,102\n3,102,103\n5,103,101\n", "3 columns and no header"),
+        ("101 102 103\n102 103 101\n103 101 102\n", "3 columns and no header"),
     ],
     ids=short,
 )
@@ -101,6 +117,11 @@ def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
         ('"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0\n', "adjacency matrix"),
         (",11,12,13\n11,0,5,2\n12,1,0,3\n13,1,1,0\n", "adjacency matrix"),
         ("ann bo cy di\nbo ann cy ed\ncy ann di ed\n", "adjacency list"),
+        ("V1,V2,V3\n0,1,0\n0,0,1\n1,0,0\n", "adjacency matrix"),
+        ("0,1,2,3\n0,1,0,1\n1,0,0,0\n0,1,0,1\n0,0,1,0\n", "adjacency matrix"),
+        ("source,target\n" + "1,2\n" * 300 + "5,7;8\n", "list in a cell"),
+        ('source,target\nann,"xi,yo"\nbo,ann\n', "lists in its cells"),
+        ("source,target\n1,2\n\nid,label\n1,ann\n", "another table"),
         ("1 2 3 4\n2 1 3\n3 1\n", "adjacency list"),
         ("1: 2\n2: 3\n", "adjacency list"),
         ('user,friends\nann,"bo, cy"\nbo,cy\n', "lists in its cells"),
@@ -163,6 +184,39 @@ def test_a_refusals_advice_gives_the_right_edges(edges_of, content, advice, expe
 def test_among_numbers_a_word_for_nothing_is_a_blank(edges_of, word, ids):
     assert edges_of(f"source,target\n{word},1\n1,2\n-3,{word}\n", ids=ids) == "1>2"
     assert edges_of.counts["blank_rows"] == 2
+
+
+def test_a_lone_word_among_many_numbers_may_be_a_blank(edges_of):
+    content = "source,target\n" + "1,2\n" * 20 + "3,suspended\n"
+    with pytest.raises(InputError, match="--missing suspended"):
+        edges_of(content)
+    assert set(edges_of(content, missing="suspended").split()) == {"1>2"}
+    assert edges_of(content, ids="exact").endswith("3>suspended")
+
+
+@pytest.mark.parametrize(
+    ("content", "chosen", "expected"),
+    [
+        ("source,target,value\n1,2,3\n", {"weight": "value"}, "1>2:3"),
+        ("source,target,retweets,replies\n1,2,3,1\n", {"weight": "retweets"}, "1>2:3"),
+        ("source,target,is_reply\n1,2,False\n1,3,True\n", {"where": "is_reply=false"}, "1>2"),
+    ],
+    ids=short,
+)
+def test_a_row_that_may_not_be_one_retweet(edges_of, content, chosen, expected):
+    with pytest.raises(InputError, match=r"--weight.*--where"):
+        edges_of(content, retweets=True)
+    assert edges_of(content, retweets=True, **chosen) == expected
+
+
+def test_a_kind_of_relation_is_known_under_any_name(edges_of):
+    content = "source,target,category\n" + "5,6,mention\n" * 250 + "1,2,retweet\n"
+    assert edges_of(content, retweets=True) == "1>2"
+
+
+def test_an_error_in_an_old_workbook_is_no_blank(edges_of):
+    with pytest.raises(InputError, match=r"line 3: '#NAME\?'"):
+        edges_of((Path(__file__).parents[1] / "fixtures/error.xls").read_bytes(), "e.xls")
 
 
 def test_a_word_is_a_blank_in_every_file_or_in_none(edges_of):
