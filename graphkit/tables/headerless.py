@@ -17,14 +17,15 @@ def begins_with_header(layout: Layout) -> bool:
     first, below = layout.records[0].cells, layout.below(layout.records[0])
     if first[:3] == ["", "0", "1"]:  # by pandas, from a frame without column names
         return True
-    if any(are_numbers([cell]) for cell in first):
+    later = {cell for row in below.rows for cell in row if cell}
+    if {*first[:2]} <= later or any(are_numbers([cell]) for cell in first):
         return False
     words = [at for at, name in enumerate(below.names) if not are_numbers([name, "0"])]
     if any(are_numbers(below.values(at)) for at in words):
         return True
     names = [cell for cell in first if re.fullmatch(r"\D{2,}", cell) and not kind_of(cell)]
     usual = any(role_of(name) in ROLES or plain_name(name) in _OTHER_NAMES for name in names)
-    return usual and not {*first} & {cell for row in below.rows for cell in row if cell}
+    return usual and not {*first} & later
 
 
 def check_first_columns(table: str, layout: Layout, counts_matter: bool) -> None:

@@ -62,6 +62,7 @@ def test_retweets(edges_of, content, expected):
         ("source,target\nann,nan\nnan,bo\nbo,ann\n", "ann>nan nan>bo bo>ann"),
         ("source,target\nann,bo\ncy,bo\ndi,bo\ndi,null\n", "ann>bo cy>bo di>bo di>null"),
         (f"source,target\n{10**18},{LONG}\n", f"{10**18}>{LONG}"),
+        ("ann,bo,about 3\nbo,ann,1\n", "ann>bo bo>ann"),
         ("follower,followee\n0,11\n0,12\n0,13\n", "0>11 0>12 0>13"),
         ('1,2,"two\nlines"\n2,3,one\n', "1>2 2>3"),
         ("source,target\n1,2\n1,NA\nTotal,2\n", "1>2"),
