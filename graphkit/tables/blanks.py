@@ -47,17 +47,18 @@ def note_blanks(saved: list[pa.Array], ids: list[pa.Array], counts: Counter[str]
 
 
 def _note_strays(ids: pa.Array, end: str, counts: Counter[str]) -> None:
-    found = pc.value_counts(ids.filter(pc.match_substring_regex(ids, r"^\D+$")))
+    found = pc.value_counts(ids.filter(pc.match_substring_regex(ids, r"^[<(]?[\pL ._-]+[>)]?$")))
     for each in found[:_MOST_STRAYS].to_pylist():
         counts[f"stray {end} {each['values']}"] += each["counts"]
 
 
 def _strays(counts: Counter[str], end: str) -> list[str]:
-    """A few words, such as `suspended`, that are the only ones among many numbers."""
+    """A few words, such as `suspended`, that recur and are the only ones among many numbers."""
     start = f"stray {end} "
     uses = {key.removeprefix(start): counts[key] for key in counts if key.startswith(start)}
     few = len(uses) <= min(_MOST_STRAYS, counts[f"numeric {end}"] / _MANY)
-    return sorted(uses) if few and sum(uses.values()) == counts[f"text {end}"] else []
+    only = sum(uses.values()) == counts[f"text {end}"]
+    return [word for word in sorted(uses) if uses[word] > 1] if few and only else []
 
 
 def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool) -> None:
@@ -73,7 +74,12 @@ def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool
         )
 
     doubtful = [word for word in _SUSPECTS if word not in missing and is_doubtful(word)]
-    strays = [word for end in _ENDS for word in _strays(counts, end)]
+    strays = [  # an account, unlike a blank, is often at both ends
+        word
+        for end, other in (_ENDS, _ENDS[::-1])
+        for word in _strays(counts, end)
+        if not counts[f"stray {other} {word}"]
+    ]
     if not (doubtful := list(dict.fromkeys(doubtful + strays))):
         return
     words = shlex.quote(",".join([*missing, *doubtful]))

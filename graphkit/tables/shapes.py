@@ -205,11 +205,11 @@ def _refuse_other_unnamed(table: str, layout: Layout, options: BuildOptions) -> 
 def _list_among(values: list[str], others: list[str]) -> str | None:
     """A cell that joins ids by a character which the other end's ids never hold."""
     ids, beside = {*values, *others}, "".join(others)
-    sure = ";|" if " " in beside else ";|,"  # else a comma may be a name's
     cells = [value for value in values if "\n" not in value and not are_numbers([value])]
     for mark in (mark for mark in ";|, " if mark not in beside):
         for value in (cell for cell in cells if mark in cell):
             known = sum(part.strip("[]{}()'\" ") in ids for part in value.split(mark))
-            if mark in sure or known > (len({*others}) < len(others)):
+            handles = " " not in beside and re.fullmatch(r"[\w.@-]+(, ?[\w.@-]+)+", value)
+            if mark in ";|" or handles or known > (len({*others}) < len(others)):
                 return value
     return None

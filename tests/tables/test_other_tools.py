@@ -188,7 +188,7 @@ def test_among_numbers_a_word_for_nothing_is_a_blank(edges_of, word, ids):
 
 
 def test_a_lone_word_among_many_numbers_may_be_a_blank(edges_of):
-    content = "source,target\n" + "1,2\n" * 20 + "3,suspended\n"
+    content = "source,target\n" + "1,2\n" * 20 + "3,suspended\n" * 2
     with pytest.raises(InputError, match="--missing suspended"):
         edges_of(content)
     assert set(edges_of(content, missing="suspended").split()) == {"1>2"}
