@@ -50,7 +50,7 @@ _FAULTS = (  # bytes of which the id has one, its pattern, and what is wrong
     ),
     (
         b"[{(;|, ",
-        r"""^\[( *\d+ *)*\]$|^[\[{].*[,'"].*[\]}]$|^c\(.*\)$"""
+        r"""^\[( *\d+ *)*\]$|^[\[{].*[,'"].*[\]}]$|^c\(.*\)$|^\(.*,.*\)$"""
         r"|^\d+([;|, ]+\d+)+$|^@[\w.-]+([;|, ]+@[\w.-]+)+$|^[\w.:-]+(; ?[\w.:-]+)+$",
         "{} is a list in a cell, and no id. Save the table with one row for each of its items.",
     ),

@@ -128,6 +128,7 @@ def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
         ('user,friends\nann,"bo, cy"\nbo,cy\n', "lists in its cells"),
         ("user,following\n101,102 103\n102,101\n", "lists in its cells"),
         ("ann\tbo;cy\nbo\tann\n", "lists in its cells"),
+        ('source,target\n1,"(2, 3)"\n', "list in a cell"),
         ("source,target\n1,[2]\n", "list in a cell"),
         ("id,label\n1,ann\n2,bo\n\nsource,target\n1,2\n", "nodes stand above edges"),
         ("id,label\n" + "ann,Ann\n" * 300 + "source,target\nann,bo\n", "cannot tell|nodes stand"),
