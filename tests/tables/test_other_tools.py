@@ -265,6 +265,7 @@ def test_a_build_counts_other_kinds_and_warns_of_sides_that_never_meet(study, ca
     assert "never meet" in caplog.text
 
 
-def test_options_that_are_not_given_are_not_recorded(study, edges_file):
+def test_options_that_are_not_given_are_recorded_as_missing(study, edges_file):
     recorded = study.build(edges_file)["options"]
-    assert set(recorded) == {"source", "target", "weight", "ids", "encoding"}
+    names = ["source", "target", "weight", "ids", "separator", "decimal", "where", "missing"]
+    assert recorded == dict.fromkeys(names) | {"encoding": "utf-8"}
