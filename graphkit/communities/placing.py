@@ -16,7 +16,7 @@ from graphkit.compute.jit import kernel
 SETTLED = 0.5  # the probability that a community must pass
 MOST_EDGES = 20  # more count as this many, since an account's edges are not independent
 _TIED = 0.002  # the share of the edges to a class that another must send, to be tied to it
-_CLEARLY = 3  # standard errors by which it must also send more of them than chance would
+_CLEARLY = 2  # standard errors by which it must also send more of them than chance would
 _RANDOM_EDGES = 2  # added to each class, so that few sampled edges prove little
 
 

@@ -22,7 +22,7 @@ from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import as_column
 
-_SAMPLED_EDGES = 1 << 20
+_SAMPLED_EDGES = 1 << 21
 _WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
 
 
