@@ -13,8 +13,7 @@ from graphkit.communities.moves import Mover
 STABLE = 0.75  # the mean Jaccard index of a community that counts as found again
 _PRICE = 0.1  # nats of information that a nat of entropy must bring
 _MOST_SUGGESTED = 3
-# Of a further suggestion: its share of the best score, and the share of its communities.
-_LEAST_SCORE, _MOST_WEAK = 0.5, 0.1
+_MOST_WEAK = 0.1  # of the communities of a further suggestion
 _UNLIKE = 1.5  # times as many communities, for two suggestions to be worth both
 
 
@@ -86,6 +85,6 @@ def suggest_sizes(rows: Sequence[dict[str, Any]]) -> list[int]:
         ratios = [row["communities"] / other["communities"] for other in chosen]
         unlike = all(max(ratio, 1 / ratio) >= _UNLIKE for ratio in ratios)
         sound = row["weak"] <= _MOST_WEAK * row["communities"]
-        if unlike and sound and row["score"] >= _LEAST_SCORE * chosen[0]["score"]:
+        if unlike and sound and row["score"] > 0:
             chosen.append(row)
     return [row["size"] for row in chosen[:_MOST_SUGGESTED]]
