@@ -15,6 +15,7 @@ from graphkit.communities.profiles import Ties, count_ties, top_of_each, typical
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
+from graphkit.leaning.circle import distance
 from graphkit.options.reading import TableSource
 from graphkit.store.crawled import profiles_file, profiles_of
 from graphkit.tables.table import at_rows
@@ -26,6 +27,7 @@ from graphkit.views.names import Names
 
 _ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
 LEANING_BINS = 20
+_NEAR_THE_MEAN = 0.3  # of leaning
 _RESERVED = ("name", "parent", "leaning", "weak", "x", "y")  # columns that only some summaries have
 
 
@@ -59,6 +61,15 @@ def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> A
     else:
         means = np.bincount(groups, values, count) / np.maximum(members, 1)
     return np.where(members > 0, means, np.nan)
+
+
+def is_mixed(counts: Array, means: Array, circular: bool) -> Array:
+    """Whether most of a community lies far from its mean. `counts` has its accounts in each bin."""
+    bins = counts.shape[1]
+    middles = (2 * np.arange(bins) + 1) / bins - 1
+    far = distance(middles, means[:, None], circular) > _NEAR_THE_MEAN
+    mixed: Array = 2 * np.sum(counts, axis=1, where=far) > counts.sum(axis=1)
+    return mixed
 
 
 class Profiler:
@@ -150,9 +161,10 @@ class Profiler:
         table["leaning"] = mean_leanings(groups, values, count, self.circular)
         table["with_leaning"] = np.bincount(groups, minlength=count)
         bins = np.minimum((values + 1) * LEANING_BINS / 2, LEANING_BINS - 1).astype(int)
-        return np.bincount(groups * LEANING_BINS + bins, None, count * LEANING_BINS).reshape(
-            count, LEANING_BINS
-        )
+        counts = np.bincount(groups * LEANING_BINS + bins, None, count * LEANING_BINS)
+        counts = counts.reshape(count, LEANING_BINS)
+        table["mixed_leaning"] = is_mixed(counts, table["leaning"].to_numpy(), self.circular)
+        return counts
 
     def _fill(self, profile: Profile, labels: Labels, ties: Ties) -> None:
         scores = typicality(ties, self.view.graph.degrees)

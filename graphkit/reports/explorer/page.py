@@ -25,6 +25,7 @@ from graphkit.views.labelling import Labelling
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import read_names_of_each
 from graphkit.views.origin import origin_of
+from graphkit.wording import counted
 
 _MOST_COLUMNS = 30  # to keep the page small
 
@@ -34,7 +35,8 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         raise InputError(f"{out}: the explorer's name must end in .html.")
     view, data = labels.views[0], _page_data(labels, options)
     if not options.name_all:
-        log.info(f"{data['rule']} That is {len(data['named']['id']):,}. See --min-followers.")
+        named = counted(len(data["named"]["id"]), "account")
+        log.info(f"{data['rule']} The page names {named}; --min-followers changes that.")
     page = render(
         "explorer/page.html",
         graph=view.name,
@@ -105,7 +107,7 @@ def _describe(
     profiler: Profiler, shown: list[Labelling], source: TableSource
 ) -> list[LabellingPart]:
     names = read_names_of_each(source, {each: each.filled_levels for each in shown})
-    parts = [LabellingPart(each, {}, names[each], profiler.circular) for each in shown]
+    parts = [LabellingPart(each, {}, names[each]) for each in shown]
     steps = [(part, level) for part in parts for level in part.labelling.filled_levels]
     with progress("describing communities") as advance:
         for done, (part, level) in enumerate(steps, 1):

@@ -10,7 +10,6 @@ import pandas as pd
 
 from graphkit.arrays import Array
 from graphkit.compute.progress import progress
-from graphkit.leaning.circle import distance
 from graphkit.reports.explorer.packing import as_lists, packed, packed_with_gaps
 from graphkit.stages.table import DEFAULT_LABELLING, labellings
 from graphkit.store.arrays import read_array
@@ -22,7 +21,6 @@ from graphkit.views.labelling import Labelling, Level
 from graphkit.views.names import Names
 
 _ENOUGH_LEANINGS = 30
-_NEAR_THE_MEAN = 0.3  # of leaning
 _LEAST_LINK = 0.005  # of the smaller of two communities
 _CONFIDENCE_STEPS = 10  # finer ones would match a named account with its pseudonym in an export
 
@@ -67,7 +65,6 @@ class LabellingPart:
     labelling: Labelling
     profiles: dict[Level, Profile]
     names: Names
-    circular: bool  # the leaning
 
     def data(
         self, places: Array, columns: list[SharedColumn], comparisons: Comparisons
@@ -133,8 +130,7 @@ class LabellingPart:
         if profile.leanings is not None:
             table["leaning"] = table["leaning"].where(table["with_leaning"] >= CROWD)
             table["thin_leaning"] = _is_thin(table["with_leaning"], table["accounts"])
-            means = table["leaning"].to_numpy()
-            table["mixed_leaning"] = is_mixed(profile.leanings, means, self.circular)
+            table["mixed_leaning"] &= table["leaning"].notna()
         names = self.names[level].to_pylist() if level in self.names else [None] * len(table)
         return as_lists(table) | {
             "name": names,
@@ -149,15 +145,6 @@ class LabellingPart:
 def _is_thin(known: pd.Series, accounts: pd.Series) -> pd.Series:
     """Whether a mean rests on too few of a community's accounts to speak for it."""
     return (known < accounts / 10) | ((known < accounts / 2) & (known < _ENOUGH_LEANINGS))
-
-
-def is_mixed(counts: Array, means: Array, circular: bool) -> Array:
-    """Whether most of a community lies far from its mean. `counts` has its accounts in each bin."""
-    bins = counts.shape[1]
-    middles = (2 * np.arange(bins) + 1) / bins - 1
-    far = distance(middles, means[:, None], circular) > _NEAR_THE_MEAN
-    mixed: Array = 2 * np.sum(counts, axis=1, where=far) > counts.sum(axis=1)
-    return mixed
 
 
 def _of_crowds(counts: Array) -> Array:

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.colors import LinearSegmentedColormap, rgb_to_hsv
 
 from graphkit.errors import InputError
-from graphkit.reports.explorer.resolutions import is_mixed
+from graphkit.views.communities import is_mixed
 from tests.reports.explorer.pages import page_data, resolutions
 
 
