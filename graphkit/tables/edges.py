@@ -241,11 +241,13 @@ def _clean(
     return Edges(batch.columns[0], batch.columns[1], weights)
 
 
-def save_in_memory(edges: Any, options: BuildOptions, path: Path) -> None:
+def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path) -> None:
     """Write a data frame, a matrix or a graph as Parquet, where any worker can read it."""
     if hasattr(edges, "iloc"):
         layout = Layout.of_frame(edges)
         columns = edge_columns("The data frame", layout, options)
+        if retweets:
+            refuse_unread_counts("The data frame", layout, columns)
         names = _names(layout, columns)
         chosen = [from_frame(edges.iloc[:, at]) for at in columns.by_role.values()]
     else:

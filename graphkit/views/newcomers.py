@@ -72,7 +72,7 @@ def _read(edges: Any, options: BuildOptions, retweets: bool) -> list[Edges]:
         return _read_files({path: str(path) for path in edges.paths}, options, retweets)
     with TemporaryDirectory() as folder:
         path = Path(folder, "edges.parquet")
-        save_in_memory(edges, options, path)
+        save_in_memory(edges, options, retweets, path)
         as_saved = replace(options, source=None, target=None, weight=None)
         return _read_files({path: "The data"}, as_saved, retweets)
 

@@ -105,3 +105,10 @@ def test_pruning_everything_says_what_to_change(study):
     study.build(frame(nx.path_graph(9)))
     with pytest.raises(InputError, match="`min_degree=5`"):
         study.prune()
+
+
+def test_a_data_frame_of_retweets_must_say_what_its_rows_count_for(study):
+    edges = pd.DataFrame({"source": [1, 1], "target": [2, 3], "value": [4, 1]})
+    with pytest.raises(InputError, match="weight"):
+        study.build(edges, "retweets")
+    assert study.build(edges, "retweets", weight="value")["edges"] == 2
