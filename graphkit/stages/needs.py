@@ -148,7 +148,7 @@ def for_cluster(chain: "Chain", options: ClusterOptions) -> Needs:
     return Needs(
         alone=0,
         shared=graph + 60 * nodes + trial_count(edges) * (4 * nodes + _of_pieces(edges) // 2),
-        partition=60 * nodes + _of_pieces(edges),
+        partition=100 * nodes + _of_pieces(edges),
         disk=8 * nodes * sizes,
     )
 
