@@ -31,11 +31,17 @@ def _row(cells: pd.DataFrame) -> dict[str, object]:
         words.append(short(first["name"]))
     if pd.notna(first.get("weak")) and first["weak"]:
         words.append("(weak)")
-    shares = [f"{short(each.label)} {each.share:.0%}" for each in cells[:_LABELS].itertuples()]
+    shares = [
+        f"{short(each.label)} {_percent(each.share)}" for each in cells[:_LABELS].itertuples()
+    ]
     if len(cells) > _LABELS:
-        shares.append(f"others {cells['share'][_LABELS:].sum():.0%}")
+        shares.append(f"others {_percent(cells['share'][_LABELS:].sum())}")
     return {
         "community": " ".join(words),
         "accounts": cells["accounts"].sum(),
         "labels": ", ".join(shares),
     }
+
+
+def _percent(share: float) -> str:
+    return "<1%" if share < 0.01 else f"{share:.0%}"
