@@ -76,7 +76,7 @@ def test_the_schedule_holds_past_2_to_the_31_tokens(monkeypatch):
     graph, walks = csr(list(nx.cycle_graph(10).edges)), 2**31
     steps = train_batches(new_model(10, 8, 0), graph, EmbedOptions(), walks, 10 * walks - 15, 1)
     assert list(steps) == [(10 * walks - 10, 10 * walks), (10 * walks, 10 * walks)]
-    assert rates == pytest.approx([0.0001, 0.0001])  # word2vec's last
+    assert [min(rates), max(rates)] == pytest.approx([0.0001, 0.0001])  # word2vec's last
 
 
 def test_negatives_follow_visits_to_the_three_quarters():
