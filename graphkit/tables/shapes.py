@@ -179,11 +179,13 @@ def _refuse_matrix(table: str, layout: Layout) -> None:
 
 def _refuse_other_unnamed(table: str, layout: Layout, options: BuildOptions) -> None:
     """Shapes of a table without a header, which naming its first two columns does not mend."""
-    has_labels = not are_numbers(layout.records[0].cells[:1])
+    first = layout.records[0].cells
+    has_labels = not are_numbers(first[:1])
     # Three or four weighted edges can look like a small matrix.
     if layout.width > (4 if options.source and options.target and not has_labels else 2):
         _refuse_matrix(table, layout)
-    if layout.width > (2 if has_labels else 3):
+    may_name_columns = len({*first[1:]}) == len(first[1:])
+    if may_name_columns and layout.width > (2 if has_labels else 3):
         _refuse_matrix(table, layout.below(layout.records[0]))
     firsts = [cells[0] for _, cells in layout.records]
     if len(set(firsts)) == len(firsts) and not options.weight and options.target in (None, "2"):
