@@ -112,8 +112,7 @@ class Pipeline:
         elif edges is not None:
             with tempfile.TemporaryDirectory(dir=self._store.work) as folder:
                 path = Path(folder, "edges.parquet").absolute()
-                save_in_memory(edges, options, chain.graph == "retweets", path)
-                as_saved = replace(options, source=None, target=None, weight=None)
+                as_saved = save_in_memory(edges, options, chain.graph == "retweets", path)
                 self._read(chain, EdgeFiles([], [path]), {path: "The data"}, as_saved)
 
     def _read(

@@ -241,8 +241,8 @@ def _clean(
     return Edges(batch.columns[0], batch.columns[1], weights)
 
 
-def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path) -> None:
-    """Write a data frame, a matrix or a graph as Parquet, where any worker can read it."""
+def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path) -> BuildOptions:
+    """Write a data frame, a matrix or a graph as Parquet, and return the options that read it."""
     if hasattr(edges, "iloc"):
         layout = Layout.of_frame(edges)
         columns = edge_columns("The data frame", layout, options)
@@ -260,3 +260,4 @@ def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path
     if options.where:
         saved["where"] = relations.parse_where(options.where)[0]
     pq.write_table(pa.table(dict(zip(map(saved.get, names), chosen, strict=True))), path)
+    return replace(options, source=None, target=None, weight=None)

@@ -72,8 +72,7 @@ def _read(edges: Any, options: BuildOptions, retweets: bool) -> list[Edges]:
         return _read_files({path: str(path) for path in edges.paths}, options, retweets)
     with TemporaryDirectory() as folder:
         path = Path(folder, "edges.parquet")
-        save_in_memory(edges, options, retweets, path)
-        as_saved = replace(options, source=None, target=None, weight=None)
+        as_saved = save_in_memory(edges, options, retweets, path)
         return _read_files({path: "The data"}, as_saved, retweets)
 
 
