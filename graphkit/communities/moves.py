@@ -23,7 +23,7 @@ from graphkit.communities.groups import (
 )
 from graphkit.compute.jit import inline, kernel
 from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import in_threads, shares
+from graphkit.compute.threads import fine_shares, in_threads
 
 _BLOCKS = 4  # beside the hubs'; if all chose at once, two neighbours could swap for ever
 _RUNS = 2048  # of consecutive accounts, which are dealt to the blocks and read in one stream
@@ -91,7 +91,7 @@ class Mover:
         if len(accounts) < _SMALLEST_SHARED:
             run(slice(None))
         else:
-            in_threads(run, shares(len(accounts), 8 * self.threads), self.threads)
+            in_threads(run, fine_shares(len(accounts), self.threads), self.threads)
 
     def inside(self, labels: Labels) -> Array:
         """The weight of each account's edges to its own community."""

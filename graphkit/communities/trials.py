@@ -13,7 +13,7 @@ from graphkit.communities.polish import polish
 from graphkit.communities.tree import Tree, cut_tree
 from graphkit.compute.jit import kernel
 from graphkit.compute.random import scramble, stream
-from graphkit.compute.threads import in_threads, shares
+from graphkit.compute.threads import fine_shares, in_threads
 
 _FINEST_POINTS = 5  # in a cluster of the cut that pieces are made from
 
@@ -53,7 +53,7 @@ def borrowed_points(mover: Mover, sample: Array, clusters: Labels, seed: int) ->
         return _borrow(accounts, indptr, indices, points, clusters, seed)
 
     while len(waiting := np.flatnonzero((points == UNASSIGNED) & mover.linked)):
-        parts = [waiting[share] for share in shares(len(waiting), 8 * mover.threads)]
+        parts = [waiting[share] for share in fine_shares(len(waiting), mover.threads)]
         points[waiting] = np.concatenate(in_threads(borrow, parts, mover.threads))
         if (points[waiting] == UNASSIGNED).all():
             break

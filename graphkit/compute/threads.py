@@ -18,6 +18,11 @@ def shares(total: int, count: int) -> list[slice]:
     return spans(total, max(1, -(-total // count)))
 
 
+def fine_shares(total: int, threads: int) -> list[slice]:
+    """Several for each thread, so that none waits long for the last."""
+    return shares(total, 8 * threads)
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     if threads == 1:
         return list(map(work, items))

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphkit.arrays import Array, Csr
 from graphkit.compute.jit import kernel
-from graphkit.compute.threads import in_threads, shares, spans
+from graphkit.compute.threads import fine_shares, in_threads, spans
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import Model, draw_negatives, train
 from graphkit.embedding.walks import NativeWalker, Walker
@@ -85,7 +85,7 @@ def train_batches(
         order = np.random.default_rng([options.seed, round_number]).permutation(starts)[place:]
         for span in spans(len(order), batch):
             tokens, lengths = walker(order[span], done)
-            parts = shares(len(tokens), 8 * threads)
+            parts = fine_shares(len(tokens), threads)
             in_threads(partial(learn, tokens, lengths, done), parts, threads)
             done += len(tokens)
             yield done, total

@@ -13,7 +13,7 @@ from graphkit.arrays import Array, Csr
 from graphkit.compute.jit import inline, kernel
 from graphkit.compute.random import stream, uniform
 from graphkit.compute.simd import prefetch
-from graphkit.compute.threads import in_threads, shares
+from graphkit.compute.threads import fine_shares, in_threads
 
 _LOCKSTEP = 64
 _PATIENCE = 32  # rejections, beyond the account's degree, before a step is drawn exactly
@@ -44,7 +44,7 @@ class NativeWalker:
             first = first_walk + share.start
             _walk(graph, self._bias, self._seed, first, walks[share], lengths[share])
 
-        in_threads(extend, shares(len(starts), 8 * self._threads), self._threads)
+        in_threads(extend, fine_shares(len(starts), self._threads), self._threads)
         return walks, lengths
 
 

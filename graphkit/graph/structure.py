@@ -7,7 +7,7 @@ import numpy as np
 from graphkit.arrays import Array, Csr
 from graphkit.compute.jit import inline, kernel
 from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import in_threads, shares
+from graphkit.compute.threads import fine_shares, in_threads
 
 _COVERED = 0.9  # share of edges that touch a hub, above which a graph is taken for a crawl
 
@@ -78,7 +78,7 @@ def _neighbour_sums(graph: Csr, values: Array, threads: int) -> Array:
     def add_up(rows: slice) -> Array:
         return _sums(graph.indptr[rows.start : rows.stop + 1], graph.indices, values)
 
-    return np.concatenate(in_threads(add_up, shares(graph.rows, 8 * threads), threads))
+    return np.concatenate(in_threads(add_up, fine_shares(graph.rows, threads), threads))
 
 
 @kernel
