@@ -65,15 +65,15 @@ def test_memory_does_not_follow_the_size():
     points = make_blobs(20_000, 2, centers=2, random_state=1)[0].astype(np.float32)
     tree = grow_tree(points, 10, 2)
 
-    def peak(size):
+    def bytes_a_point(size):
         tracemalloc.start()
         cut_tree(tree, np.ones(20_000), size)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return most
+        return most // len(points)  # the call's own Python objects vary by some hundred bytes
 
     # The least of several, since a call may compile, and other threads allocate too.
-    assert min(map(peak, [9000] * 5)) <= min(map(peak, [10] * 5))
+    assert min(map(bytes_a_point, [9000] * 5)) == min(map(bytes_a_point, [10] * 5))
 
 
 @pytest.mark.parametrize("weighted", [False, True])
