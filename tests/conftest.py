@@ -5,7 +5,20 @@ from pathlib import Path
 import pytest
 
 from graphkit import Study, demo
+from graphkit.embedding.node2vec import train_batches
 from tests.support import QUICK, planted
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _repeatable_training():
+    """Threads race only in training, so it gets one. Every other step keeps all that it has."""
+
+    def on_one_thread(model, graph, options, walks, done, threads, hubs):
+        return train_batches(model, graph, options, walks, done, 1, hubs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("graphkit.stages.training.train_batches", on_one_thread)
+        yield
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from graphkit.store.arrays import read_csr, read_ids
 from graphkit.store.records import GraphStore
 
 QUICK = {"dim": 16, "walks": 10, "length": 20}
+PATIENCE = 300  # seconds; it ends a wait that would never end, and no load comes near it
 
 
 def csr(edges, accounts=None, directed=False):
@@ -95,8 +96,24 @@ def python(code, **options):
     return done.stdout.strip()
 
 
-def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+class Clock:
+    """Stands for the module `time`. Only sleeping moves it."""
+
+    def __init__(self):
+        self.waits, self._start = [], time.time()
+
+    def sleep(self, seconds):
+        self.waits.append(seconds)
+
+    def monotonic(self):
+        return sum(self.waits)
+
+    def time(self):
+        return self._start + self.monotonic()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)

@@ -55,6 +55,14 @@ def test_one_thread_repeats_exactly_from_shuffled_rows(finished, study):
     assert outputs(study) == outputs(finished)
 
 
+def test_only_training_depends_on_the_number_of_threads(finished, study):
+    """Tests train on one thread, whatever they ask for."""
+    study.run(planted(), sizes=[10, 20], threads=3, **QUICK)
+    for each, threads in ((finished, 1), (study, 3)):
+        each.leaning({"left": "0", "right": "40"}, threads=threads)
+    assert outputs(study) == outputs(finished)
+
+
 def test_a_stale_stage_is_never_read(finished):
     finished.prune(min_degree=14)
     stale = {name: stage["stale"] for name, stage in finished.info()["follows"].items()}

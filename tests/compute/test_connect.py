@@ -9,7 +9,7 @@ from graphkit.compute.batch_jobs import JobKeeper, batch_jobs
 from graphkit.compute.connect import connect
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.stages import ComputeOptions
-from tests.support import wait_until
+from tests.support import PATIENCE, wait_until
 
 JOB = {"cores": 8, "memory": "16GiB", "walltime": "02:00:00", "account": "lab", "queue": "short"}
 LOCAL = {"scheduler_options": {"host": "127.0.0.1"}}
@@ -114,7 +114,7 @@ def test_a_worker_that_came_and_went_unseen_is_no_false_start(commands, tmp_path
     with batch_jobs(section, tmp_path) as queue, queue.get_client() as client:
         keeper = JobKeeper(queue, "slurm", 1)
         keeper.replenish()
-        client.wait_for_workers(1, 60)
+        client.wait_for_workers(1, PATIENCE)
         os.kill(client.submit(os.getpid).result(), signal.SIGKILL)
         wait_until(lambda: not queue.scheduler.workers)
         commands(sbatch=COUNT, squeue="")

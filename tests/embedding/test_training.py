@@ -79,6 +79,24 @@ def test_the_schedule_holds_past_2_to_the_31_tokens(monkeypatch):
     assert [min(rates), max(rates)] == pytest.approx([0.0001, 0.0001])  # word2vec's last
 
 
+def test_several_threads_learn_once_from_each_of_the_walks_of_one(monkeypatch):
+    def learnt(threads):
+        walks = []
+
+        def recording(model, tokens, lengths, *rest):
+            walks.extend(enumerate(tokens.tolist(), rest[-1]))
+            train(model, tokens, lengths, *rest)
+
+        monkeypatch.setattr("graphkit.embedding.node2vec.train", recording)
+        model, graph = new_model(50, 8, 0), csr(list(nx.cycle_graph(50).edges))
+        list(train_batches(model, graph, EmbedOptions(length=10), 40, 0, threads))
+        assert model.trained.all() and np.isfinite(model.centres).all()
+        return sorted(walks)
+
+    shared = learnt(3)
+    assert [number for number, _ in shared] == list(range(2000)) and shared == learnt(1)
+
+
 def test_negatives_follow_visits_to_the_three_quarters():
     pool = draw_negatives(np.array([0, 1, 16, 81]), 36_000, seed=0)
     np.testing.assert_allclose(np.bincount(pool), [0, 1000, 8000, 27_000], atol=1)

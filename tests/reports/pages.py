@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support import PATIENCE
+
 PHONE, DESK, A4_TEXT = 390, 1200, 703  # px; the last is A4 less its margins
 
 _OUT_OF_VIEW = """() => [...document.querySelectorAll("td, p, h1")].filter((each) => {
@@ -24,7 +26,26 @@ def browser_page():
         pytest.skip("chromium is not on the PATH")
     with api.sync_playwright() as driver:
         flags = ["--disable-background-networking", "--disable-gpu"]
-        yield driver.chromium.launch(executable_path=chromium, args=flags).new_page()
+        yield new_page(driver.chromium.launch(executable_path=chromium, args=flags))
+
+
+def new_page(browser):
+    page = browser.new_page(viewport={"width": DESK, "height": 800})
+    page.set_default_timeout(1000 * PATIENCE)
+    return page
+
+
+def settle(page):
+    """One frame lays the page out, and the next draws what that has resized."""
+    for _ in range(2):
+        page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def resize(page, width, height=800):
+    page.set_viewport_size({"width": width, "height": height})
+    while page.evaluate("[innerWidth, innerHeight]") != [width, height]:
+        settle(page)
+    settle(page)
 
 
 def smallest_figure_text(page):
@@ -44,7 +65,7 @@ def assert_readable(page, report):
     page.goto(report.page.as_uri())
     for media, width in (("screen", PHONE), ("screen", DESK), ("print", A4_TEXT)):
         page.emulate_media(media=media)
-        page.set_viewport_size({"width": width, "height": 800})
+        resize(page, width)
         assert page.evaluate(_OUT_OF_VIEW) == [], (media, width)
         assert page.locator("img:visible").count() == len(report.figures)
         assert smallest_figure_text(page) >= 8.5, (media, width)

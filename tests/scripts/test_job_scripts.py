@@ -6,15 +6,23 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
 from graphkit import Study
+from tests.stages.faults import process_held
 from tests.support import command, outputs, wait_until
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
+HOLD = """
+import pathlib, sys
+sys.path.insert(0, {!r})
+from tests.stages.faults import hold_training
+hold_training(pathlib.Path({!r}))
+"""
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("slurmctld") and shutil.which("slurmd") and os.geteuid() == 0),
@@ -22,9 +30,12 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+def free_ports():
+    """Below those that the system hands out, which another process could get at any moment."""
+    for port in range(10_000 + os.getpid() % 10_000, 30_000):
+        with suppress(OSError):
+            socket.create_server(("127.0.0.1", port)).close()
+            yield port
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +44,9 @@ def slurm(tmp_path_factory):
     host = socket.gethostname()
     if not socket.gethostbyname(host).startswith("127."):
         pytest.skip("the daemons, which ask for no password, would listen beyond loopback")
-    folder = tmp_path_factory.mktemp("slurm")
+    folder, ports = tmp_path_factory.mktemp("slurm"), free_ports()
     settings = f"""ClusterName=test SlurmctldHost={host.split(".")[0]}({socket.gethostbyname(host)})
-        SlurmctldPort={free_port()} SlurmdPort={free_port()} SlurmUser=root
+        SlurmctldPort={next(ports)} SlurmdPort={next(ports)} SlurmUser=root
         AuthType=auth/none CredType=cred/none ProctrackType=proctrack/linuxproc TaskPlugin=task/none
         CommunicationParameters=NoCtldInAddrAny,NoInAddrAny MpiDefault=none
         StateSaveLocation={folder} SlurmdSpoolDir={folder}/spool
@@ -62,14 +73,14 @@ def slurm(tmp_path_factory):
         for words in (["slurmctld", "-D"], ["slurmd", "-D", "-N", "node"])
     ]
     try:
-        wait_until(lambda: ask("sinfo", "-h", "-o", "%t") == "idle", 60)
+        wait_until(lambda: ask("sinfo", "-h", "-o", "%t") == "idle")
         sockets = [
             each for daemon in daemons for each in psutil.Process(daemon.pid).net_connections()
         ]
         assert all(each.laddr.ip.startswith("127.") for each in sockets)
         yield ask
         ask("scancel", "--partition", "short")
-        wait_until(lambda: not ask("squeue", "-h"), 60)
+        wait_until(lambda: not ask("squeue", "-h"))
     finally:
         for daemon in daemons:
             daemon.terminate()
@@ -80,6 +91,7 @@ def slurm(tmp_path_factory):
 def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edges_file, finished):
     script, log = edges_file.with_name(name), edges_file.with_name("job.log")
     text = (SCRIPTS / name).read_text()
+    text = text.replace("--walker $walker", "--walker $walker --threads 1")  # so that it repeats
     script.write_text(text.replace("YOUR_ACCOUNT", "lab").replace("YOUR_PARTITION", "short"))
     submit = ("sbatch", "--parsable", "--output", log, script, study.path, edges_file)
 
@@ -103,13 +115,15 @@ def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edge
 def test_a_cancelled_worker_job_is_replaced_whatever_the_path(slurm, finished, tmp_path):
     finished = Study(finished.path.rename(tmp_path / "Jo's 5%j study #2"))
     config = tmp_path / "study.toml"
-    config.write_text('[cluster]\nkind = "slurm"\nqueue = "short"\ncores = 1\nmemory = "2GiB"\n')
-    embed = command("embed", finished.path, "--walks", 1000, "--dim", 16, "--config", config)
+    (hold := tmp_path / "hold.py").write_text(HOLD.format(str(SCRIPTS.parent), str(finished.path)))
+    section = 'kind = "slurm"\nqueue = "short"\ncores = 1\nmemory = "2GiB"'
+    config.write_text(f'[cluster]\n{section}\nworker_extra_args = ["--preload", "{hold}"]')
+    embed = command("embed", finished.path, "--walks", 20, "--config", config)
     slurm("sbatch", "--partition", "short", "--mem", "1G", "--wrap", shlex.join(embed))
-    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/signals/status-*")))
+    process_held(finished.path)
     slurm("scancel", "--name", "graphkit-worker", "--full", "--signal", "KILL")
     wait_until(lambda: not slurm("squeue", "-h"))
-    assert finished.info()["follows"]["embed"]["walks"] == 1000
+    assert finished.info()["follows"]["embed"]["walks"] == 20
     assert len(list(finished.path.glob(".work/logs/*.err"))) == 2
 
 

@@ -5,6 +5,7 @@ import tomllib
 from collections import Counter
 from contextlib import ExitStack
 from email.utils import formatdate
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -16,7 +17,7 @@ from graphkit.snowball.asking import Asker, Request
 from graphkit.snowball.xrpc import Server
 from tests.snowball import invented_network as network
 from tests.snowball.mock_bluesky import AppView, Refusal, serving
-from tests.support import command
+from tests.support import PATIENCE, command
 
 FOLLOWS, FEED = "app.bsky.graph.getFollows", "app.bsky.feed.getAuthorFeed"
 
@@ -49,15 +50,6 @@ def mock(tmp_path, monkeypatch):
     monkeypatch.setattr("graphkit.snowball.crawler.PART_ROWS", 40)
     with ExitStack() as stack:
         yield Mock(tmp_path / "out", stack)
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """Sleeping moves the clock on."""
-    waited, real = [], time.monotonic
-    monkeypatch.setattr("time.sleep", waited.append)
-    monkeypatch.setattr("time.monotonic", lambda: real() + sum(waited))
-    return waited
 
 
 def test_a_crawl_has_every_follow_repost_and_profile_and_nothing_of_who_opts_out(mock):
@@ -136,11 +128,15 @@ def test_reposts_can_be_added_later_and_a_finished_crawl_asks_nothing(mock):
 def test_slow_answers_change_nothing_and_four_are_awaited_at_most(mock):
     mock.crawl(["right1.test"], limit=7)
     expected, mock.out = (mock.edges(), mock.table()), mock.out.with_name("slow")
-    awaited, peaks = set(), []
+    awaited, peaks, overlap = set(), [], threading.Event()
 
     def dawdle(method, query):
         awaited.add(threading.get_ident())
         peaks.append(len(awaited))
+        if max(peaks) > 1:
+            overlap.set()
+        if method == FOLLOWS and query["actor"] != [mock.accounts[1].did]:
+            overlap.wait(PATIENCE)  # after the seed, there is always another account to ask about
         time.sleep(0.06 if len(peaks) % 7 == 0 else 0.005)
         awaited.remove(threading.get_ident())
 
@@ -151,9 +147,8 @@ def test_slow_answers_change_nothing_and_four_are_awaited_at_most(mock):
 
 
 def test_by_default_it_asks_eight_times_a_second(mock, waits):
-    started = time.monotonic()
     mock.crawl(rate=None)
-    assert time.monotonic() - started >= (len(mock.view.requests) - 1) / 8
+    assert waits == [1 / 8] * (len(mock.view.requests) - 1)
 
 
 def test_a_refusal_for_asking_too_often_is_waited_out(mock, waits):
@@ -176,7 +171,7 @@ def test_one_pause_serves_all_the_requests_in_flight(waits):
 
 
 @pytest.mark.parametrize("skew", [0, -3600])
-def test_it_stops_before_the_servers_limit_by_the_servers_clock(mock, monkeypatch, skew):
+def test_it_stops_before_the_servers_limit_by_the_servers_clock(mock, waits, monkeypatch, skew):
     now = int(time.time()) + skew
     date = formatdate(now, usegmt=True)
     monkeypatch.setattr("http.server.BaseHTTPRequestHandler.date_time_string", lambda self: date)
@@ -186,7 +181,7 @@ def test_it_stops_before_the_servers_limit_by_the_servers_clock(mock, monkeypatc
     with pytest.raises(RateLimited) as limited:
         server.query(FOLLOWS, actor="left0.test")
     server.close()
-    assert 100 < limited.value.seconds <= 121 and len(mock.view.requests) == 1
+    assert limited.value.seconds == pytest.approx(121) and len(mock.view.requests) == 1
 
 
 @pytest.mark.parametrize("fault", [Refusal("Invalid params"), Refusal("", "Internal", 500)])
@@ -244,20 +239,17 @@ def test_the_study_file_has_the_seeds_anchors_and_keeps_a_users_changes(mock):
 
 
 def test_kills_lose_and_double_nothing(mock, tmp_path):
-    running, fatal = [], ["app.bsky.actor.getProfiles", FEED]
+    def kill(process, fatal, method, query):
+        if method == fatal and len(mock.view.requests) > 15:
+            process.kill()
 
-    def kill(method, query):
-        if fatal and method == fatal[-1] and len(mock.view.requests) > 15:
-            fatal.pop()
-            running[-1].kill()
-
-    mock.view.before = kill
     (tmp_path / "seeds.txt").write_text("left0.test")
     words = "--source", "bluesky", "--url", mock.url, "--rate", 1000, "--reposts"
-    for _ in range(2):
+    for fatal in (FEED, "app.bsky.actor.getProfiles"):
         line = command("crawl", mock.out, "--seeds", tmp_path / "seeds.txt", *words)
-        running.append(subprocess.Popen(line))
-        assert running[-1].wait(60) == -9
+        process = subprocess.Popen(line)
+        mock.view.before = partial(kill, process, fatal)
+        assert process.wait(PATIENCE) == -9
     mock.crawl()
     assert mock.is_whole() and mock.table()["followers_count"].notna().all()
     assert len(mock.view.requests) <= len(set(mock.view.requests)) + 2 * 4

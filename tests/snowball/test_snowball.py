@@ -10,6 +10,7 @@ from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlparse
 
 import networkx as nx
@@ -20,7 +21,7 @@ from graphkit import Study, crawl
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball import Gone, Page, Private, RateLimited, TryAgain
-from tests.support import built_edges, command, frame
+from tests.support import PATIENCE, built_edges, command, frame
 
 GRAPH = nx.relabel_nodes(nx.gnp_random_graph(40, 0.2, 1, directed=True), lambda n: str(2**60 + n))
 SEED, CLOSED, DELETED = (str(2**60 + n) for n in range(3))
@@ -60,11 +61,9 @@ EVERYTHING = touching(set(GRAPH) - {CLOSED, DELETED})
 
 
 @pytest.fixture
-def waits(monkeypatch):
-    waited = []
-    monkeypatch.setattr("time.sleep", waited.append)
+def waits(waits, monkeypatch):
     monkeypatch.setattr("graphkit.snowball.crawler.PART_ROWS", 50)
-    return waited
+    return waits
 
 
 def test_a_crawl_stops_at_its_limit_and_goes_on_to_a_higher_one(tmp_path, waits):
@@ -157,13 +156,15 @@ def test_odd_ids_stay_whole_and_following_oneself_is_one_edge(tmp_path):
     assert written(tmp_path) == sorted(product(odd, odd))
 
 
-def test_a_rate_limit_may_be_a_wait_or_a_time_in_any_usual_form():
-    then = datetime.now(UTC) + timedelta(seconds=90)
+def test_a_rate_limit_may_be_a_wait_or_a_time_in_any_usual_form(monkeypatch):
+    then = datetime(2026, 3, 4, 5, 6, 7, tzinfo=UTC)
+    clock = SimpleNamespace(time=lambda: then.timestamp() - 90)
+    monkeypatch.setattr("graphkit.snowball.protocol.time", clock)
     unix, elsewhere = then.timestamp(), then.astimezone(timezone(timedelta(hours=9)))
     times = [unix, str(int(unix)), int(1000 * unix), then, format_datetime(then, usegmt=True)]
     times += [elsewhere.isoformat(), f"{then:%Y-%m-%dT%H:%M:%SZ}", f"{then:%Y-%m-%d %H:%M:%S}"]
     for given in [90, "90", *times]:
-        assert RateLimited(given).seconds == pytest.approx(90, abs=10), given
+        assert RateLimited(given).seconds == pytest.approx(90), given
     assert {RateLimited(each).seconds for each in (None, "", "soon", "nan", "inf")} == {60}
 
 
@@ -277,7 +278,7 @@ def test_the_documented_source_over_http_with_kills(tmp_path):
                     command("crawl", tmp_path / "out", *words), cwd=DOCS, env=variables
                 )
             )
-            running[-1].wait(60)
+            running[-1].wait(PATIENCE)
         server.shutdown()
     assert [each.returncode for each in running] == [-9, -9, -9, 0]
     assert written(tmp_path / "out") == EVERYTHING

@@ -8,9 +8,8 @@ from distributed import Client, LocalCluster
 from graphkit import Study
 from graphkit.compute.workers import DistributedWorkers
 from graphkit.errors import InputError, ResourceError
+from tests.stages.faults import hold_training, process_held
 from tests.support import QUICK, command, outputs, planted, wait_until
-
-LONG = ("--walks", 1500, "--dim", 16)
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +28,10 @@ def client():
 
 
 def start_training(study, client):
-    embed = command("embed", study.path, *LONG, "--scheduler", client.scheduler.address)
+    client.run(hold_training, study.path)
+    embed = command("embed", study.path, "--walks", 20, "--scheduler", client.scheduler.address)
     process = subprocess.Popen(embed, stderr=subprocess.PIPE, text=True)
-    wait_until(lambda: list(study.path.glob(".work/follows/embed-*/signals/status-*")))
-    return embed, process
+    return embed, process, process_held(study.path)
 
 
 def test_workers_make_exactly_the_local_study(client, tmp_path, small_partitions):
@@ -89,17 +88,16 @@ def test_a_paused_worker_ends_the_step_and_does_not_hang_it(client, monkeypatch)
 
 
 def test_a_lost_worker(client, finished):
-    _, process = start_training(finished, client)
-    busy = client.run(lambda dask_worker: dask_worker.state.executing_count and os.getpid())
-    os.kill(max(busy.values()), signal.SIGKILL)
+    _, process, worker = start_training(finished, client)
+    os.kill(worker, signal.SIGKILL)
     assert process.wait() == 0
-    assert finished.info()["follows"]["embed"]["walks"] == 1500
+    assert finished.info()["follows"]["embed"]["walks"] == 20
     client.wait_for_workers(2)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
 def test_a_lost_client(client, finished, ending):
-    embed, process = start_training(finished, client)
+    embed, process, _ = start_training(finished, client)
     process.send_signal(ending)
     assert process.wait() != 0
     subprocess.run(embed, check=True)

@@ -4,15 +4,15 @@ import multiprocessing
 import os
 import shutil
 import signal
-import subprocess
 
 import pytest
 
 from graphkit import Study
+from graphkit.cli.main import main
 from graphkit.errors import Interrupted, ResourceError
 from graphkit.stages import numbering, training
-from tests.stages.faults import run_until_killed
-from tests.support import QUICK, command, outputs, planted, wait_until
+from tests.stages.faults import command_held, failing_from, process_held, run_until_killed
+from tests.support import QUICK, outputs, planted, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +20,14 @@ def undisturbed(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("undisturbed"), threads=1)
     study.run(planted(seed=9), sizes=[10, 20], **QUICK)
     return outputs(study)
+
+
+def started(function, *arguments):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["graphkit.stages.pipeline", "distributed"])
+    child = context.Process(target=function, args=arguments)
+    child.start()
+    return child
 
 
 def assert_whole_then_finish(study, expected):
@@ -34,12 +42,7 @@ def assert_whole_then_finish(study, expected):
     [("rename", n) for n in (0, 1, 5, 7, 9)] + [("replace", n) for n in range(2, 108, 8)],
 )
 def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, function, calls):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["graphkit.stages.pipeline", "distributed"])
-    child = context.Process(
-        target=run_until_killed, args=(finished.path, planted(seed=9), function, calls)
-    )
-    child.start()
+    child = started(run_until_killed, finished.path, planted(seed=9), function, calls)
     child.join()
     assert child.exitcode == -signal.SIGKILL
     assert_whole_then_finish(finished, undisturbed)
@@ -47,15 +50,11 @@ def test_kill_9_leaves_every_stage_whole_and_no_lock(finished, undisturbed, func
 
 @pytest.mark.parametrize("calls", range(0, 108, 13))
 def test_a_full_disk_is_a_message_and_loses_nothing(finished, undisturbed, monkeypatch, calls):
-    original, count = os.replace, itertools.count()
-
-    def filling(*args):
-        if next(count) >= calls:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        original(*args)
+    def full():
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(ResourceError, match="is full"):
-        patch.setattr(os, "replace", filling)
+        patch.setattr(os, "replace", failing_from(calls, os.replace, finished.path, full))
         finished.run(planted(seed=9))
     assert_whole_then_finish(finished, undisturbed)
 
@@ -119,13 +118,12 @@ def test_training_resumes_to_the_same_vectors_unless_the_checkpoint_is_damaged(
     assert outputs(finished) == expected
 
 
-def test_sigterm_checkpoints_and_the_same_command_resumes(finished):
-    embed = command("embed", finished.path, "--walks", 1500, "--dim", 16)
-    process = subprocess.Popen(embed, stderr=subprocess.PIPE, text=True)
-    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/checkpoint")))
-    wait_until(lambda: list(finished.path.glob(".work/follows/embed-*/signals/status-*")))
-    process.terminate()
-    assert "with a checkpoint" in process.communicate()[1]
-    assert process.returncode == 128 + signal.SIGTERM
-    subprocess.run(embed, check=True)
+def test_sigterm_checkpoints_and_the_same_command_resumes(finished, tmp_path):
+    embed, log = ["embed", str(finished.path), "--walks", "20"], tmp_path / "log"
+    child = started(command_held, finished.path, embed, log)
+    os.kill(process_held(finished.path), signal.SIGTERM)
+    child.join()
+    assert "with a checkpoint" in log.read_text()
+    assert child.exitcode == 128 + signal.SIGTERM
+    assert main(embed) == 0
     assert finished.info()["follows"]["embed"]["resumed_at_walk"] > 0

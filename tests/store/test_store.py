@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from graphkit.stages.table import STAGES
 from graphkit.store.arrays import StoredArray, read_array, write_array
 from graphkit.store.records import GraphStore
 from graphkit.store.writing import sole_writer
+from tests.support import Clock, wait_until
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DAMAGE = {
@@ -138,7 +140,7 @@ def test_a_second_writer_is_refused(finished):
 
 # A writer on another node, of a file system without flock.
 DISTANT_WRITER = """
-import errno, fcntl, socket, sys, time
+import errno, fcntl, socket, sys
 from pathlib import Path
 def flock(*arguments): raise OSError(errno.ENOSYS, "Function not implemented")
 fcntl.flock, socket.gethostname = flock, lambda: "elsewhere"
@@ -146,8 +148,19 @@ from graphkit.store import records, writing
 writing._LEASE_SECONDS = 2.0
 with writing.sole_writer(records.GraphStore(Path(sys.argv[1]), "follows")):
     print(flush=True)
-    time.sleep(60)
+    sys.stdin.read()
 """
+
+
+@contextmanager
+def simulated_time(leases_age):
+    clock = Clock()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("time.time", clock.time if leases_age else lambda: 0)
+        patch.setattr("time.sleep", clock.sleep)
+        patch.setattr("time.monotonic", clock.monotonic)
+        patch.setattr("time.perf_counter", clock.monotonic)
+        yield
 
 
 def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, monkeypatch):
@@ -157,12 +170,15 @@ def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, 
     monkeypatch.setattr("fcntl.flock", flock)
     monkeypatch.setattr("graphkit.store.writing._LEASE_SECONDS", 2.0)
     store, words = GraphStore(tmp_path, "follows"), [sys.executable, "-c", DISTANT_WRITER, tmp_path]
-    with subprocess.Popen(words, stdout=subprocess.PIPE) as writer:
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         try:
             writer.stdout.readline()
-            with pytest.raises(StudyError, match="on elsewhere"), sole_writer(store):
+            taken = (store.work / "lease").stat().st_mtime
+            wait_until(lambda: (store.work / "lease").stat().st_mtime > taken)  # it is renewed
+            refused = pytest.raises(StudyError, match="on elsewhere")
+            with simulated_time(leases_age=False), refused, sole_writer(store):
                 pass
         finally:
             writer.kill()
-    with sole_writer(store):
+    with simulated_time(leases_age=True), sole_writer(store):
         assert "elsewhere" not in (store.work / "holder").read_text()

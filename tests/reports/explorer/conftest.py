@@ -7,7 +7,7 @@ import pytest
 from graphkit import Study
 from graphkit.views.labelling import Labelling
 from tests.reports.explorer.pages import HOSTILE
-from tests.reports.pages import browser_page
+from tests.reports.pages import browser_page, new_page, settle
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +56,7 @@ def browser():
 @pytest.fixture
 def visit(browser, explorer):
     """Opens a page, which may raise no error, ask for nothing, and run no user's text."""
-    page, problems = browser.new_page(viewport={"width": 1200, "height": 800}), []
+    page, problems = new_page(browser), []
 
     def check_request(request):
         if not request.url.startswith(("file:", "blob:", "data:")):
@@ -74,6 +74,7 @@ def visit(browser, explorer):
         page.goto("about:blank")
         page.goto(f"{path.as_uri()}#{view}")
         page.wait_for_selector("body[data-ready]")
+        settle(page)
         return page
 
     yield open_page

@@ -7,6 +7,8 @@ import zlib
 
 import numpy as np
 
+from tests.reports.pages import settle
+
 HOSTILE = '=</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"'
 
 
@@ -45,7 +47,5 @@ def download(page, button, folder):
 
 def painted(page):
     """The map's pixels, once it has been drawn."""
-    return page.evaluate("""async () => {
-        await new Promise(requestAnimationFrame);
-        return document.getElementById("map").toDataURL();
-    }""")
+    settle(page)
+    return page.locator("#map").evaluate("map => map.toDataURL()")

@@ -1,7 +1,7 @@
 """The explorer in a browser, by real keys and clicks."""
 
 from itertools import pairwise
-from urllib.parse import parse_qs, urlparse
+from urllib.parse import parse_qs
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,18 @@ import pytest
 from matplotlib.image import imread
 
 from tests.reports.explorer.pages import HOSTILE, choose, download, page_data, painted, resolutions
+from tests.reports.pages import resize
 
 ROWS = "#list tbody tr"
 
 
+def fragment(page):
+    """From the page itself, since `page.url` hears of a change only later."""
+    return page.evaluate("location.hash.slice(1)")
+
+
 def address(page):
-    return {name: value for name, (value,) in parse_qs(urlparse(page.url).fragment).items()}
+    return {name: value for name, (value,) in parse_qs(fragment(page)).items()}
 
 
 def focused(page, selector):
@@ -125,8 +131,7 @@ def test_the_flow_has_true_sizes_and_a_missing_parent_a_sentence(visit, two_meth
 
 def test_the_flows_labels_do_not_run_together_in_a_small_window(visit):
     page = visit("labels=community_200&community=1")
-    page.set_viewport_size({"width": 1024, "height": 700})
-    painted(page)
+    resize(page, 1024, 700)
     labels = page.locator("#flow [data-key$=' 1'] text")
     assert ["(" in each for each in labels.all_text_contents()] == [True, False, True]
     boxes = [each.bounding_box() for each in labels.all()]
@@ -144,8 +149,7 @@ def test_nothing_is_cut_off_at_any_width(visit):
     page.click("#search")
     page.keyboard.type("e")
     for width in (390, 1024, 1200, 1600):
-        page.set_viewport_size({"width": width, "height": 800})
-        painted(page)
+        resize(page, width)
         box = page.locator("#matches").bounding_box()
         assert 0 <= box["x"] <= width - box["width"]
         overflow = "parts => parts.map((part) => part.scrollWidth - part.clientWidth)"
@@ -182,11 +186,11 @@ def test_the_address_brings_the_view_back_and_holds_no_unnamed_account(visit, ex
     page.locator(ROWS).nth(2).click()
     page.click("text=Zoom to it")
     page.wait_for_url("**map=*")
-    view, text = urlparse(page.url).fragment, page.inner_text("main")
+    view, text = fragment(page), page.inner_text("main")
     page = visit(view)
     assert page.inner_text("main") == text and "of about" in text
-    page.wait_for_timeout(250)
-    assert urlparse(page.url).fragment == view
+    page.evaluate("new Promise((done) => setTimeout(done, 250))")  # after the camera's own timer
+    assert fragment(page) == view
 
     data = page_data(explorer)
     point = min(set(range(len(data["x"]))) - set(data["named"]["point"]))
