@@ -1,7 +1,5 @@
 """`cluster`: the communities of each minimum size, and how sure they are."""
 
-from typing import Any
-
 import numpy as np
 
 from graphkit.communities.evidence import suggest_sizes
@@ -10,35 +8,30 @@ from graphkit.communities.tree import point_weights
 from graphkit.options.stages import ClusterOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
+from graphkit.stages.levels import Row, make_levels
 from graphkit.stages.needs import sizes_to_cut
+from graphkit.stages.table import labellings
 from graphkit.stages.task import Task
 from graphkit.stages.tree import load_mover, read_trial
 from graphkit.store.arrays import read_array, write_array
-from graphkit.store.records import Stage
 
-_ARRAYS = ("community", "confidence", "stability", "weak")  # in the order of a `Resolution`
+_METHOD = labellings()["cluster"]  # its arrays are in the order of a `Resolution`
 
 
 def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     """Sizes that were cut from the same tree before are copied, not cut again."""
-    sizes, earlier = sizes_to_cut(chain, options), chain.current.get("cluster")
-    known = {row["size"]: row for row in earlier.record.facts["resolutions"]} if earlier else {}
-    if earlier and (copied := [size for size in sizes if size in known]):
-        job.each("copying", _copy, copied, earlier)
-    fresh = [size for size in sizes if size not in known]
-    known |= {row["size"]: row for row in job.each("cutting", _cut, job.with_threads(fresh), chain)}
-    rows = [known[size] for size in sizes]
+
+    def cut(sizes: list[int]) -> list[Row]:
+        return job.each("cutting", _cut, job.with_threads(sizes), chain)
+
+    earlier = chain.current.get("cluster")
+    rows = make_levels(job, _METHOD, sizes_to_cut(chain, options), earlier, cut)
     job.facts = {
         "nodes": chain.facts("prune")["nodes"],
         "resolutions": rows,
         "suggested": suggest_sizes(rows),
         "dead_walks": chain.facts("embed").get("dead_walks", False),
     }
-
-
-def _copy(task: Task, size: int, earlier: Stage) -> None:
-    for name in _ARRAYS:
-        write_array(task.draft / f"{name}_{size}", read_array(earlier / f"{name}_{size}"))
 
 
 def _load_resolver(chain: Chain, threads: int) -> Resolver:
@@ -50,10 +43,10 @@ def _load_resolver(chain: Chain, threads: int) -> Resolver:
     return Resolver(mover, parts, trials, sample, weights)
 
 
-def _cut(task: Task, item: tuple[int, int], chain: Chain) -> dict[str, Any]:
+def _cut(task: Task, item: tuple[int, int], chain: Chain) -> Row:
     size, threads = item
     resolver = task.shared("resolver", lambda: _load_resolver(chain, task.threads))
     *arrays, facts = resolver.resolve(size, chain.options("tree").seed, threads)
-    for name, array in zip(_ARRAYS, arrays, strict=True):
-        write_array(task.draft / f"{name}_{size}", array)
+    for name, array in zip(_METHOD.arrays(size), arrays, strict=True):
+        write_array(task.draft / name, array)
     return {"size": size, **facts}

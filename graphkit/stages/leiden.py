@@ -9,7 +9,14 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from graphkit.options.base import option
-from graphkit.stages.levels import LevelledOptions, of_highest_modularity, to_build_on
+from graphkit.stages.levels import (
+    LevelledOptions,
+    Method,
+    Row,
+    make_levels,
+    of_highest_modularity,
+    to_build_on,
+)
 from graphkit.stages.needs import MIB, Needs
 from graphkit.store.records import Stage
 from graphkit.wording import table_lines
@@ -20,6 +27,9 @@ if TYPE_CHECKING:
     from graphkit.stages.job import Job
     from graphkit.stages.task import Task
 
+METHOD = Method(
+    "leiden", prefix="leiden", rows="resolutions", level="resolution", level_title="resolution"
+)
 _LARGE = 100_000  # accounts
 _ENDS_AT_ONCE = 2_000_000
 
@@ -72,38 +82,25 @@ def needs(chain: "Chain", options: LeidenOptions) -> Needs:
 
 def find_communities(job: "Job", chain: "Chain", options: LeidenOptions) -> None:
     """Resolutions that were found before are copied."""
-    pruned, resolutions = chain["prune"], _resolutions(chain, options)
-    earlier = to_build_on(chain, "leiden")
-    job.folders("found")
-    job.once("searching", _search, pruned, earlier, resolutions, options)
-    rows = job.once("measuring", _measure, pruned, resolutions, options.weighted)
+    pruned, earlier = chain["prune"], to_build_on(chain, "leiden")
+
+    def search(resolutions: list[float]) -> list[Row]:
+        job.folders("found")
+        job.once("searching", _search, pruned, resolutions, options)
+        return list(job.once("measuring", _measure, pruned, resolutions, options.weighted))
+
+    rows = make_levels(job, METHOD, _resolutions(chain, options), earlier, search)
     job.facts = {"nodes": pruned.record.facts["nodes"], "resolutions": rows}
     job.facts["suggested"] = of_highest_modularity(rows, "resolution")
 
 
-def _column(resolution: float) -> str:
-    return f"leiden_{resolution:.12g}"
-
-
-def _search(
-    task: "Task",
-    pruned: Stage,
-    earlier: Stage | None,
-    resolutions: list[float],
-    options: LeidenOptions,
-) -> None:
+def _search(task: "Task", pruned: Stage, resolutions: list[float], options: LeidenOptions) -> None:
     """One after another, since NetworKit has one seed for the whole process."""
     from graphkit.communities.leiden import as_network, leiden
-    from graphkit.store.arrays import read_array
     from graphkit.store.scratch import save_array
 
-    fresh = []
-    for resolution in resolutions:
-        name = _column(resolution)
-        if earlier and name in earlier.record.arrays:
-            save_array(task.file("found", name), read_array(earlier / name))
-        elif not task.file("found", name).exists():  # else an interrupted run found it
-            fresh.append(resolution)
+    # An interrupted run may have found some.
+    fresh = [each for each in resolutions if not task.file("found", METHOD.column(each)).exists()]
     if not fresh:
         return
     weighted = bool(options.weighted)
@@ -111,7 +108,7 @@ def _search(
     with task.progress("searching") as advance:
         for done, resolution in enumerate(fresh, 1):
             labels = leiden(network, resolution, options.seed)
-            save_array(task.file("found", _column(resolution)), labels)
+            save_array(task.file("found", METHOD.column(resolution)), labels)
             advance(done / len(fresh))
 
 
@@ -128,17 +125,15 @@ def _pieces(task: "Task", pruned: Stage, weighted: bool) -> Iterator["Csr"]:
             advance(starts[stop] / starts[-1])
 
 
-def _measure(
-    task: "Task", pruned: Stage, resolutions: list[float], weighted: bool
-) -> list[dict[str, Any]]:
+def _measure(task: "Task", pruned: Stage, resolutions: list[float], weighted: bool) -> list[Row]:
     from graphkit.communities import labels
     from graphkit.store.arrays import read_csr, write_array
     from graphkit.store.scratch import load_array
 
     graph, rows = read_csr(pruned / "both", weighted=weighted), []
     for resolution in resolutions:
-        found = load_array(task.file("found", _column(resolution)))
-        write_array(task.draft / _column(resolution), found)
+        found = load_array(task.file("found", METHOD.column(resolution)))
+        write_array(task.draft / METHOD.column(resolution), found)
         rows.append({"resolution": resolution, **labels.summary(graph, found, task.threads)})
     return rows
 

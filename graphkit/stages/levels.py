@@ -1,6 +1,6 @@
-"""What the second opinions that take more levels later have in common."""
+"""The levels of a labelling: how a stage holds them, and how it takes more of them later."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -9,6 +9,31 @@ from graphkit.store.records import Stage
 
 if TYPE_CHECKING:
     from graphkit.stages.chain import Chain
+    from graphkit.stages.job import Job
+    from graphkit.stages.task import Task
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a stage holds a labelling: an int32 array `<prefix>_<level>` for each level."""
+
+    name: str  # as --method takes it
+    prefix: str
+    rows: str  # the fact with a row for each level, the finest first
+    level: str  # the row's key for its level
+    level_title: str  # on an axis
+    of_accounts: tuple[str, ...] = ()  # prefixes of further arrays, exported beside the labels
+    of_communities: tuple[str, ...] = ()  # and of those with an entry for each community
+
+    def column(self, level: float, prefix: str | None = None) -> str:
+        return f"{prefix or self.prefix}_{level:.12g}"
+
+    def arrays(self, level: float) -> list[str]:
+        """The labels, those of the accounts, and those of the communities."""
+        prefixes = self.prefix, *self.of_accounts, *self.of_communities
+        return [self.column(level, prefix) for prefix in prefixes]
 
 
 @dataclass(frozen=True)
@@ -39,7 +64,30 @@ def to_build_on(chain: "Chain", stage: str) -> Stage | None:
     return chain.current.get(stage) if replace(earlier, **levels) == options else None
 
 
-def of_highest_modularity(rows: list[dict[str, Any]], level: str) -> list[Any]:
+def make_levels(
+    job: "Job",
+    method: Method,
+    levels: list[Any],
+    earlier: Stage | None,
+    make: Callable[[list[Any]], list[Row]],
+) -> list[Row]:
+    """Each level's row. Those that `earlier` has are copied, and `make` writes the others."""
+    known = {row[method.level]: row for row in earlier.record.facts[method.rows]} if earlier else {}
+    if copied := [level for level in levels if level in known]:
+        job.each("copying", _copy, map(method.arrays, copied), earlier)
+    if fresh := [level for level in levels if level not in known]:
+        known |= {row[method.level]: row for row in make(fresh)}
+    return [known[level] for level in levels]
+
+
+def _copy(task: "Task", names: list[str], earlier: Stage) -> None:
+    from graphkit.store.arrays import read_array, write_array
+
+    for name in names:
+        write_array(task.draft / name, read_array(earlier / name))
+
+
+def of_highest_modularity(rows: list[Row], level: str) -> list[Any]:
     """The level to suggest, if any has communities."""
     filled = [row for row in rows if row["communities"]]
     return [max(filled, key=lambda row: row["modularity"])[level]] if filled else []

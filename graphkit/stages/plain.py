@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 from graphkit.communities.sizes import default_sizes
 from graphkit.errors import InputError
 from graphkit.options.stages import sizes_option
-from graphkit.stages.levels import LevelledOptions, of_highest_modularity, to_build_on
+from graphkit.stages.levels import (
+    LevelledOptions,
+    Method,
+    Row,
+    make_levels,
+    of_highest_modularity,
+    to_build_on,
+)
 from graphkit.stages.needs import MIB, Needs
 from graphkit.store.records import Stage
 from graphkit.wording import table_lines
@@ -19,6 +26,9 @@ if TYPE_CHECKING:
     from graphkit.stages.job import Job
     from graphkit.stages.task import Task
 
+METHOD = Method(
+    "plain", prefix="plain", rows="resolutions", level="size", level_title="minimum size"
+)
 MOST_ACCOUNTS = 250_000
 
 
@@ -54,8 +64,12 @@ def needs(chain: "Chain", options: PlainOptions) -> Needs:
 def find_communities(job: "Job", chain: "Chain", options: PlainOptions) -> None:
     """Further sizes are cut from the same points, so the earlier ones stay as they were."""
     earlier, weighted = to_build_on(chain, "plain"), chain.options("embed").weighted
+
+    def cut(sizes: list[int]) -> list[Row]:
+        return list(job.once("cutting", _cut, chain["prune"], sizes, weighted))
+
     job.once("reducing", _reduce, chain["embed"], earlier, options.seed)
-    rows = job.once("cutting", _cut, chain["prune"], earlier, _sizes(chain, options), weighted)
+    rows = make_levels(job, METHOD, _sizes(chain, options), earlier, cut)
     job.facts = {"nodes": chain.facts("prune")["nodes"], "resolutions": rows}
     job.facts["suggested"] = of_highest_modularity(rows, "size")
 
@@ -71,9 +85,7 @@ def _reduce(task: "Task", embedded: Stage, earlier: Stage | None, seed: int) -> 
     write_array(task.draft / "points", points)
 
 
-def _cut(
-    task: "Task", pruned: Stage, earlier: Stage | None, sizes: list[int], weighted: bool
-) -> list[dict[str, Any]]:
+def _cut(task: "Task", pruned: Stage, sizes: list[int], weighted: bool) -> list[Row]:
     from graphkit.communities import labels, plain
     from graphkit.store.arrays import read_array, read_csr, write_array
 
@@ -81,12 +93,8 @@ def _cut(
     rows = []
     for size in sizes:
         task.check()
-        name = f"plain_{size}"
-        if earlier and name in earlier.record.arrays:
-            found = read_array(earlier / name)
-        else:
-            found = plain.cut(points, size, cache=task.scratch / "tree")
-        write_array(task.draft / name, found)
+        found = plain.cut(points, size, cache=task.scratch / "tree")
+        write_array(task.draft / METHOD.column(size), found)
         rows.append({"size": size, **labels.summary(graph, found, task.threads)})
     return rows
 

@@ -11,22 +11,7 @@ from typing import Any
 from graphkit.options import stages as options
 from graphkit.options.base import Options, check_names
 from graphkit.stages import blocks, leiden, needs, plain, summaries
-
-
-@dataclass(frozen=True)
-class Method:
-    """How a stage holds a labelling: an int32 array `<prefix>_<level>` for each level."""
-
-    name: str  # as --method takes it
-    prefix: str
-    rows: str  # the fact with a row for each level, the finest first
-    level: str  # the row's key for its level
-    level_title: str  # on an axis
-    of_accounts: tuple[str, ...] = ()  # prefixes of further arrays, exported beside the labels
-    of_communities: tuple[str, ...] = ()  # and of those with an entry for each community
-
-    def column(self, level: float, prefix: str | None = None) -> str:
-        return f"{prefix or self.prefix}_{level:.12g}"
+from graphkit.stages.levels import Method
 
 
 @dataclass(frozen=True)
@@ -160,13 +145,7 @@ _ROWS = (  # each after the one that it reads
         summary=leiden.summary,
         check=_lazy("prune:check_weights"),
         derive=leiden.derive,
-        method=Method(
-            "leiden",
-            prefix="leiden",
-            rows="resolutions",
-            level="resolution",
-            level_title="resolution",
-        ),
+        method=leiden.METHOD,
         next_step=("export", "communities.csv", "--summary", "--method", "leiden"),
         extends=True,
     ),
@@ -178,9 +157,7 @@ _ROWS = (  # each after the one that it reads
         function=plain.find_communities,
         summary=plain.summary,
         check=plain.check_size,
-        method=Method(
-            "plain", prefix="plain", rows="resolutions", level="size", level_title="minimum size"
-        ),
+        method=plain.METHOD,
         next_step=("compare", "plain"),
         on_request=True,
         extends=True,
