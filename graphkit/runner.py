@@ -14,7 +14,7 @@ from graphkit.options.base import flag
 from graphkit.options.stages import GRAPHS, ComputeOptions
 from graphkit.planning import Plan, Request
 from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import keep_crawled_accounts, refuse_mixed_graphs
+from graphkit.stages.crawls import refuse_mixed_graphs
 from graphkit.stages.inputs import EdgeFiles, as_edges
 from graphkit.stages.pipeline import Pipeline
 from graphkit.stages.table import STAGES, stage_of_method, stages_of
@@ -85,8 +85,6 @@ class Runner:
                 pipeline = Pipeline(plan.store, plan.options, workers, self._force)
                 for name in plan.options:
                     pipeline.make(name, plan.edges)
-                    if name == "build":
-                        keep_crawled_accounts(Chain(plan.store))
                     plan.unfinished.finish(name)
             return [(plan, Chain(plan.store)) for plan in plans]
 

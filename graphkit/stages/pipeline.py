@@ -16,6 +16,7 @@ from graphkit.options.stages import BuildOptions
 from graphkit.simulate.mark import any_is_simulated
 from graphkit.stages import needs
 from graphkit.stages.chain import Chain
+from graphkit.stages.crawls import keep_crawled_accounts
 from graphkit.stages.forecast import forecast
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.stages.job import Job, WorkOrder, attempt
@@ -114,6 +115,7 @@ class Pipeline:
                 path = Path(folder, "edges.parquet").absolute()
                 as_saved = save_in_memory(edges, options, chain.graph == "retweets", path)
                 self._read(chain, EdgeFiles([], [path]), {path: "The data"}, as_saved)
+        keep_crawled_accounts(self._chain())
 
     def _read(
         self, chain: Chain, files: EdgeFiles, names: dict[Path, str], options: BuildOptions

@@ -37,7 +37,10 @@ def profiles_of(
     if not (path := profiles_file(built)).exists():
         return {}
     ids = ids.cast(pa.large_string())
-    found = rows_where(path, ["account", *columns], pc.field("account").isin(ids))
+    account, span = pc.field("account"), pc.min_max(ids)
+    # The file is sorted, so that a range spares reading the rest of it.
+    wanted = (account >= span["min"]) & (account <= span["max"]) & account.isin(ids)
+    found = rows_where(path, ["account", *columns], wanted)
     rows = pc.index_in(ids, found["account"].combine_chunks())
     return {name: found[name].combine_chunks().take(rows) for name in columns}
 

@@ -2,10 +2,7 @@
 
 import hmac
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from itertools import chain, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +10,7 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
-from graphkit.graph.ids import place_of
+from graphkit.store.sorting import sorted_on_disk
 
 _SHORTEST_KEY = 16
 _ROWS_SORTED_AT_ONCE = 1 << 19
@@ -60,24 +57,4 @@ class Pseudonyms:
         """The rows wait in `folder`, dealt by their pseudonyms into files that fit in memory."""
         count = -(-rows // _ROWS_SORTED_AT_ONCE)
         bounds = [f"p{number * 2**32 // count:08x}" for number in range(1, count)]
-        with TemporaryDirectory(prefix=".", dir=folder) as scratch:
-            files = [str(Path(scratch, str(number))) for number in range(count)]
-            _deal((self.disguise(table)[0] for table in tables), bounds, files)
-            for file in files:
-                with pa.ipc.open_stream(file) as stream:
-                    table = stream.read_all()
-                yield table.sort_by("account")
-
-
-def _deal(tables: Iterator[pa.Table], bounds: list[str], files: list[str]) -> None:
-    """Each table is sorted by account, and each file takes those up to the next bound."""
-    first, packed = next(tables), pa.ipc.IpcWriteOptions(compression="lz4")
-    with ExitStack() as stack:
-        streams = [
-            stack.enter_context(pa.ipc.new_stream(file, first.schema, options=packed))
-            for file in files
-        ]
-        for table in chain([first], tables):
-            cuts = [0, *(place_of(bound, table["account"]) for bound in bounds), len(table)]
-            for stream, (start, stop) in zip(streams, pairwise(cuts), strict=True):
-                stream.write_table(table[start:stop])
+        return sorted_on_disk((self.disguise(table)[0] for table in tables), bounds, folder)

@@ -5,6 +5,7 @@ from itertools import product
 
 import networkx as nx
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from graphkit import Study, audit_feed, crawl
@@ -13,6 +14,7 @@ from graphkit.errors import InputError
 from graphkit.snowball import Page, Private
 from tests.snowball import invented_network as network
 from tests.snowball.mock_bluesky import AppView, serving
+from tests.support import edit_record
 
 ACCOUNTS = network.invent()
 HANDLES = {each.did: each.handle for each in ACCOUNTS}
@@ -58,6 +60,23 @@ def test_later_commands_take_and_give_handles_even_in_a_fork_without_the_crawl(h
     ranked = study.cofollow_similar("right1.test", min_followers=25).tables["similar"]
     assert ranked["name"].tolist() == ranked["account"].map(HANDLES).tolist()
     assert study.plot("map", colour="followers_count").axes and not study.verify()
+
+
+def test_a_batch_of_accounts_reads_only_its_own_profiles(home, study, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphkit.stages.crawls._PROFILES_AT_ONCE", 30)
+    monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 20)
+    study.build(home / "sample/follows")
+    study.prune()
+    everyone = pd.read_parquet(study.export(tmp_path / "a.parquet", all=True))
+    assert everyone["handle"].tolist() == everyone["account"].map(HANDLES).tolist()
+
+    path = study.path / "follows/build/profiles.parquet"
+    last = pq.read_metadata(path).row_group(4).column(0)
+    with path.open("r+b") as file:
+        file.seek(last.data_page_offset)
+        file.write(bytes(last.total_compressed_size))
+    first = pd.read_parquet(study.export(tmp_path / "a.parquet", only=everyone[["account"]][:90]))
+    assert first["handle"].tolist() == everyone["handle"][:90].tolist()
 
 
 def test_pseudonyms_come_without_profiles(home, tmp_path):
@@ -127,10 +146,23 @@ def test_no_audit_names_a_private_author(closed):
     assert CLOSED not in page and OPEN in page and "(withheld 1)" in page
 
 
+def test_a_moved_crawl_that_went_on_is_found_without_listing_edges(closed, tmp_path, monkeypatch):
+    moved = shutil.copytree(closed, tmp_path / "moved")
+    table = pq.read_table(moved / "sample/accounts.parquet")
+    statuses = [["private" if each == OPEN else "crawled" for each in table["account"].to_pylist()]]
+    table = table.set_column(table.column_names.index("status"), "status", statuses)
+    pq.write_table(table, moved / "sample/accounts.parquet")
+    monkeypatch.delattr("graphkit.stages.inputs.EdgeFiles.of_build")
+    page = explored(Study(moved / "study")).read_text("utf-8")
+    assert OPEN not in page and CLOSED not in page and "left0.test" in page
+
+
 def test_an_account_stays_private_by_any_record_of_it(closed, tmp_path):
     study = Study(closed / "study").fork(tmp_path / "fork")
     (study.path / "follows/private.parquet").rename(kept := tmp_path / "kept")
-    assert is_withheld(explored(study))  # by the crawl's folder, as in an older study
+    assert is_withheld(explored(study))  # by the crawl's table
+    edit_record(study, "build", lambda record: record["notes"].pop("crawls"))
+    assert is_withheld(explored(study))  # by the edges' folder, as in an older study
     study.run(shutil.copytree(closed / "sample/follows", tmp_path / "edges"))
     assert not is_withheld(explored(study))
     table = pd.read_parquet(closed / "sample/accounts.parquet").assign(bio="")
