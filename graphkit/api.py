@@ -1,6 +1,7 @@
 """What makes a function public: help for each parameter, and errors in Python's words."""
 
 import inspect
+import logging
 import os
 import re
 import textwrap
@@ -30,6 +31,13 @@ _WORD_ENDS = r"(?![\w/-]|\.\w)"
 _FLAG = (
     rf"(?<![^\s(])(?P<flag>--[a-z-]+){_WORD_ENDS}(?P<rest>[ =](?P<value>-?\w(?:[\w.,:+-]*\w)?))?"
 )
+
+notices = logging.getLogger("graphkit.notices")  # the command line has them in its summaries
+
+
+def notify(message: str) -> None:
+    """Tell a caller in Python something about a result that is easily missed."""
+    notices.info(with_parameters(message))
 
 
 def public(

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.api import public
+from graphkit.api import notify, public
 from graphkit.config import Config, read_config
 from graphkit.options.analyses import ExportOptions, ValidationOptions
 from graphkit.options.base import Options
@@ -17,6 +17,7 @@ from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
 from graphkit.reader import Account, Info, Out, StudyReader, Table
 from graphkit.reports.stages import study_report
 from graphkit.stages.chain import Chain
+from graphkit.stages.summaries import heavy_pruning
 from graphkit.stages.table import commands, stages_of
 from graphkit.store.records import is_study
 
@@ -31,6 +32,11 @@ Anchors = Mapping[str, Account | Sequence[Account]]
 
 def _options_of(command: str) -> list[type[Options]]:
     return [MethodOptions, ComputeOptions, *(kind.options for kind in stages_of(command))]
+
+
+def _notify_of_heavy_pruning(chain: Chain) -> None:
+    if loss := heavy_pruning(chain.facts("prune"), chain.options("prune")):
+        notify(f"{chain.graph}: {loss}.")
 
 
 class Study(StudyReader):
@@ -116,7 +122,9 @@ class Study(StudyReader):
         scheduler: str | None = None,
     ) -> Info:
         """Remove light edges, and accounts with few neighbours."""
-        return self._stage("prune", locals())
+        chain, stage = self._make("prune", locals())
+        _notify_of_heavy_pruning(chain)
+        return chain.describe(stage)
 
     @public(*_options_of("embed"))
     def embed(
@@ -274,6 +282,8 @@ class Study(StudyReader):
         format_for(out)
         runner = Runner(self.path, self._config, "run", locals())
         labels = LabelTable(runner.run({"follows": follows, "retweets": retweets}))
+        for view in labels.views:
+            _notify_of_heavy_pruning(view.chain)
         if not is_export_of(out, labels):
             self._export(labels, out, ExportOptions())
         if self.ends_in_explorer:

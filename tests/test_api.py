@@ -6,6 +6,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import graphkit
@@ -90,6 +91,19 @@ def test_python_names_the_parameter_and_the_command_line_the_flag(finished, tmp_
         finished.build(tmp_path / "my --dim 3")
     main(["prune", str(finished.path), "--min-degree", "-1"])
     assert "graphkit: --min-degree must be at least 0" in capsys.readouterr().err
+
+
+def test_python_and_the_command_line_each_say_once_that_pruning_drops_most(study, capsys):
+    rows = [(0, 1, 2), (1, 2, 2), (2, 0, 2), *((3 + leaf, 0, 1) for leaf in range(6))]
+    study.build(pd.DataFrame(rows, columns=["source", "target", "count"]), "retweets")
+    for action, advice in (
+        (lambda: main(["prune", str(study.path)]), "--min-weight 1 keeps"),
+        (study.prune, "`min_weight=1` keeps"),
+        (lambda: study.run(method="leiden", resolutions=1), "`min_weight=1` keeps"),
+    ):
+        action()
+        said = "".join(capsys.readouterr())
+        assert (said.count("drops most of the graph: 67%"), advice in said) == (1, True)
 
 
 @pytest.mark.parametrize(

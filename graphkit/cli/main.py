@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from graphkit.api import notices
 from graphkit.cli.commands import execute
 from graphkit.cli.parser import make_parser
 from graphkit.errors import GraphkitError, Interrupted
@@ -16,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = {name: value for name, value in parsed.items() if value is not None}
     if isinstance(sys.stdout, io.TextIOWrapper):  # a job's locale may lack a handle's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    notices.disabled = True
     try:
         execute(arguments.pop("command"), arguments)
         sys.stdout.flush()
@@ -34,4 +36,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("graphkit: interrupted. The same command resumes.", file=sys.stderr)
         return 128 + signal.SIGINT
+    finally:
+        notices.disabled = False
     return 0
