@@ -1,4 +1,4 @@
-"""The public face of graphkit: a study, and its stages in order. `reader.py` has what reads it.
+"""The public face of graphkit: a study, and its stages in order. `reader/` has what reads it.
 
 An option that is None was not given. Each method hands its parameters on by name, as `locals()`.
 """
@@ -14,7 +14,8 @@ from graphkit.config import Config, read_config
 from graphkit.options.analyses import ExportOptions, ValidationOptions
 from graphkit.options.base import Options
 from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
-from graphkit.reader import Account, Info, Out, StudyReader, Table
+from graphkit.reader import StudyReader
+from graphkit.reader.records import Account, Info, Out, Table
 from graphkit.reports.stages import study_report
 from graphkit.stages.chain import Chain
 from graphkit.stages.summaries import heavy_pruning
@@ -275,7 +276,7 @@ class Study(StudyReader):
         If the study.toml has a section `[explore]`, the explorer is written too.
         """
         from graphkit.runner import Runner
-        from graphkit.views.export import format_for, is_export_of
+        from graphkit.views.export.files import format_for, is_export_of
         from graphkit.views.labels import LabelTable
 
         out = self.default_labels if out is None else Path(out).expanduser()

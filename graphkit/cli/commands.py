@@ -111,7 +111,7 @@ def _explore(study: "Study", arguments: Arguments) -> None:
 
 
 def _export(study: "Study", arguments: Arguments) -> None:
-    from graphkit.views.export import companions
+    from graphkit.views.export.files import companions
 
     out = study.export(**arguments)
     print(f"Wrote {', '.join(map(str, [out, *companions(out)]))}.")
@@ -132,7 +132,7 @@ def _plot(study: "Study", arguments: Arguments) -> None:
 
 
 def _compare(study: "Study", arguments: Arguments) -> None:
-    from graphkit.reader import names_a_study
+    from graphkit.reader.comparisons import names_a_study
     from graphkit.reports.agreement import agreement_lines
 
     if names_a_study(arguments["table"]) or arguments.keys() & {"out", "only", "other_names"}:

@@ -1,0 +1,104 @@
+"""A study against known labels, a second opinion, or another study."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphkit.api import public
+from graphkit.errors import InputError
+from graphkit.options.analyses import (
+    AgreementOptions,
+    CompareOptions,
+)
+from graphkit.options.stages import GRAPHS
+from graphkit.reader.records import Out, StudyRecords, Table
+from graphkit.store.records import is_study
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from graphkit.reports.report import Report
+    from graphkit.views.comparison import Agreement
+
+
+def names_a_study(source: Any) -> bool:
+    """And not a table."""
+    if isinstance(source, str | PathLike):
+        return is_study(Path(source).expanduser())
+    return isinstance(source, StudyRecords)
+
+
+class Comparisons(StudyRecords):
+    @public(AgreementOptions)
+    def agreement(
+        self,
+        table: Table,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        size: int | None = None,
+        level: float | None = None,
+        column: str | None = None,
+        names: Table = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> "Agreement":
+        """The scores of `compare` against `table`, and the communities against its labels.
+
+        Those are of one resolution, by default the one that agrees best.
+        """
+        from graphkit.views.comparison import compare
+
+        return compare(self._view(graph), table, AgreementOptions.among(locals()))
+
+    @public(CompareOptions)
+    def compare(
+        self,
+        table: "Table | StudyRecords",
+        graph: str | None = None,
+        out: Out = None,
+        *,
+        method: str | None = None,
+        size: int | None = None,
+        level: float | None = None,
+        column: str | None = None,
+        only: Table = None,
+        names: Table = None,
+        other_names: Table = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> "DataFrame | Report":
+        """Score each resolution against `table`: accounts and their labels, or a method's name.
+
+        Given a later study or its folder instead, report what changed; `out` is a folder for that.
+        """
+        options = CompareOptions.among(locals())
+        if names_a_study(table):
+            return self._compare_study(table, graph, options).write(out)
+        if any(each is not None for each in (out, only, other_names)):
+            what = table if isinstance(table, str | PathLike) else "a table"
+            raise InputError(
+                f"--out, --only and --other-names are for two studies, and {what} is not a study."
+            )
+        from graphkit.views.comparison import compare
+
+        found = compare(self._view(graph), table, options).scores
+        chosen = options.chosen_level
+        return found if chosen is None else found[found.iloc[:, 1] == chosen]
+
+    def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
+        from graphkit.reports.waves.report import waves_report
+        from graphkit.views.waves.comparison import compare_studies
+
+        if not isinstance(other, StudyRecords):
+            other, path = StudyRecords(), other
+            other.path = Path(path).expanduser()
+        ours, theirs = ([chain.graph for chain in each._chains()] for each in (self, other))
+        if graph is None and ours[:1] != theirs[:1]:
+            graph = next((name for name in ours if name in theirs), GRAPHS[0])
+        found = compare_studies(self.label_table(graph), other.label_table(graph), options)
+        return waves_report(found, options)

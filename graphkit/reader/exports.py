@@ -1,0 +1,124 @@
+"""Labels, graphs and vectors for other programs, and labels for accounts that are new."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphkit.api import public
+from graphkit.options.analyses import (
+    ExportOptions,
+    PlaceOptions,
+)
+from graphkit.options.stages import BuildOptions
+from graphkit.reader.records import Out, StudyRecords, Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from scipy.sparse import csr_array
+
+    from graphkit.views.labels import LabelTable
+
+
+class Exports(StudyRecords):
+    @public(ExportOptions)
+    def export(
+        self,
+        out: str | Path,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        vectors: bool = False,
+        sizes: int | Sequence[int] | None = None,
+        levels: float | Sequence[float] | None = None,
+        communities: int | Sequence[int] | None = None,
+        all: bool = False,
+        only: Table = None,
+        accounts: Table = None,
+        names: Table = None,
+        summary: bool = False,
+        pseudonymise: str | Path | None = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> Path:
+        """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
+        from graphkit.views.export.files import format_for
+
+        out, options = Path(out).expanduser(), ExportOptions.among(locals())
+        format_for(out)
+        return self._export(self.label_table(graph), out, options)
+
+    @public(BuildOptions, PlaceOptions)
+    def place(
+        self,
+        edges: Any,
+        out: Out = None,
+        graph: str | None = None,
+        *,
+        source: str | int | None = None,
+        target: str | int | None = None,
+        weight: str | int | None = None,
+        ids: str | None = None,
+        where: str | None = None,
+        missing: str | Sequence[str] | None = None,
+        method: str | None = None,
+        sizes: int | Sequence[int] | None = None,
+        levels: float | Sequence[float] | None = None,
+        accounts: Table = None,
+        names: Table = None,
+        pseudonymise: str | Path | None = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> "DataFrame":
+        """Label the accounts of `edges` that the study has never seen, without changing it.
+
+        The edges are as for `build`. `out` is a file for the table.
+        """
+        from graphkit.stages.inputs import EdgeFiles, as_edges
+        from graphkit.store.files import refuse_to_replace
+        from graphkit.views.export.files import companions, require_table
+        from graphkit.views.export.writer import Export
+        from graphkit.views.labels import as_frame
+        from graphkit.views.newcomers import newcomers
+
+        reading = BuildOptions.among(locals())
+        options = ExportOptions.among(PlaceOptions.checked(locals()))
+        labels, edges = self.label_table(graph), as_edges(edges)
+        if out is not None:
+            require_table(out := Path(out).expanduser())
+            self._check_output(out)
+            if isinstance(edges, EdgeFiles):
+                refuse_to_replace([*map(str, edges.paths)], [out, *companions(out)])
+        roster = newcomers(labels, edges, reading)
+        return as_frame(Export(labels, options).write_new(roster, out))
+
+    @public()
+    def to_scipy(self, graph: str = "follows") -> "csr_array":
+        """The pruned, directed graph. Rows and columns are in the order of `labels(graph)`."""
+        from graphkit.views.interchange import adjacency
+
+        return adjacency(self._view(graph).pruned)
+
+    @public()
+    def to_graph_tool(self, graph: str = "follows") -> Any:
+        """The pruned, directed graph, with the ids in the vertex property `account`."""
+        from graphkit.views.interchange import pruned_graph
+
+        return pruned_graph(self._view(graph))
+
+    def _export(self, labels: "LabelTable", out: Path, options: ExportOptions) -> Path:
+        from graphkit.views.export.writer import Export
+
+        self._check_output(out)
+        Export(labels, options).write(out)
+        return out
+
+    def _check_output(self, out: Path) -> None:
+        from graphkit.stages.inputs import check_before_export
+        from graphkit.views.export.files import companions
+
+        for chain in self._chains():  # either graph's files, whichever is exported
+            check_before_export(chain, [out, *companions(out)])

@@ -1,0 +1,65 @@
+"""A study's folder and its records, from which every other reader starts."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graphkit.api import public
+from graphkit.options.base import check_names
+from graphkit.options.stages import GRAPHS
+from graphkit.stages.chain import Chain
+from graphkit.store.records import GraphStore, require_study
+
+if TYPE_CHECKING:
+    from graphkit.views.graph import GraphView
+    from graphkit.views.labels import LabelTable
+
+Info = dict[str, Any]
+Out = str | Path | None
+Table = Any  # a file's name, or a data frame
+Account = str | int
+
+
+class StudyRecords:
+    path: Path
+
+    @public()
+    def info(self) -> dict[str, dict[str, Info]]:
+        """For each graph and stage: its counts, options, time, memory, and whether it is stale."""
+        return {
+            chain.graph: {stage: chain.describe(stage) for stage in chain.stored}
+            for chain in self._chains()
+        }
+
+    @public()
+    def verify(self) -> dict[tuple[str, str], list[str]]:
+        """Read every chunk. Returns what is damaged, if anything, by graph and stage."""
+        from graphkit.stages.verify import damage_by_stage
+
+        return {
+            (chain.graph, stage): findings
+            for chain in self._chains()
+            for stage, findings in damage_by_stage(chain).items()
+        }
+
+    def label_table(self, graph: str | None = None) -> "LabelTable":
+        """For graphkit's own commands. `labels` is the one to use."""
+        from graphkit.views.labels import LabelTable
+
+        return LabelTable(self._chosen_chains(graph))
+
+    def _chain(self, graph: str) -> Chain:
+        check_names([graph], GRAPHS, "a graph")
+        return Chain(GraphStore(self.path, graph))
+
+    def _chains(self) -> list[Chain]:
+        """Of the graphs that the study has."""
+        require_study(self.path)
+        return [chain for chain in map(self._chain, GRAPHS) if chain.stored]
+
+    def _chosen_chains(self, graph: str | None) -> list[Chain]:
+        return [self._chain(graph)] if graph else self._chains() or [self._chain(GRAPHS[0])]
+
+    def _view(self, graph: str | None) -> "GraphView":
+        from graphkit.views.graph import GraphView
+
+        return GraphView(self._chosen_chains(graph)[0])

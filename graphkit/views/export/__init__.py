@@ -1,0 +1,1 @@
+"""`export`, which starts at `writer.py`."""

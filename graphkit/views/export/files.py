@@ -1,0 +1,70 @@
+"""The formats that a file's name can ask for, and the files that go beside it."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from graphkit.errors import InputError
+from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
+from graphkit.views.labels import LabelTable
+
+TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
+GRAPH_FILES = (".gexf", ".graphml", ".gt")
+VECTOR_FILES = (".npy", ".vec", ".w2v", ".emb", ".txt")
+_SHEET_ROWS = 1_048_575  # below the header
+
+
+def format_for(out: Path) -> str:
+    known = TABLES + GRAPH_FILES + VECTOR_FILES
+    suffix = next((each for each in known if out.name.lower().endswith(each)), None)
+    if suffix is None:
+        raise InputError(f"{out}: the name must end in one of {', '.join(known)}.")
+    if out.is_dir():
+        raise InputError(f"{out} is a folder.")
+    return suffix
+
+
+def require_table(out: Path) -> None:
+    if format_for(out) not in TABLES:
+        raise InputError(f"{out}: the name must end in one of {', '.join(TABLES)}.")
+
+
+def companions(out: Path) -> list[Path]:
+    """The files beside an export that has no room for its provenance, or its ids."""
+    suffix = format_for(out)
+    endings = []
+    if suffix in TEXT_FORMATS + VECTOR_FILES:
+        endings.append(".provenance.json")
+    if suffix == ".npy":
+        endings.append(".accounts.txt")
+    return [out.with_name(out.name + ending) for ending in endings]
+
+
+def is_export_of(out: Path, labels: LabelTable) -> bool:
+    """Whether `out` is a plain Parquet export of exactly these stages."""
+    with suppress(OSError, pa.ArrowException, KeyError, TypeError):
+        schema = pq.read_schema(out)
+        same = json.loads(schema.metadata[b"graphkit"]) == labels.provenance
+        return same and "followers" in schema.names  # which an export by 0.1 lacks
+    return False
+
+
+def write_table(
+    batches: Iterable[pa.Table], rows: int, draft: Path, out: Path, provenance: dict[str, Any]
+) -> None:
+    if format_for(out) == ".parquet":
+        write_parquet(batches, draft, {"graphkit": json.dumps(provenance)})
+    elif format_for(out) in TEXT_FORMATS:
+        write_text(batches, draft, out.name)
+    elif rows > _SHEET_ROWS:
+        raise InputError(
+            f"A spreadsheet holds {_SHEET_ROWS:,} rows, and there are {rows:,}. Export CSV or "
+            "Parquet, or choose --communities or --summary."
+        )
+    else:
+        write_workbook(batches, draft, json.dumps(provenance, indent=2))

@@ -1,0 +1,62 @@
+"""An export as a graph: its nodes, the matrix of its edges, and its look."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import Array
+from graphkit.communities.profiles import count_ties
+from graphkit.compute.machine import allotted_threads
+from graphkit.compute.progress import log
+from graphkit.store.arrays import read_csr
+from graphkit.views.colours import community_colours
+from graphkit.views.export.selection import Selection
+from graphkit.views.interchange import (
+    Look,
+    adjacency,
+    look_of_accounts,
+    look_of_communities,
+)
+from graphkit.views.names import communities_at
+
+
+def between_communities(chosen: Selection) -> tuple[pa.Table, Any, Look]:
+    level = chosen.one_level()
+    names = chosen.names([level])
+    nodes = chosen.summary([level], names).drop_columns(chosen.labelling.method.level)
+    labels = chosen.labelling.labels(level)
+    if chosen.view.has_map:
+        for name, values in zip("xy", chosen.view.map.T, strict=True):
+            sums = np.bincount(labels.clip(0), np.nan_to_num(values))[1:]
+            nodes = nodes.append_column(name, pa.array(sums / nodes["accounts"].to_numpy()))
+    directed = read_csr(chosen.view.pruned / "out")
+    ties = count_ties(directed, labels, allotted_threads()).between
+    matrix = ties[1:, 1:][np.array(nodes["community"]) - 1][:, np.array(nodes["community"]) - 1]
+    if left_out := ties.sum() - matrix.sum():
+        log.info(f"{left_out:,} edges touch other accounts, and are not in the file.")
+    shown = communities_at(chosen.labelling, level, names)
+    return nodes, matrix, look_of_communities(nodes, shown, chosen.view.has_map)
+
+
+def subgraph(chosen: Selection) -> tuple[pa.Table, Any, Look]:
+    table, rows = chosen.kept()
+    inside = rows < len(chosen.view)
+    if not inside.all():
+        log.info(f"{np.sum(~inside):,} accounts are not in the {chosen.view.name} graph.")
+    matrix = adjacency(chosen.view.pruned)[rows[inside]][:, rows[inside]]
+    nodes, mapped = table.filter(inside), chosen.view.has_map and not chosen.hide
+    look = look_of_accounts(nodes, _colours(chosen, rows[inside]), mapped)
+    return nodes, matrix.sorted_indices(), look
+
+
+def _colours(chosen: Selection, rows: Array) -> Array | None:
+    """By community, at the first of the chosen resolutions or else at the suggested one."""
+    if not chosen.view.labellings:
+        return None
+    labelling = chosen.labelling
+    levels = [at for at in chosen.options.chosen_levels if at in labelling.levels]
+    if not levels and not labelling.table()["communities"].any():
+        return None
+    level = labelling.level(levels[0] if levels else None)
+    return community_colours(labelling, level)[labelling.labels(level)[rows].clip(0)]

@@ -1,0 +1,195 @@
+"""The rows and columns that an export's options choose."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphkit.arrays import Array
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.options.analyses import ExportOptions
+from graphkit.store.crawled import with_profiles
+from graphkit.tables.lists import read_id_list
+from graphkit.tables.named import ACCOUNT, read_table
+from graphkit.tables.table import NO_ROW, Table, at_rows
+from graphkit.views.accounts import PROFILE, match_list, match_table
+from graphkit.views.communities import Profiler
+from graphkit.views.labelling import Labelling, Level, listed
+from graphkit.views.labels import LabelTable
+from graphkit.views.names import Names, read_names, with_names
+from graphkit.views.placing import confidence_column
+from graphkit.views.pseudonyms import Pseudonyms
+from graphkit.views.roster import Roster, count_statuses, log_statuses
+
+# A place on the map would match a named account in the explorer, and the counts a public profile.
+_TELLING = ("x", "y", "followers", "followees")
+
+
+def _saved(table: Table) -> dict[str, pa.Array]:
+    return {name: table.saved(name) for name in table.columns if name != "account"}
+
+
+def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Table:
+    """With these rows of the columns of --accounts."""
+    for name, column in columns.items():
+        own = f"accounts_{name}" if name in table.column_names else name
+        table = table.append_column(own, at_rows(column, rows))
+    return table
+
+
+class Selection:
+    def __init__(self, labels: LabelTable, options: ExportOptions):
+        self.labels, self.options, self.view = labels, options, labels.views[0]
+        if options.pseudonymise and options.accounts is not None:
+            raise InputError("The columns of --accounts would undo --pseudonymise. Give only one.")
+        self.hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        return self.view.labelling(self.options.method)
+
+    def one_level(self) -> Level:
+        labelling, levels = self.labelling, self.options.chosen_levels
+        choose = "--sizes" if labelling.method.level == "size" else "--levels"
+        if len(levels or (labelling.levels if self.options.communities else [])) > 1:
+            raise InputError(
+                f"Communities are numbered anew at each resolution. Choose one with {choose}, from "
+                f"{listed(labelling.filled_levels)}."
+            )
+        level = labelling.level(levels[0] if levels else None)
+        if not levels:
+            log.info(f"Using the resolution {level}. {choose} chooses another.")
+        count = max(0, labelling.labels(level).max())
+        if (last := max(self.options.communities or [0])) > count:
+            raise InputError(f"There is no community {last}: the resolution {level} has {count}.")
+        return level
+
+    def names(self, levels: list[Level]) -> Names:
+        return read_names(self.options.table(self.options.names), self.labelling, levels)
+
+    def kept(self) -> tuple[pa.Table, Array]:
+        labels, options = self.labels, self.options
+        chosen = np.ones(len(labels), bool)
+        if options.communities:
+            inside = np.isin(self.labelling.labels(self.one_level()), options.communities)
+            chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
+        if options.only is not None:
+            chosen &= match_list(labels, options.table(options.only))
+        rows = np.flatnonzero(chosen)
+        if not len(rows):
+            raise InputError("No account of --only is in those --communities.")
+        table = self._as_asked(labels.table(rows))
+        if self.hide:
+            table, order = self.hide.disguise(table)
+            rows = rows[order]
+        if options.accounts is not None:
+            known = match_table(labels, options.table(options.accounts), PROFILE)
+            table = _beside(table, _saved(known.table), known.rows[rows])
+        return table, rows
+
+    def roster(self) -> Roster | None:
+        """The accounts of a table that is not of the kept alone."""
+        options = self.options
+        if options.only is not None:
+            return Roster.of_list(self.labels, read_id_list(options.table(options.only)))
+        return Roster.of_everyone(self.labels) if options.all else None
+
+    def choose(self, roster: Roster) -> Array:
+        """The rows to write."""
+        rows = np.arange(len(roster), dtype=np.uint32)
+        if self.options.communities:
+            name = self.labelling.method.column(self.one_level())
+            wanted = pa.array(self.options.communities)
+            inside = [np.asarray(pc.is_in(each[name], wanted)) for _, each in roster.tables(rows)]
+            rows = rows[np.concatenate(inside)]
+            if not len(rows):
+                raise InputError("No account of --only is in those --communities.")
+        return rows
+
+    def of_roster(self, roster: Roster, rows: Array, folder: Path | None) -> Iterator[pa.Table]:
+        """Placed in the study's order, since any other would read the graph for each batch."""
+        batches = self._batches(roster, rows)
+        return self.hide.disguise_all(batches, len(rows), folder) if self.hide else batches
+
+    def summary(self, levels: list[Level], names: Names) -> pa.Table:
+        options, wanted = self.options, self.options.communities
+        levels = [self.labelling.level(each) for each in levels]
+        profiler = Profiler(
+            self.labels, self.labelling, options.table(options.accounts), composed=True
+        )
+        frames = [profiler.summary(level, names, self.hide) for level in levels]
+        tables = [
+            pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
+        ]
+        if not tables:
+            raise InputError("There are no communities at that resolution.")
+        table = pa.concat_tables(tables, promote_options="permissive")
+        return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
+
+    def _batches(self, roster: Roster, rows: Array) -> Iterator[pa.Table]:
+        options, statuses = self.options, Counter[str]()
+        if options.accounts is not None:
+            known = read_table(options.table(options.accounts), ACCOUNT, PROFILE, lambda _: True)
+            saved, matches = _saved(known), roster.rows_in(roster.with_table(known))[rows]
+            log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
+        for span, found in roster.tables(rows):
+            statuses += count_statuses(found)
+            table = self._as_asked(found)
+            if options.accounts is not None:
+                table = _beside(table, saved, matches[span])
+            kept = np.full(len(table), NO_ROW)
+            if options.vectors:
+                kept = self.labels.find(found["account"].combine_chunks())
+            yield from self.labels.batches(table, kept, options.vectors)
+        log_statuses("Accounts", statuses)
+
+    def _as_asked(self, table: pa.Table) -> pa.Table:
+        """With the chosen columns, and with any names and crawled profiles."""
+        table = table.select([name for name in table.column_names if name not in self._dropped])
+        if self.options.names is not None:
+            table = with_names(table, self.labelling, self._names_of_columns)
+        if self.hide is None and self.options.accounts is None:
+            table = with_profiles(table, self.view.built)
+        return table
+
+    @cached_property
+    def _names_of_columns(self) -> Names:
+        method = self.labelling.method
+        return self.names(
+            [at for at in self.labelling.levels if method.column(at) not in self._dropped]
+        )
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        views = self.labels.views if self.hide else []
+        telling = {self.labels.column_name(view, name) for view in views for name in _TELLING}
+        return telling | set(self._unwanted_columns())
+
+    def _unwanted_columns(self) -> Iterator[str]:
+        """Those of other methods and levels than were asked for, in either graph."""
+        options, levels = self.options, self.options.chosen_levels
+        if not options.method and not levels:
+            return
+        every = [(view, each) for view in self.labels.views for each in view.labellings]
+        method = options.method or self.labelling.method.name
+        asked = [each for _, each in every if each.method.name == method] or [self.labelling]
+        for level in levels:
+            if not any(level in each.levels for each in asked):
+                asked[0].level(level)  # which says how to add it
+        for view, labelling in every:
+            dropped = labelling.levels if options.method else []
+            if labelling in asked:
+                dropped = [each for each in labelling.levels if levels and each not in levels]
+                if lacking := [each for each in levels if each not in labelling.levels]:
+                    log.warning(
+                        f"The {view.name} graph has no resolution {listed(lacking)}, and so no "
+                        f"column for it. It has {listed(labelling.levels)}."
+                    )
+            for level in dropped:
+                names = [*labelling.columns(level), confidence_column(labelling, level)]
+                yield from (self.labels.column_name(view, name) for name in names)

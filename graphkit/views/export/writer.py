@@ -1,0 +1,135 @@
+"""`export`: what is chosen, in the format that the file's name asks for."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.arrays import has_vector
+from graphkit.compute.progress import log
+from graphkit.errors import InputError
+from graphkit.options.analyses import ExportOptions
+from graphkit.options.reading import AccountReadingOptions
+from graphkit.store.files import atomically, refuse_to_replace, save_json
+from graphkit.views.export.files import (
+    GRAPH_FILES,
+    TABLES,
+    VECTOR_FILES,
+    companions,
+    format_for,
+    write_table,
+)
+from graphkit.views.export.graphs import between_communities, subgraph
+from graphkit.views.export.selection import Selection
+from graphkit.views.interchange import (
+    write_graph,
+)
+from graphkit.views.labels import LabelTable
+from graphkit.views.roster import Roster
+from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
+
+
+def _without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
+    """Anchors are the only options that name accounts."""
+    copy = json.loads(json.dumps(provenance))
+    for stages in copy.values():
+        for anchor in stages.get("leaning", {}).get("options", {}).get("anchors", []):
+            anchor[1] = len(anchor[1])
+    return dict(copy)
+
+
+def _check_format(options: ExportOptions, suffix: str, of_communities: bool) -> None:
+    if options.all and options.only is not None:
+        raise InputError("Give --all or --only, and not both.")
+    if options.all and (options.summary or suffix not in TABLES):
+        raise InputError("--all is for a table of accounts: only the kept are in anything else.")
+    if options.vectors and (of_communities or suffix in GRAPH_FILES):
+        raise InputError("--vectors are written only in a table of accounts.")
+    if options.summary and (suffix in VECTOR_FILES or options.only is not None):
+        raise InputError("--summary has a row for each community, not for accounts or vectors.")
+    if options.names is not None and suffix in VECTOR_FILES:
+        raise InputError("A file of vectors has no room for --names.")
+
+
+class Export:
+    def __init__(self, labels: LabelTable, options: ExportOptions):
+        self._chosen = Selection(labels, options)
+        self._provenance = (
+            _without_accounts(labels.provenance) if options.pseudonymise else labels.provenance
+        )
+        choices = {  # without the names of files
+            name: value if name in ("method", "sizes", "levels", "communities") else True
+            for name, value in vars(options).items()
+            if value is not None
+            and value is not False
+            and name not in AccountReadingOptions.parameters()
+        }
+        self._provenance |= {"export": choices} if choices else {}
+
+    def write(self, out: Path) -> None:
+        suffix, chosen, options = format_for(out), self._chosen, self._chosen.options
+        of_communities = options.summary or (
+            suffix in GRAPH_FILES and not options.communities and options.only is None
+        )
+        _check_format(options, suffix, of_communities)
+        with self._drafting(out) as draft:
+            if suffix in GRAPH_FILES:
+                graph = between_communities(chosen) if of_communities else subgraph(chosen)
+                write_graph(*graph, draft, suffix, json.dumps(self._provenance))
+            elif suffix in VECTOR_FILES:
+                self._write_vectors(draft, out)
+            elif of_communities:
+                levels = [chosen.one_level()] if options.communities else options.chosen_levels
+                levels = levels or chosen.labelling.filled_levels
+                table = chosen.summary(levels, chosen.names(levels))
+                write_table([table], len(table), draft, out, self._provenance)
+            elif (roster := chosen.roster()) is not None:
+                rows = chosen.choose(roster)
+                write_table(
+                    chosen.of_roster(roster, rows, out.parent),
+                    len(rows),
+                    draft,
+                    out,
+                    self._provenance,
+                )
+            else:
+                table, rows = chosen.kept()
+                batches = chosen.labels.batches(table, rows, options.vectors)
+                write_table(batches, len(rows), draft, out, self._provenance)
+
+    def write_new(self, roster: Roster, out: Path | None) -> pa.Table:
+        """The table of accounts that the study has never seen, and any file of it."""
+        table = pa.concat_tables(self._chosen.of_roster(roster, self._chosen.choose(roster), None))
+        if out is not None:
+            with self._drafting(out) as draft:
+                write_table([table], len(table), draft, out, self._provenance)
+        return table
+
+    @contextmanager
+    def _drafting(self, out: Path) -> Iterator[Path]:
+        inputs = [*self._chosen.options.files, *filter(None, [self._chosen.options.pseudonymise])]
+        refuse_to_replace(inputs, [out, *companions(out)])
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with atomically(out) as draft:
+            yield draft
+            if companions(out):
+                save_json(companions(out)[0], self._provenance)
+
+    def _write_vectors(self, draft: Path, out: Path) -> None:
+        labels, view = self._chosen.labels, self._chosen.view
+        table, rows = self._chosen.kept()
+        present = np.concatenate([has_vector(each) for each in labels.vectors(view, rows)])
+        if not present.all():
+            log.info(f"{np.sum(~present):,} accounts have no vector in the {view.name} graph.")
+        ids, batches = table.select([0]).filter(present), labels.vectors(view, rows[present])
+        shape = len(ids), view.facts("embed")["dim"]
+        if format_for(out) != ".npy":
+            write_word2vec(ids.column(0).combine_chunks(), batches, shape, draft)
+            return
+        write_npy(batches, shape, draft)
+        with atomically(companions(out)[1]) as accounts:
+            write_lines(ids.column(0).combine_chunks(), accounts)
