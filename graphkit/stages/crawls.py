@@ -71,9 +71,10 @@ def _tables_beside_edges(chain: Chain) -> list[Path]:
 def _note_tables(chain: Chain, tables: list[Path]) -> None:
     """In the build's record: where each is, and where it would be had it moved with the study."""
     built, root = chain["build"], chain.store.root.resolve()
-    paths = [each for table in tables for each in (str(table), os.path.relpath(table, root))]
-    if built.record.notes.get("crawls") != paths:
-        notes = built.record.notes | {"crawls": paths}
+    paths = {each for table in tables for each in (str(table), os.path.relpath(table, root))}
+    noted = built.record.notes.get("crawls")
+    if noted is None or not paths <= set(noted):  # a crawl that is out of reach may come back
+        notes = built.record.notes | {"crawls": sorted(paths.union(noted or []))}
         write_record(built.path, replace(built.record, notes=notes))
 
 

@@ -12,12 +12,7 @@ from graphkit.compute.progress import log
 from graphkit.store.arrays import read_csr
 from graphkit.views.colours import community_colours
 from graphkit.views.export.selection import Selection
-from graphkit.views.interchange import (
-    Look,
-    adjacency,
-    look_of_accounts,
-    look_of_communities,
-)
+from graphkit.views.interchange import Look, adjacency, look_of_accounts, look_of_communities
 from graphkit.views.names import communities_at
 
 

@@ -25,9 +25,7 @@ from graphkit.views.export.files import (
 )
 from graphkit.views.export.graphs import between_communities, subgraph
 from graphkit.views.export.selection import Selection
-from graphkit.views.interchange import (
-    write_graph,
-)
+from graphkit.views.interchange import write_graph
 from graphkit.views.labels import LabelTable
 from graphkit.views.roster import Roster
 from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
@@ -89,13 +87,8 @@ class Export:
                 write_table([table], len(table), draft, out, self._provenance)
             elif (roster := chosen.roster()) is not None:
                 rows = chosen.choose(roster)
-                write_table(
-                    chosen.of_roster(roster, rows, out.parent),
-                    len(rows),
-                    draft,
-                    out,
-                    self._provenance,
-                )
+                batches = chosen.of_roster(roster, rows, out.parent)
+                write_table(batches, len(rows), draft, out, self._provenance)
             else:
                 table, rows = chosen.kept()
                 batches = chosen.labels.batches(table, rows, options.vectors)
