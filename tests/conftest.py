@@ -10,14 +10,15 @@ from tests.support import QUICK, planted
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _repeatable_training():
-    """Threads race only in training, so it gets one. Every other step keeps all that it has."""
+def _repeatable_runs():
+    """Threads race only in training, so it gets one. The other steps still get two."""
 
     def on_one_thread(model, graph, options, walks, done, threads, hubs):
         return train_batches(model, graph, options, walks, done, 1, hubs)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("graphkit.stages.training.train_batches", on_one_thread)
+        patch.setenv("NCPUS", "2")  # as a scheduler would, so that more cores change no result
         yield
 
 

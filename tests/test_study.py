@@ -55,12 +55,11 @@ def test_one_thread_repeats_exactly_from_shuffled_rows(finished, study):
     assert outputs(study) == outputs(finished)
 
 
-def test_only_training_depends_on_the_number_of_threads(finished, study):
+def test_no_step_but_training_races(study, tmp_path):
     """Tests train on one thread, whatever they ask for."""
-    study.run(planted(), sizes=[10, 20], threads=3, **QUICK)
-    for each, threads in ((finished, 1), (study, 3)):
-        each.leaning({"left": "0", "right": "40"}, threads=threads)
-    assert outputs(study) == outputs(finished)
+    for each in (study, again := Study(tmp_path / "again")):
+        each.run(planted(), sizes=[10, 20], anchors={"l": 0, "r": 40}, threads=3, **QUICK)
+    assert outputs(study) == outputs(again)
 
 
 def test_a_stale_stage_is_never_read(finished):

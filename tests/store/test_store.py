@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from graphkit.stages.table import STAGES
 from graphkit.store.arrays import StoredArray, read_array, write_array
 from graphkit.store.records import GraphStore
 from graphkit.store.writing import sole_writer
-from tests.support import Clock, wait_until
+from tests.support import PATIENCE, Clock
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 DAMAGE = {
@@ -153,14 +154,23 @@ with writing.sole_writer(records.GraphStore(Path(sys.argv[1]), "follows")):
 
 
 @contextmanager
-def simulated_time(leases_age):
-    clock = Clock()
+def keeping_time(**functions):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("time.time", clock.time if leases_age else lambda: 0)
-        patch.setattr("time.sleep", clock.sleep)
-        patch.setattr("time.monotonic", clock.monotonic)
-        patch.setattr("time.perf_counter", clock.monotonic)
+        for name, function in (functions | {"perf_counter": functions["monotonic"]}).items():
+            patch.setattr(time, name, function)
         yield
+
+
+def by_renewals(lease):
+    """A clock that moves only as the lease is renewed, so its holder is never late."""
+    seen, deadline = set(), time.time() + PATIENCE
+
+    def now():
+        assert time.time() < deadline, "it is not renewed"
+        seen.add(lease.stat().st_mtime_ns)
+        return len(seen) * 2.0 / 3
+
+    return now
 
 
 def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, monkeypatch):
@@ -173,12 +183,15 @@ def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, 
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         try:
             writer.stdout.readline()
-            taken = (store.work / "lease").stat().st_mtime
-            wait_until(lambda: (store.work / "lease").stat().st_mtime > taken)  # it is renewed
             refused = pytest.raises(StudyError, match="on elsewhere")
-            with simulated_time(leases_age=False), refused, sole_writer(store):
+            with (
+                keeping_time(monotonic=by_renewals(store.work / "lease")),
+                refused,
+                sole_writer(store),
+            ):
                 pass
         finally:
             writer.kill()
-    with simulated_time(leases_age=True), sole_writer(store):
+    clock = Clock()
+    with keeping_time(monotonic=clock.monotonic, sleep=clock.sleep), sole_writer(store):
         assert "elsewhere" not in (store.work / "holder").read_text()
