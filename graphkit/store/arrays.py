@@ -128,12 +128,12 @@ class StoredArray:
     def take(self, rows: Array, threads: int = 1) -> Array:
         """The rows with these ascending numbers, holding one chunk at a time on each thread."""
         out = np.empty((len(rows), *self.shape[1:]), self.dtype)
+        cuts = np.searchsorted(rows, np.arange(len(self.chunks) + 1) * self.chunk_rows)
 
         def fill(chunk: int) -> None:
-            first = chunk * self.chunk_rows
-            low, high = np.searchsorted(rows, [first, first + self.chunk_rows])
+            low, high = cuts[chunk : chunk + 2]
             if low < high:
-                out[low:high] = self._chunk(chunk)[rows[low:high] - first]
+                out[low:high] = self._chunk(chunk)[rows[low:high] - chunk * self.chunk_rows]
 
         in_threads(fill, range(len(self.chunks)), threads)
         return out

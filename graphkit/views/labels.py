@@ -1,6 +1,7 @@
 """The table of labels: one row for each kept account, over one graph or both."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
-from graphkit.compute.threads import spans
+from graphkit.compute.threads import in_threads, spans
 from graphkit.stages.chain import Chain
 from graphkit.stages.table import STAGES
 from graphkit.store.accounts import UNKNOWN
-from graphkit.store.arrays import StoredArray, read_array
+from graphkit.store.arrays import Location, StoredArray, read_array
 from graphkit.tables.table import NO_ROW, at_rows
 from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling, Level
 
 _BATCH_ROWS = 1 << 17
 
@@ -101,10 +104,8 @@ class LabelTable:
         for view in self.views:
             places = self.places(view)
             places = places if rows is None else np.where(rows < 0, NO_ROW, places[rows.clip(0)])
-            wanted = pa.array(places, mask=places < 0)
-            columns |= {
-                self.column_name(view, name): each.take(wanted) for name, each in kept_columns(view)
-            }
+            own = kept_columns(view, pa.array(places, mask=places < 0))
+            columns |= {self.column_name(view, name): each for name, each in own.items()}
         return pa.table(columns)
 
     def vectors(self, view: GraphView, rows: Array) -> Iterator[Vectors]:
@@ -144,27 +145,47 @@ def as_column(values: Array) -> pa.Array:
     return pa.array(np.ascontiguousarray(values), from_pandas=True)
 
 
-def kept_columns(view: GraphView) -> Iterator[tuple[str, pa.Array]]:
-    yield "degree", pa.array(view.array("prune", "degree").astype(np.int64))
+def kept_columns(view: GraphView, places: pa.Array | None = None) -> dict[str, pa.Array]:
+    """Of all the kept accounts, or of those at these places."""
+
+    def chosen(read: Callable[[], pa.Array]) -> pa.Array:
+        return read() if places is None else read().take(places)
+
+    readers = dict(_column_readers(view))
+    return dict(zip(readers, in_threads(chosen, readers.values(), allotted_threads()), strict=True))
+
+
+def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Array]]]:
+    yield "degree", lambda: pa.array(view.array("prune", "degree").astype(np.int64))
     levels = [(labelling, level) for labelling in view.labellings for level in labelling.levels]
     for labelling, level in levels:
-        labels = labelling.labels(level)
-        yield labelling.method.column(level), pa.array(labels, mask=labels == UNASSIGNED)
+        yield labelling.method.column(level), partial(_read_labels, labelling, level)
     if "leaning" in view.chain:
-        yield "leaning", as_column(view.array("leaning", "leaning"))
-        yield "leaning_confidence", as_column(view.array("leaning", "confidence"))
-        if view.chain["leaning"].record.revision > 1:
-            yield "leaning_se", as_column(view.array("leaning", "se"))
+        stage = view.chain["leaning"]
+        yield "leaning", partial(_read_column, stage / "leaning")
+        yield "leaning_confidence", partial(_read_column, stage / "confidence")
+        if stage.record.revision > 1:
+            yield "leaning_se", partial(_read_column, stage / "se")
         similarities = view.array("leaning", "similarity").T
         for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
-            yield f"leaning_similarity_{anchor['name']}", as_column(values)
+            yield f"leaning_similarity_{anchor['name']}", partial(as_column, values)
     if view.has_map:
-        yield from zip("xy", map(as_column, view.map.T), strict=True)
+        for name, values in zip("xy", view.map.T, strict=True):
+            yield name, partial(as_column, values)
     for labelling, level in levels:
         for name in labelling.columns(level)[1:]:
-            yield name, as_column(read_array(labelling.stage / name))
-    yield "followers", pa.array(view.followers)
-    yield "followees", pa.array(view.followees)
+            yield name, partial(_read_column, labelling.stage / name)
+    yield "followers", lambda: pa.array(view.followers)
+    yield "followees", lambda: pa.array(view.followees)
+
+
+def _read_labels(labelling: Labelling, level: Level) -> pa.Array:
+    labels = labelling.labels(level)
+    return pa.array(labels, mask=labels == UNASSIGNED)
+
+
+def _read_column(stored: Location) -> pa.Array:
+    return as_column(read_array(stored))
 
 
 def _as_lists(vectors: Vectors) -> pa.Array:
