@@ -22,7 +22,8 @@ def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     """Sizes that were cut from the same tree before are copied, not cut again."""
 
     def cut(sizes: list[int]) -> list[Row]:
-        return job.each("cutting", _cut, job.with_threads(sizes), chain)
+        # The largest first, since they may take no time, and the last task gets the idle threads.
+        return job.each("cutting", _cut, job.with_threads(sizes[::-1]), chain)
 
     earlier = chain.current.get("cluster")
     rows = make_levels(job, _METHOD, sizes_to_cut(chain, options), earlier, cut)
