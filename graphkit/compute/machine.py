@@ -1,5 +1,6 @@
 """What this process was given, and what it has used."""
 
+import ctypes
 import os
 import re
 import resource
@@ -70,6 +71,12 @@ def _pbs_memory(job: str) -> int:
         if asked := re.search(rb"resource_list\.mem = (\d+)([kmgt]?)b", status.lower()):
             return int(asked[1]) << 10 * [b"", b"k", b"m", b"g", b"t"].index(asked[2])
     return 0
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what threads have freed, which after a few large steps is a gigabyte."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _high_water() -> int:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from graphkit.arrays import Advance
+from graphkit.compute.machine import return_freed_memory
 from graphkit.compute.progress import progress
 from graphkit.errors import RESUME, Interrupted
 from graphkit.store.files import save_json
@@ -24,6 +25,7 @@ _loading = threading.Lock()
 def release_memory() -> None:
     _shared.clear()
     pa.default_memory_pool().release_unused()
+    return_freed_memory()
 
 
 @dataclass(frozen=True)
