@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.arrays import Array, Vectors
 
 _USUAL_WIDTH = 16  # of float32: one cache line
 _FEWEST_RANDOM = 8
@@ -23,3 +23,14 @@ def sketching_matrix(centres: Array) -> Array:
     if matrix.shape[1] > count:
         matrix[:, count:] *= np.sqrt((dim - count) / (matrix.shape[1] - count))
     return matrix.astype(np.float32)
+
+
+def with_unit_length(sketches: Vectors, anchors: int) -> Vectors:
+    """In place, give the sketches of unit vectors their true length, by their random columns.
+
+    Those few columns miss it by about a fifth, alike for alike vectors, so no mean would mend it.
+    """
+    parts = sketches[:, :anchors], sketches[:, anchors:]
+    spanned, rest = (np.einsum("ij,ij->i", each, each) for each in parts)
+    sketches[:, anchors:] *= np.sqrt(np.maximum(1 - spanned, 0) / np.maximum(rest, 1e-30))[:, None]
+    return sketches

@@ -9,7 +9,7 @@ from graphkit.errors import InputError
 from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
 from graphkit.leaning.neighbours import Kept
 from graphkit.leaning.placement import anchor_centres, place, positions
-from graphkit.leaning.sketch import sketching_matrix
+from graphkit.leaning.sketch import sketching_matrix, with_unit_length
 from graphkit.leaning.support import support_from, surroundings
 from graphkit.leaning.uncertainty import scatter, standard_errors
 from graphkit.options.stages import LeaningOptions
@@ -88,7 +88,8 @@ def _place(
     leaning, confidence, similarity = map(np.concatenate, zip(*parts, strict=True))
     part = read_array(chain["prune"] / "part")
     unconnected = ~np.isin(part, part[np.concatenate(anchors)]) & ~np.isnan(confidence)
-    sketches = _sketches(task, StoredArray(chain["blend"] / "handed"), matrix)
+    handed = StoredArray(chain["blend"] / "handed")
+    sketches = with_unit_length(_sketches(task, handed, matrix), len(anchors))
     confidence[unconnected] = sketches[unconnected] = 0  # any likeness to an anchor is chance
     unsure = confidence < options.min_confidence
     leaning[unsure] = np.nan

@@ -51,6 +51,8 @@ def test_a_loose_camp_keeps_its_leaning_as_a_tight_one_does(real_data, tmp_path)
 def test_kept_accounts_are_found_again_from_their_neighbours(demo_study):
     chain = Chain(GraphStore(demo_study.path, "retweets"))
     kept = read_kept(chain["leaning"])
+    lengths = np.linalg.norm(kept.sketch[~np.isnan(kept.leaning)], axis=1)
+    np.testing.assert_allclose(lengths, 1, atol=1e-5)
     found = from_neighbours(read_csr(chain["prune"] / "both"), kept, 0.35)
     assert np.mean(np.isnan(found.leaning) == np.isnan(kept.leaning)) > 0.98
     assert np.nanmedian(distance(found.leaning, kept.leaning, True)) < 0.01

@@ -5,8 +5,8 @@ import scipy.sparse
 from graphkit.arrays import Csr
 from graphkit.leaning.agreement import agreement
 from graphkit.leaning.neighbours import Kept, from_neighbours
-from graphkit.leaning.placement import anchor_centres
-from graphkit.leaning.sketch import sketching_matrix
+from graphkit.leaning.placement import anchor_centres, place
+from graphkit.leaning.sketch import sketching_matrix, with_unit_length
 from graphkit.leaning.support import STEPS, support_from, surroundings
 from graphkit.leaning.uncertainty import SCALE_ERROR, scatter, standard_errors
 from tests.support import csr, planted
@@ -27,6 +27,19 @@ def test_a_sketch_keeps_products_with_the_anchors_and_the_mean_length(anchors, d
     sketches = vectors @ matrix
     np.testing.assert_allclose(sketches @ (centres @ matrix).T, vectors @ centres.T, atol=1e-4)
     assert np.sum(sketches**2) == pytest.approx(np.sum(vectors**2), rel=0.05)
+
+
+@pytest.mark.parametrize("dim", [2, 128])
+def test_alike_neighbours_give_from_their_sketches_what_their_vectors_would(dim):
+    random = np.random.default_rng(0)
+    centres = anchor_centres(random.normal(size=(2, 1, dim)))
+    groups = random.normal(size=(50, 1, dim)) / np.sqrt(dim) + centres[0]
+    vectors = (groups + 0.2 * random.normal(size=(50, 4, dim)) / np.sqrt(dim)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=2, keepdims=True)
+    matrix = sketching_matrix(centres)
+    sketches = with_unit_length(vectors.reshape(200, dim) @ matrix, anchors=2)
+    found = place(sketches.reshape(50, 4, -1).mean(axis=1), centres @ matrix).leaning
+    np.testing.assert_allclose(found, place(vectors.mean(axis=1), centres).leaning, atol=0.02)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
