@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from graphkit import Study
 from graphkit.leaning.circle import distance
@@ -88,14 +89,30 @@ def calibration(accounts: pd.DataFrame, size: str) -> pd.DataFrame:
 
 
 def simulated(study: str, truth: str, scratch: Path) -> None:
-    accounts = pd.read_parquet(Study(study).export(scratch / "all.parquet", all=True))
-    planted = pd.read_parquet(truth, columns=["account", "fine"]).astype({"account": "uint64"})
-    accounts = accounts.astype({"account": "uint64"}).merge(planted, on="account")
-    pruned = accounts[accounts["status"] != "kept"]
-    for column in accounts.filter(regex="^community_").dropna(axis=1, how="all"):
-        shares = pruned[column].notna().groupby(pruned["degree"]).mean().round(2).to_dict()
-        print(f"{column}: {pruned[column].notna().mean():.1%} labelled; by degree, {shares}")
-        print(calibration(accounts, column.removeprefix("community_")).round(3).to_string())
+    """One size at a time, so that the whole crawl fits in memory."""
+    exported = Study(study).export(scratch / "all.parquet", all=True)
+    ours, theirs = (
+        pq.read_table(each, columns=["account"])["account"].cast("uint64").to_numpy()
+        for each in (exported, truth)
+    )
+    planted = pd.read_parquet(truth, columns=["fine"])["fine"].to_numpy("float32", na_value=np.nan)
+    accounts = pq.read_table(exported, columns=["status", "degree"]).to_pandas(
+        categories=["status"]
+    )
+    accounts["fine"] = planted[theirs.argsort()][ours.argsort().argsort()]
+    del ours, theirs
+    pruned = (accounts["status"] != "kept").to_numpy()
+    degrees = accounts.pop("degree").to_numpy()[pruned]
+    for column in [
+        name for name in pq.read_schema(exported).names if name.startswith("community_")
+    ]:
+        size = column.removeprefix("community_")
+        found = accounts.assign(**pd.read_parquet(exported, columns=[column, f"confidence_{size}"]))
+        labelled = found[column].notna().to_numpy()[pruned]
+        if labelled.any():
+            shares = pd.Series(labelled).groupby(degrees).mean().round(2).to_dict()
+            print(f"{column}: {labelled.mean():.1%} labelled; by degree, {shares}")
+            print(calibration(found, size).round(3).to_string(), flush=True)
 
 
 def speed(study: str, scratch: Path) -> None:
