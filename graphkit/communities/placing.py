@@ -15,8 +15,8 @@ from graphkit.compute.jit import kernel
 
 SETTLED = 0.5  # the probability that a community must pass
 MOST_EDGES = 20  # more count as this many, since an account's edges are not independent
-_TIED = 0.002  # the share of the edges to a class that another must send, to be tied to it
-_CLEARLY = 2  # standard errors by which it must also send more of them than chance would
+_CLEARLY = 2  # standard errors by which a class sends another more edges than chance, if tied to it
+_MOST_TIES = 500  # to one class, since each costs time at every edge there
 _RANDOM_EDGES = 2  # added to each class, so that few sampled edges prove little
 
 
@@ -25,15 +25,20 @@ class EdgeSample(NamedTuple):
 
     accounts: Array
     neighbours: Array
-    weights: Array  # with a mean of 1
-    edge_weights: Array  # of the first half, where each edge counts alike
+    weights: Array
+    edge_weights: Array  # of the first half: how many of the graph's edges each stands for
 
     @classmethod
-    def of(cls, sources: Array, targets: Array, weights: Array, degrees: Array) -> "EdgeSample":
-        """Each account counts alike, since those to be placed are more like it than like a hub."""
-        accounts = np.concatenate([sources, targets])
-        shared = np.tile(weights, 2) / np.maximum(degrees[accounts], 1)
-        return cls(accounts, np.concatenate([targets, sources]), *map(_mean_one, (shared, weights)))
+    def of(
+        cls, sources: Array, targets: Array, weights: Array, degrees: Array, stride: Array | int = 1
+    ) -> "EdgeSample":
+        """Each account counts alike, since those to be placed are more like it than like a hub.
+
+        An edge is one of `stride`, of which the others were passed over.
+        """
+        accounts, edges = np.concatenate([sources, targets]), _mean_one(weights) * stride
+        shared = np.tile(edges, 2) / np.maximum(degrees[accounts], 1)
+        return cls(accounts, np.concatenate([targets, sources]), shared, edges)
 
 
 def _mean_one(weights: Array) -> Array:
@@ -57,13 +62,17 @@ def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
         for power in (1, 2)
     )
     theirs, own, edges = between.row, between.col, between.data
-    received, sent = (np.bincount(end, edges, count) + _RANDOM_EDGES for end in (theirs, own))
-    chances = received / received.sum()
-    shares = (edges + _RANDOM_EDGES * chances[theirs]) / sent[own]
+    received, sent = (np.bincount(end, edges, count) for end in (theirs, own))
+    usual_edge = sent / np.maximum(np.bincount(ends[0], minlength=count), 1)
+    added = np.maximum(_RANDOM_EDGES * usual_edge, 1e-30)
+    chances, sent = (received + added) / np.sum(received + added), sent + added
+    shares = (edges + added[own] * chances[theirs]) / sent[own]
 
     clear = edges - sent[own] * chances[theirs] >= _CLEARLY * np.sqrt(squares.data)
-    clear &= edges >= _TIED * received[theirs]
-    ties = (shares >= chances[theirs]) & ((own == theirs) | clear)
+    ties = np.flatnonzero((shares >= chances[theirs]) & ((own == theirs) | clear))
+    ties = ties[np.lexsort((-edges[ties], own[ties] != theirs[ties], theirs[ties]))]
+    ranks = np.arange(len(ties)) - theirs[ties].searchsorted(theirs[ties])
+    ties = ties[ranks < _MOST_TIES]
     theirs, own, shares = theirs[ties], own[ties], shares[ties]
     rest, by_chance = (1 - np.bincount(own, each, count) for each in (shares, chances[theirs]))
     elsewhere = np.log(np.maximum(rest, 1e-12) / np.maximum(by_chance, 1e-12))

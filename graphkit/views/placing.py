@@ -1,14 +1,13 @@
 """Labels for accounts that a graph did not keep, from their edges to those that it did."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.communities.placing import EdgeSample, Mixing, Votes, fit_mixing, trust_in
+from graphkit.communities.placing import Mixing, Votes, fit_mixing, trust_in
 from graphkit.communities.well_linked import FEWEST_EDGES, Planted, as_if_kept, fit_planted
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
@@ -17,12 +16,12 @@ from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
 from graphkit.leaning.neighbours import from_neighbours
 from graphkit.stages.leaning import read_kept
 from graphkit.stages.table import DEFAULT_LABELLING, STAGES, stage_of_method
-from graphkit.store.arrays import StoredArray, read_array, take_rows
+from graphkit.store.arrays import read_array, take_rows
+from graphkit.views.edge_sample import EdgeSampler
 from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import as_column
 
-_SAMPLED_EDGES = 1 << 21
 _WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
 
 
@@ -75,16 +74,19 @@ class Placer:
             )
 
     def _fit(self) -> list[_Resolution]:
-        sample = cache(self._sample)
         wanted = [
-            (labelling, level, self._is_weighted(labelling), sample(self._is_weighted(labelling)))
+            (labelling, level, labelling.labels(level))
             for labelling in self._view.labellings
             for level in labelling.levels
         ]
+        if not wanted:
+            return []
+        sampler = EdgeSampler(self._view, self._places, (labels for _, _, labels in wanted))
 
-        def fit(item: tuple[Labelling, Level, bool, EdgeSample]) -> _Resolution:
-            labelling, level, weighted, edges = item
-            labels, name = labelling.labels(level), confidence_column(labelling, level)
+        def fit(item: tuple[Labelling, Level, Labels]) -> _Resolution:
+            labelling, level, labels = item
+            weighted, name = self._is_weighted(labelling), confidence_column(labelling, level)
+            edges = sampler.sample(labels, weighted)
             trust, planted = None, None
             if name in labelling.columns(level) and labels.max() != UNASSIGNED:
                 trust = trust_in(labels, read_array(labelling.stage / name), edges)
@@ -100,24 +102,6 @@ class Placer:
         if STAGES[stage].reads != "prune":
             return self._weighted
         return bool(getattr(self._view.chain.recorded_options(stage), "weighted", False))
-
-    def _sample(self, weighted: bool) -> EdgeSample:
-        """From the build, since light edges place accounts too, and may stray more often."""
-        graph, facts, threads = (
-            self._view.built / "out",
-            self._view.facts("build"),
-            allotted_threads(),
-        )
-        edges = np.arange(0, facts["edges"], 1 + facts["edges"] // _SAMPLED_EDGES)
-        indptr = read_array(graph / "indptr", threads=threads)
-        sources = self._places[indptr.searchsorted(edges, "right") - 1]
-        targets = self._places[StoredArray(graph / "indices").take(edges, threads)]
-        kept = (sources != REMOVED) & (targets != REMOVED)
-        weights = np.ones(kept.sum())
-        if weighted and facts["weighted"] and kept.any():
-            weights = StoredArray(graph / "weights").take(edges[kept], threads).astype(float)
-        degrees = self._view.followers + self._view.followees
-        return EdgeSample.of(sources[kept], targets[kept], weights, degrees)
 
     def neighbours(self, links: Links) -> Csr:
         """In either direction, by their places among the kept."""

@@ -64,6 +64,30 @@ def test_kindred_communities_make_two_agreeing_edges_less_sure():
     assert confidence[0] == pytest.approx(posterior, abs=0.01)
 
 
+def test_a_tiny_community_is_as_likely_as_its_huge_kin_when_each_has_one_edge():
+    sizes = np.array([1, 2000, 20_000])  # the first two are kin
+    kin = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]]) * sizes
+    chances = 0.5 * np.eye(3) + 0.5 * kin / kin.sum(axis=1, keepdims=True)
+    pairs = np.repeat(np.arange(9), 100)
+    labels = np.repeat(np.arange(1, 4, dtype=np.int32), sizes)
+    ends = offsets(sizes)[np.stack(np.divmod(pairs, 3))]
+    weights = (sizes[:, None] * chances).ravel()[pairs]
+    mixing = fit_mixing(labels, EdgeSample.of(*ends, weights, np.ones(len(labels))))
+    posterior = sizes * chances[:, 0] * chances[:, 1]
+    confidence = votes([[0, 1]]).choose(labels, None, mixing)[1]
+    assert confidence[0] == pytest.approx(posterior.max() / posterior.sum(), abs=0.01)
+
+
+def test_only_the_classes_that_send_most_are_tied_to_one(monkeypatch):
+    monkeypatch.setattr("graphkit.communities.placing._MOST_TIES", 2)
+    shares = np.eye(COMMUNITIES)
+    shares[1:4, 0] = 0.5, 2, 0.7
+    ends = SIZE * np.stack(np.divmod(np.repeat(np.arange(shares.size), 100), COMMUNITIES))
+    weights = np.repeat(shares.ravel(), 100)
+    mixing = fit_mixing(LABELS, EdgeSample.of(*ends, weights, np.ones(len(LABELS))))
+    assert list(mixing.tied[mixing.starts[1] : mixing.starts[2]]) == [1, 3]
+
+
 def test_a_heavy_edge_outweighs_light_ones_in_any_unit():
     mixing = fit_mixing(LABELS, sample_of(np.random.default_rng(0), 0.8))
     for unit in (1e-20, 1, 1e20):
