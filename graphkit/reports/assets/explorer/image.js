@@ -1,6 +1,6 @@
 // The map as a PNG file, with a title and its legend.
 import { currentColouring } from "./colourings.js";
-import { INK, MUTED, WHITE } from "./colours.js";
+import { FADED, INK, MUTED, WHITE } from "./colours.js";
 import { data } from "./data.js";
 import { save } from "./downloads.js";
 import { counted, fullName, shortened } from "./format.js";
@@ -73,6 +73,9 @@ async function writeLegend(column, colouring) {
   }
   for (const key of legendKeys(colouring)) {
     column.key(key);
+  }
+  if (state.community) {
+    column.key({ colour: FADED, label: `Outside community ${state.community}` });
   }
   column.top += LINE / 2;
   column.paragraph(colouring.note, "11px", MUTED);
