@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphkit.arrays import Array
+from graphkit.leaning.scale import is_circular
 from graphkit.reports.labels import short, short_names
 from graphkit.reports.style import (
     INK,
@@ -29,7 +30,7 @@ _LEVEL_LETTERS = 32  # of anchors' names that fit along a panel; more are slante
 
 def leaning_axis(panel: Any, anchors: Mapping[str, float]) -> None:
     """The scale below a panel, and the anchors' names above it."""
-    label = "leaning, on a circle: -1 meets +1" if len(anchors) > 2 else "leaning"
+    label = "leaning, on a circle: -1 meets +1" if is_circular(len(anchors)) else "leaning"
     panel.set(xlabel=label, xlim=(-1.05, 1.05), xticks=np.linspace(-1, 1, 5))
     names = short_names(anchors, 16)
     crowded = len(names) * max(map(len, names)) > _LEVEL_LETTERS
@@ -104,7 +105,7 @@ def by_party(compared: PartyComparison, view: GraphView) -> list[Figure]:
 @styled
 def _parties(accounts: pd.DataFrame, parties: pd.DataFrame, anchors: dict[str, float]) -> Figure:
     figure, (panel,) = panels(height=1.3 + 0.36 * len(parties))
-    random, colours, drawn = np.random.default_rng(0), leaning_map(len(anchors) > 2), 0
+    random, colours, drawn = np.random.default_rng(0), leaning_map(is_circular(len(anchors))), 0
     for row, party in enumerate(parties.itertuples()):
         own = accounts["leaning"][accounts["party"] == party.party].dropna().to_numpy()
         values = _some(own, _POINTS_OF_A_PARTY)

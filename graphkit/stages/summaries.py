@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from graphkit.leaning.scale import is_circular
 from graphkit.options.stages import EmbedOptions, LeaningOptions, PruneOptions
 from graphkit.wording import counted, table_lines
 
@@ -161,7 +162,7 @@ def leaning(info: Info) -> list[str]:
     places = ", ".join(f"{each['name']} {each['position']:+.2f}" for each in anchors)
     lines = [
         f"{info['placed']:,} of {info['nodes']:,} accounts placed",
-        f"on {'a circle' if len(anchors) > 2 else 'an axis'}: {places}",
+        f"on {'a circle' if is_circular(len(anchors)) else 'an axis'}: {places}",
         f"no leaning: {info['unsure']:,} with a confidence below {threshold:g}",
     ]
     if info.get("unconnected"):

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from graphkit.arrays import Array, Csr
 from graphkit.errors import StudyError
+from graphkit.leaning.scale import is_circular
 from graphkit.stages.chain import Chain
 from graphkit.stages.table import DEFAULT_LABELLING, STAGES, labellings, stage_of_method
 from graphkit.store.accounts import find_accounts, ids_of, kept_places
@@ -80,8 +81,7 @@ class GraphView:
 
     @property
     def leaning_is_circular(self) -> bool:
-        """Three anchors or more lie on a circle, where -1 meets +1."""
-        return len(self.facts("leaning")["anchors"]) > 2
+        return is_circular(len(self.facts("leaning")["anchors"]))
 
     @cached_property
     def labellings(self) -> list[Labelling]:
