@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from itertools import islice
+from functools import partial
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -16,15 +16,22 @@ import pyarrow.csv
 from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.tables.files import LONGEST_ROW, TableFile
-from graphkit.tables.ids import SHEET_ERROR
-from graphkit.tables.json_lines import json_tables
-from graphkit.tables.layout import COMMENT, FRAME, TOTALS, Layout, are_numbers
+from graphkit.tables.json_lines import column_of, objects_in
+from graphkit.tables.layout import (
+    FRAME,
+    HEADERS,
+    TOTALS,
+    Layout,
+    are_numbers,
+    is_empty,
+    may_be_comment,
+)
 from graphkit.tables.sources import JSON, PARQUET
-from graphkit.tables.values import BLANK_SIGNS, Locate, all_digits, holds, spellings, without_spaces
+from graphkit.tables.values import Locate, all_digits, holds, matches, spellings, without_spaces
 
 _PARQUET_ROWS = 1 << 18
 _PARQUET_TEXT_ROWS = 1 << 13  # with the longest ids, 16 MiB
-_OTHER_HEADERS = ("source", "target", "id", "label", "name")
+_NO_ROW = f"^[#%]|^$|{FRAME}"  # a line that need not have the table's width
 
 
 @dataclass(frozen=True)
@@ -48,10 +55,11 @@ def _at(locate: Locate, rows: Sequence[int] | Array) -> Locate:
 def read_batches(
     file: TableFile, layout: Layout, positions: list[int], row_groups: list[int] | None = None
 ) -> Iterator[Batch]:
+    chosen = [layout.names[at] for at in positions]
     if file.format in PARQUET:
-        return _parquet_batches(file, [layout.names[at] for at in positions], row_groups)
+        return _parquet_batches(file, chosen, row_groups)
     if file.format in JSON:
-        return _json_batches(file, layout, positions)
+        return _json_batches(file, chosen)
     return _text_batches(file, layout, positions)
 
 
@@ -60,24 +68,22 @@ def _parquet_batches(
 ) -> Iterator[Batch]:
     parquet = file.open_parquet()
     first = sum(parquet.metadata.row_group(n).num_rows for n in range(min(row_groups or [0])))
-    only_numbers = all(
-        pa.types.is_primitive(each.type) for each in parquet.schema_arrow if each.name in chosen
-    )
-    size = _PARQUET_ROWS if only_numbers else _PARQUET_TEXT_ROWS
-    for batch in parquet.iter_batches(size, row_groups, list(set(chosen)), use_threads=False):
+    kinds = [each.type for each in parquet.schema_arrow if each.name in chosen]
+    size = _PARQUET_ROWS if all(map(pa.types.is_primitive, kinds)) else _PARQUET_TEXT_ROWS
+    batches = parquet.iter_batches(size, row_groups, list(set(chosen)), use_threads=False)
+    for batch in batches:
+        while batch.nbytes < LONGEST_ROW and (more := next(batches, None)):  # to check fewer
+            batch = pa.concat_batches([batch, more])
         locate = _at(lambda row: f"{file.name}, row {row + 1}", range(first, first + len(batch)))
         yield Batch([batch.column(name) for name in chosen], locate)
         first += len(batch)
 
 
-def _json_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iterator[Batch]:
-    types = {layout.names[at]: layout.types[at] for at in positions}
-    for name, kind in types.items():
-        if kind is None:
-            raise InputError(f"{file.name}: {name!r} must hold only text or only numbers.")
-    for table, lines, blank in json_tables(file, pa.schema(types)):
-        columns = [table[layout.names[at]].combine_chunks() for at in positions]
-        yield Batch(columns, _at(lambda line: f"{file.name}, line {line}", lines), blank)
+def _json_batches(file: TableFile, chosen: list[str]) -> Iterator[Batch]:
+    for lines, blank in file.blocks():
+        objects = objects_in(file, lines)
+        columns = [pa.array(column_of(objects, key), pa.string()) for key in chosen]
+        yield Batch(columns, _at(lambda line: f"{file.name}, line {line}", list(lines)), blank)
 
 
 def _text_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iterator[Batch]:
@@ -112,8 +118,7 @@ def _parse(
     malformed = []
 
     def on_other_width(row: Any) -> str:
-        text = row.text.strip(f"{layout.separator} \t")
-        if text and not text.startswith(COMMENT) and not re.match(FRAME, text):
+        if not re.match(_NO_ROW, row.text.strip(f"{layout.separator} \t")):
             malformed.append(row)
             return "error"
         left_out.append(row.number)
@@ -164,15 +169,22 @@ def wrong_width(where: str, found: int, layout: Layout, text: str) -> InputError
     )
 
 
+def another_table(where: str) -> InputError:
+    return InputError(
+        f"{where} repeats the header with other columns, or begins another table, as where nodes "
+        "stand above edges. Save each table in a file of its own."
+    )
+
+
 def _split_lines(lines: pa.Array, layout: Layout, positions: list[int], locate: Locate) -> Batch:
     lines = pc.utf8_trim(lines, " \t\ufeff")
     cells = pc.ascii_split_whitespace(lines)
     whole = pc.equal(pc.list_value_length(cells), layout.width)
     if whole.false_count or holds(lines, b"#%"):
-        other = pc.match_substring_regex(lines, f"^[#%]|^$|{FRAME}")
-        if (row := pc.index(pc.or_(whole, other), False).as_py()) >= 0:
+        if (row := pc.index(pc.or_(whole, matches(lines, _NO_ROW)), False).as_py()) >= 0:
             raise wrong_width(locate(row), len(cells[row]), layout, lines[row].as_py())
-        rows = np.flatnonzero(pc.and_not(whole, _is_comment(lines, layout.comment)))
+        comment = r"^[#%]\s" if 0 in positions else r"^[#%][\s\d]"  # or it is judged as a cell
+        rows = np.flatnonzero(pc.and_not(whole, matches(lines, comment)))
         cells, locate = cells.take(rows), _at(locate, rows)
     columns = [pc.list_element(cells, at) for at in positions]
     if holds(lines, b'"'):
@@ -180,55 +192,43 @@ def _split_lines(lines: pa.Array, layout: Layout, positions: list[int], locate: 
     return Batch(columns, locate)
 
 
-def _is_comment(starts: pa.Array, pattern: str) -> pa.Array:
-    """A spreadsheet's #N/A or #NAME? is a value."""
-    values = "|".join([SHEET_ERROR, *(f"^{sign}$" for sign in BLANK_SIGNS if sign[0] == "#")])
-    first_words = pc.replace_substring_regex(starts, r"\s.*", "")
-    comment = pc.match_substring_regex(starts, pattern or "^[#%] ")
-    return pc.and_not(comment, pc.match_substring_regex(first_words, values))
-
-
 def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
     """Trimmed, and without blank rows, comments, totals and repeated headers."""
     batch = Batch([_cells(column) for column in batch.columns], batch.locate)
-    columns, names = batch.columns, [layout.names[at] for at in positions]
-    words = spellings(*names[:2], *_OTHER_HEADERS)
-    by_position, ends = dict(zip(positions, columns, strict=True)), sorted(positions[:2])
-    leftmost = by_position[ends[0]]
-    may_comment = 0 in by_position and holds(by_position[0], b"#%")
-    suspects = pc.is_in(leftmost, pa.array(["", "```", *words, *TOTALS]))
-    if not (suspects.true_count or may_comment or pc.starts_with(leftmost, "---").true_count):
+    names = [layout.names[at] for at in positions]
+    headers = [*spellings(*names[:2]), *HEADERS]
+    left, right = positions.index(min(positions)), positions.index(max(positions[:2]))
+    firsts, lasts = batch.columns[left], batch.columns[right]
+    begins_with_numbers = are_numbers(layout.values(positions[left]))
+
+    # Only the few rows that could be something else are looked at one by one.
+    suspects = pc.is_in(firsts, pa.array(["```", *headers, *TOTALS]))
+    if pc.less(firsts, ".").true_count:  # some are blank, or begin with a sign
+        start = "^[#%(]|^---" if begins_with_numbers else r"^[#%]( |$)|^\(|^---"
+        blank = pc.and_(pc.equal(firsts, ""), pc.equal(lasts, ""))
+        suspects = pc.or_(pc.or_(suspects, blank), matches(firsts, start))
+    if not suspects.true_count:
         return batch
+    words = firsts.filter(pc.invert(pc.or_(suspects, pc.ascii_is_decimal(firsts))))
+    among_numbers = begins_with_numbers and are_numbers(["0", *words.unique()[:50].to_pylist()])
+    beside_text = not pc.and_not(pc.ascii_is_decimal(lasts), suspects).true_count
 
-    def spell(choices: Sequence[Sequence[str]], columns: list[pa.Array]) -> pa.Array:
-        found = map(pc.is_in, columns, map(pa.array, choices))
-        return reduce(pc.and_, found, pa.repeat(True, len(batch)))
+    def is_data(row: int, cells: list[str]) -> bool:
+        if is_empty(cells) or list(map(str.lower, cells)) == list(map(str.lower, names)):
+            return False
+        if 0 in positions and may_be_comment(cells[left]):
+            is_tag, is_post = cells[left][1:2].strip(), layout.has_prose and any(cells[1:])
+            return not among_numbers and bool(is_tag or is_post)
+        if cells[left] in TOTALS:
+            return not (among_numbers or (beside_text and cells[right].isdecimal()))
+        if len({*cells[:2]}.intersection(headers)) == 2:
+            raise another_table(batch.locate(row))
+        return True
 
-    blanks = [[""]] * len(positions)
-    ruled = reduce(pc.and_, (pc.match_substring_regex(each, FRAME) for each in columns[:2]))
-    repeated = spell([spellings(name) for name in names], columns)
-    other = [spell(blanks, columns), ruled, repeated, _is_total(by_position, layout, ends)]
-    if may_comment:
-        comment = _is_comment(by_position[0], layout.comment)
-        # A post may begin like one, but has other cells beside it.
-        other.append(comment if layout.comment else pc.and_(comment, spell(blanks, columns[1:])))
-    if len(columns) > 1:
-        headers = pc.and_(spell([words, words], columns), pc.not_equal(*columns[:2]))
-        if (row := pc.index(pc.and_not(headers, repeated), True).as_py()) >= 0:
-            raise InputError(
-                f"{batch.locate(row)} repeats the header with other columns, or begins another "
-                "table, as where nodes stand above edges. Save each table in a file of its own."
-            )
-    return batch.take(np.flatnonzero(pc.invert(reduce(pc.or_, other))))
-
-
-def _is_total(columns: dict[int, pa.Array], layout: Layout, ends: list[int]) -> pa.Array:
-    """`Total` is an account unless it stands among numbers, or beside a number among text."""
-    named = pc.is_in(columns[ends[0]], pa.array(TOTALS))
-    if are_numbers(layout.values(ends[0])):
-        return named
-    among_text = not any(are_numbers([value]) for value in layout.values(ends[-1]))
-    return pc.and_(pc.and_(named, among_text), pc.ascii_is_decimal(columns[ends[-1]]))
+    rows, kept = np.flatnonzero(suspects), np.ones(len(batch), bool)
+    cells = zip(*(column.to_pylist() for column in batch.take(rows).columns), strict=True)
+    kept[rows] = list(map(is_data, rows.tolist(), map(list, cells)))
+    return batch.take(np.flatnonzero(kept))
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -247,26 +247,20 @@ def _refuse_stray_quotes(file: TableFile, layout: Layout, key: int) -> None:
     separator, lines = str(layout.separator), list[str]()
 
     def noted() -> Iterator[str]:
-        for line in islice(file.lines(), layout.skip, None):
-            lines.append(line)
-            yield line
+        with file.open_text() as text:
+            for line in islice(iter(partial(text.readline, LONGEST_ROW), ""), layout.skip, None):
+                lines.append(line.lstrip("\ufeff"))
+                yield lines[-1]
 
     def are_rows() -> bool:
-        keys = []
-        for line in lines:
-            if line.count(separator) == layout.width - 1:
-                keys.append(line.rstrip("\n").split(separator)[key])
-            elif line.strip():
-                return False
-        return (
-            len({each.isdecimal() for each in keys}) == 1 and all(keys) and " " not in "".join(keys)
-        )
+        rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]
+        keys = [row[key] if len(row) == layout.width else "" for row in rows]
+        return all(keys) and " " not in "".join(keys) and len({*map(str.isdecimal, keys)}) == 1
 
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
-    reader, number = csv.reader(noted(), delimiter=separator, strict=True), layout.skip
-    while True:
+    reader = csv.reader(noted(), delimiter=separator, strict=True)
+    for number in count(layout.skip + 1):
         lines.clear()
-        number += 1
         try:
             if next(reader, None) is None:
                 return

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.tables.ids import BLANK_WORDS, count_numbers
-from graphkit.tables.values import BLANK_SIGNS, decoded
+from graphkit.tables.values import BLANK_SIGNS, decoded, matches
 
 _ENDS = ("source", "target")
 _SUSPECTS = list(dict.fromkeys([*BLANK_WORDS, *BLANK_SIGNS, "-1"]))
@@ -47,18 +47,20 @@ def note_blanks(saved: list[pa.Array], ids: list[pa.Array], counts: Counter[str]
 
 
 def _note_strays(ids: pa.Array, end: str, counts: Counter[str]) -> None:
-    found = pc.value_counts(ids.filter(pc.match_substring_regex(ids, r"^[<(]?[\pL ._-]+[>)]?$")))
+    found = pc.value_counts(ids.filter(matches(ids, r"^[<(]?[\pL ._-]+[>)]?$")))
     for each in found[:_MOST_STRAYS].to_pylist():
         counts[f"stray {end} {each['values']}"] += each["counts"]
 
 
-def _strays(counts: Counter[str], end: str) -> list[str]:
+def _strays(counts: Counter[str], end: str, other: str) -> list[str]:
     """A few words, such as `suspended`, that recur and are the only ones among many numbers."""
     start = f"stray {end} "
     uses = {key.removeprefix(start): counts[key] for key in counts if key.startswith(start)}
     few = len(uses) <= min(_MOST_STRAYS, counts[f"numeric {end}"] / _MANY)
     only = sum(uses.values()) == counts[f"text {end}"]
-    return [word for word in sorted(uses) if uses[word] > 1] if few and only else []
+    # An account, unlike a blank, is often at both ends.
+    lone = [word for word in sorted(uses) if uses[word] > 1 and not counts[f"stray {other} {word}"]]
+    return lone if few and only else []
 
 
 def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool) -> None:
@@ -69,17 +71,11 @@ def refuse_doubtful_blanks(counts: Counter[str], missing: list[str], exact: bool
         undecided = word in BLANK_WORDS and any(
             counts[f"blank {end} {word}"] and counts[f"text {end}"] for end in _ENDS
         )
-        return bool(
-            counts[f"both {word}"] or (counts[f"leading {word}"] and one_sided) or undecided
-        )
+        leads = one_sided and counts[f"leading {word}"] > 0
+        return leads or undecided or counts[f"both {word}"] > 0
 
     doubtful = [word for word in _SUSPECTS if word not in missing and is_doubtful(word)]
-    strays = [  # an account, unlike a blank, is often at both ends
-        word
-        for end, other in (_ENDS, _ENDS[::-1])
-        for word in _strays(counts, end)
-        if not counts[f"stray {other} {word}"]
-    ]
+    strays = _strays(counts, "source", "target") + _strays(counts, "target", "source")
     if not (doubtful := list(dict.fromkeys(doubtful + strays))):
         return
     words = shlex.quote(",".join([*missing, *doubtful]))

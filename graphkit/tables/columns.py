@@ -9,12 +9,12 @@ from typing import NamedTuple
 from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
 from graphkit.tables.layout import Layout, are_numbers
-from graphkit.tables.relations import RETWEET_FLAG, kind_of, parse_where
+from graphkit.tables.relations import MAY_HOLD_KINDS, RETWEET_FLAGS, kind_of, parse_where
 from graphkit.tables.values import letters
 
 _ACCOUNT = "account"  # the role of `user_id`, `screen_name` and their like
-RETWEETED = "retweeted retweet retweetedstatus original reposted"
-_FOLLOWED = f"followee followed following follows leader target {RETWEETED}"
+RETWEETED = ("retweeted", "retweet", "retweetedstatus", "original", "reposted")
+_FOLLOWED = f"followee followed following follows leader target {' '.join(RETWEETED)}"
 _PAIRS = {  # of roles, with their rank: the lowest that a table has is taken, if it is the only one
     (source, target): rank
     for rank, sources, targets in (
@@ -105,10 +105,8 @@ def names_both_ends(names: Sequence[str]) -> bool:
     return any(pair in _PAIRS for pair in permutations(set(map(role_of, names)) & ROLES, 2))
 
 
-def position_of(choice: str | None, names: Sequence[str]) -> int | None:
+def position_of(choice: str, names: Sequence[str]) -> int | None:
     """A column by its name, by its name in another case, or by its number from 1."""
-    if choice is None:
-        return None
     if choice in names:
         return names.index(choice)
     folded = [name.strip().casefold() for name in names]
@@ -117,9 +115,8 @@ def position_of(choice: str | None, names: Sequence[str]) -> int | None:
     return int(choice) - 1 if choice.isdecimal() and 0 < int(choice) <= len(names) else None
 
 
-def require_position(table: str, choice: str | None, names: Sequence[str]) -> int | None:
-    position = position_of(choice, names)
-    if choice is not None and position is None:
+def require_position(table: str, choice: str, names: Sequence[str]) -> int:
+    if (position := position_of(choice, names)) is None:
         raise InputError(f"{table} has no column {choice!r}. It has: {listed(names)}.")
     return position
 
@@ -140,7 +137,7 @@ def choose_columns(table: str, layout: Layout, options: BuildOptions) -> Columns
     names = layout.names
     filtered = parse_where(options.where)[0] if options.where else None
     source, target, weight, where = (
-        require_position(table, each, names)
+        None if each is None else require_position(table, each, names)
         for each in (options.source, options.target, options.weight, filtered)
     )
     if source is None or target is None:
@@ -171,17 +168,20 @@ def _find_kind(layout: Layout, positions: list[int], target: int) -> int | None:
     def is_named(at: int) -> bool:
         if layout.header is None:  # it stands between the two ids
             return at == 1 and target == 2 and not are_numbers(layout.values(at))
-        if plain_name(layout.header[at]) == RETWEET_FLAG:
-            return role_of(layout.header[target]) not in RETWEETED.split()
+        if plain_name(layout.header[at]) in RETWEET_FLAGS:
+            return role_of(layout.header[target]) not in RETWEETED
         return bool(_KIND.fullmatch(plain_name(layout.header[at])))
 
     ranked = []
     for at in positions:
-        kinds = [kind_of(word) for word in set(layout.values(at))]
+        words = set(layout.values(at))
+        kinds = list(map(kind_of, words))
         mostly_known = 2 * kinds.count(None) < len(kinds)
-        if (mostly_known or is_named(at)) and {*kinds} != {"direction"}:
+        few = len(words) < 3 and all(map(str.isalpha, words))  # so later rows may show more
+        if mostly_known or is_named(at) or (few and letters(layout.names[at]) in MAY_HOLD_KINDS):
             of_a_graph = "retweet" in kinds or "follow" in kinds
-            ranked.append((not of_a_graph, not is_named(at), not any(kinds), at))
+            is_direction = {*kinds} == {"direction"}
+            ranked.append((is_direction, not of_a_graph, not is_named(at), not any(kinds), at))
     return min(ranked)[-1] if ranked else None
 
 
@@ -248,9 +248,10 @@ def _means_else(layout: Layout, column: int, other: int) -> bool:
         return True
     if name.names_person or (values and not are_numbers(values) and not _are_flags(values)):
         return False
-    apart = bool(values and others) and len({*values} & {*others}) <= len({*values}) // 4
-    may_be_post = name.role in RETWEETED.split() and role_of(layout.names[other]) != "retweeter"
-    longer = apart and _length(values) > _length(others)
+    # A column that is still blank after many rows may go on to hold anything.
+    apart = len({*values} & {*others}) <= len({*values}) // 4 and len(others) > (0 if values else 9)
+    may_be_post = name.role in RETWEETED and role_of(layout.names[other]) != "retweeter"
+    longer = apart and (not values or _length(values) > _length(others))
     if may_be_post and (longer or plain & {"id", *_OF_POSTS}):
         return True
     if name.form or name.role not in _ALSO_FLAGS_OR_COUNTS:
@@ -296,6 +297,8 @@ def _cannot_tell(table: str, layout: Layout, set_aside: list[str]) -> InputError
         causes.append("It looks like a table of profiles, which has no edges.")
     elif are_numbered(layout.names[1:]) and not are_numbered(layout.names[:3]):
         causes.append("If it is an adjacency list or matrix, save it with one row for each edge.")
+    elif any(re.search(r"[;|,]|^[\[{]", row[1]) for row in layout.rows if len(row) == 2):
+        causes.append("If it has lists in its cells, save it with one row for each item.")
     if set_aside:
         causes.append(f"Counts, flags, posts or replies seem to be in {listed(set_aside)}.")
     advice = "If two columns do hold an edge's accounts, name them with --source and --target."

@@ -24,10 +24,10 @@ from graphkit.tables import blanks, graph_files, graphs, relations
 from graphkit.tables.batches import Batch, read_batches
 from graphkit.tables.columns import Columns, choose_columns
 from graphkit.tables.files import TableFile
-from graphkit.tables.ids import as_ids, refuse_rounded
+from graphkit.tables.ids import as_ids, refuse_lists, refuse_rounded
 from graphkit.tables.layout import Layout
 from graphkit.tables.numbers import Notation
-from graphkit.tables.shapes import edge_columns, edge_table, refuse_unread_counts
+from graphkit.tables.shapes import edge_columns, edge_table
 from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 from graphkit.tables.tweets import read_retweets, tweet_fields
 from graphkit.tables.values import from_frame
@@ -97,8 +97,6 @@ def plan_partitions(
 
 
 def _sources(file: TableFile, options: BuildOptions, retweets: bool, rows: int) -> list[Source]:
-    if not file.size:
-        raise InputError(f"{file.name} is empty.")
     if form := graph_files.format_of_graph(file):
         if (options.source, options.target) not in ((None, None), ("1", "2")):
             raise InputError(f"{file.name} has no columns to choose with --source or --target.")
@@ -112,11 +110,7 @@ def _sources(file: TableFile, options: BuildOptions, retweets: bool, rows: int) 
             )
         return [Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])]
     layout, columns = edge_table(file, options, retweets)
-    if retweets:
-        refuse_unread_counts(file.name, layout, columns)
     names = [layout.names[at] for at in columns[:3] if at is not None]
-    if columns.weight is not None and layout.types and layout.types[columns.weight] == pa.int64():
-        layout.types[columns.weight] = pa.float64()  # later lines may have fractions
     table = replace(layout, records=layout.records[:_SENT_RECORDS]), columns
     source = Source(file, retweets, names, int(file.size / layout.line_bytes), table)
     if file.format not in PARQUET:
@@ -143,13 +137,45 @@ def _runs(sizes: list[int], most: int) -> list[list[int]]:
 
 def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> Iterator[Edges]:
     """Adds to `counts` the `rows` read, those left out, and what `check_edges` looks at."""
+
+    def only(batch: Batch, rows: pa.Array, *counted: str) -> Batch:
+        counts.update(dict.fromkeys(counted, rows.false_count))
+        return batch.take(np.flatnonzero(rows)) if rows.false_count else batch
+
     with source.file.reading():
         names, batches, notation = _open(source, options, counts)
+        at = {role: position for position, role in enumerate(names)}
+        kind = names.get("kind")
         for batch in batches:
             counts["other_lines"] += batch.other_lines
-            edges = _clean(batch, names, notation, options, source.retweets, counts)
-            if len(edges.sources):
-                yield edges
+            if options.where:
+                wanted = relations.rows_where(batch.columns[-1], options.where, batch.locate)
+                batch = only(batch, wanted, "other_posts", "not where")
+            if kind:
+                own = relations.may_be_own(batch.columns[at["kind"]], kind, source.retweets, counts)
+                batch = only(batch, own, "other_posts")
+            batch = _with_ids(batch, source, options, counts)
+            is_whole = pc.and_(batch.columns[0].is_valid(), batch.columns[1].is_valid())
+            batch = only(batch, is_whole, "rows", "blank_rows")
+            if kind:
+                relations.note_kinds(batch.columns[at["kind"]], kind, counts)
+            weights = notation.weights(batch.columns[2], batch.locate) if "weight" in at else None
+            if source.retweets and weights is not None:  # a count of 0 is no retweet
+                batch = only(batch, pa.array(weights > 0), "other_posts")
+                weights = weights[weights > 0]
+            counts["rows"] += len(batch)
+            if len(batch):
+                yield Edges(batch.columns[0], batch.columns[1], weights)
+
+
+def _with_ids(batch: Batch, source: Source, options: BuildOptions, counts: Counter[str]) -> Batch:
+    saved = batch.columns[:2]
+    ids = [as_ids(column, options.ids, batch.locate, options.missing) for column in saved]
+    refuse_rounded(ids, options.ids, batch.locate)
+    if source.table and options.ids != "exact":
+        refuse_lists(ids, batch.locate, counts)
+    blanks.note_blanks(saved, ids, counts)
+    return replace(batch, columns=[*ids, *batch.columns[2:]])
 
 
 def check_edges(counts: Counter[str], options: BuildOptions) -> None:
@@ -183,9 +209,8 @@ def _open(
         counts["unlinked"] += graph.unlinked
         names, chosen = _graph_columns(file.name, graph.edges, options)
         whole = Batch(chosen, lambda row: f"{file.name}, edge {row + 1}")
-    parts = (
-        whole.take(np.arange(rows.start, rows.stop)) for rows in spans(len(whole), _BATCH_ROWS)
-    )
+    runs = spans(len(whole), _BATCH_ROWS)
+    parts = (whole.take(np.arange(run.start, run.stop)) for run in runs)
     return names, parts, Notation(lambda: whole.columns[2:3], file.decimal)
 
 
@@ -207,47 +232,11 @@ def _graph_columns(
     return _names(layout, columns), chosen
 
 
-def _clean(
-    batch: Batch,
-    names: dict[str, str],
-    notation: Notation,
-    options: BuildOptions,
-    retweets: bool,
-    counts: Counter[str],
-) -> Edges:
-    def only(rows: pa.Array, *counted: str) -> Batch:
-        counts.update(dict.fromkeys(counted, rows.false_count))
-        return batch.take(np.flatnonzero(rows)) if rows.false_count else batch
-
-    if options.where:
-        wanted = relations.rows_where(batch.columns[-1], options.where, batch.locate)
-        batch = only(wanted, "other_posts", "not where")
-    if "kind" in names:
-        kinds = batch.columns[list(names).index("kind")]
-        batch = only(
-            relations.not_of_other_kinds(kinds, names["kind"], retweets, counts), "other_posts"
-        )
-    saved = batch.columns[:2]
-    ids = [as_ids(column, options.ids, batch.locate, options.missing) for column in saved]
-    refuse_rounded(ids, options.ids, batch.locate)
-    blanks.note_blanks(saved, ids, counts)
-    counts["rows"] += len(batch)
-    batch = replace(batch, columns=[*ids, *batch.columns[2:]])
-    if ids[0].null_count or ids[1].null_count:
-        batch = only(pc.and_(ids[0].is_valid(), ids[1].is_valid()), "blank_rows")
-    if "kind" in names:
-        relations.note_kinds(batch.columns[list(names).index("kind")], names["kind"], counts)
-    weights = notation.weights(batch.columns[2], batch.locate) if "weight" in names else None
-    return Edges(batch.columns[0], batch.columns[1], weights)
-
-
 def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path) -> BuildOptions:
     """Write a data frame, a matrix or a graph as Parquet, and return the options that read it."""
     if hasattr(edges, "iloc"):
         layout = Layout.of_frame(edges)
-        columns = edge_columns("The data frame", layout, options)
-        if retweets:
-            refuse_unread_counts("The data frame", layout, columns)
+        columns = edge_columns("The data frame", layout, options, retweets)
         names = _names(layout, columns)
         chosen = [from_frame(edges.iloc[:, at]) for at in columns.by_role.values()]
     else:

@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +49,10 @@ class TableFile(TableSource):
         return members
 
     def _sized(self, size: int) -> "TableFile":
-        return replace(self, size=size * _COMPRESSION if self._codec else size)
+        if not size:
+            raise InputError(f"{self.name} is empty.")
+        decimal = "." if self.format in sources.JSON else self.decimal
+        return replace(self, size=size * _COMPRESSION if self._codec else size, decimal=decimal)
 
     @property
     def format(self) -> str:
@@ -81,14 +83,27 @@ class TableFile(TableSource):
             problem = f"--encoding {self.encoding} is not an encoding that Python knows."
             raise InputError(problem) from None
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[tuple[dict[int, str], int]]:
+        """About a mebibyte at a time: lines by their numbers, and how many more were blank."""
+        read, is_empty = 0, True
         with self.open_text() as text:
-            for number, line in enumerate(iter(partial(text.readline, LONGEST_ROW), ""), 1):
-                if len(line) == LONGEST_ROW:
+            while block := text.read(LONGEST_ROW) + text.readline(LONGEST_ROW):
+                lines = block.removesuffix("\n").split("\n")
+                numbered = enumerate(lines, read + 1)
+                read += len(lines)
+                if len(lines[-1]) >= LONGEST_ROW:
                     raise InputError(
-                        f"{self.name}, line {number} is longer than {LONGEST_ROW:,} characters."
+                        f"{self.name}, line {read} is longer than {LONGEST_ROW:,} characters."
                     )
-                yield line.lstrip("\ufeff")
+                filled = {n: line.lstrip("\ufeff") for n, line in numbered if line.strip()}
+                is_empty &= not filled
+                yield filled, len(lines) - len(filled)
+        if is_empty:
+            raise InputError(f"{self.name} is empty.")
+
+    def lines(self) -> list[str]:
+        """Of a file that is read whole, without the blank ones."""
+        return [line.strip() for block, _ in self.blocks() for line in block.values()]
 
     def open_parquet(self) -> pq.ParquetFile:
         if self.member:

@@ -32,14 +32,18 @@ from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 _PAJEK = re.compile(r"(\s*%.*\n)*\W*\*(network|vertices)\b", re.IGNORECASE)
 _PAJEK_VERTEX = re.compile(r'(\d+)\s+(?:"((?:\\"|[^"])*)"|(\S+))')
 # As NetworkX writes edges: ann bo {'weight': 4}
-_WITH_ATTRIBUTES = re.compile(r"(#.*\n|.*\{\}\r?\n)*[^#\s,]+([ ,\t])[^\s,]+\2\{'")
+_WITH_ATTRIBUTES = re.compile(r"(#.*\n)*[^#\s,]+([ ,\t])[^\s,]+\2\{['}]")
+
+
+def _goes_on_to(stream: Any, sign: bytes) -> bool:
+    return any(sign in block for block in iter(partial(stream.read, LONGEST_ROW), b""))
 
 
 def _read_matrix_market(file: TableFile) -> Graph:
     with io.BufferedReader(file.open()) as stream:
         while (sizes := stream.readline(LONGEST_ROW)).startswith(b"%") or sizes.isspace():
             continue
-        if any(b"," in block for block in iter(partial(stream.read, LONGEST_ROW), b"")):
+        if _goes_on_to(stream, b","):
             raise InputError("its numbers hold commas. Save it with decimal points.")  # 1,5 is 1
     counts = [int(each) for each in sizes.split()]
     if (counts[2] if len(counts) > 2 else counts[0] * counts[1]) > 40 * file.size:
@@ -101,24 +105,30 @@ def _read_gexf(file: TableFile) -> Graph:
     graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
     for *_, data in graph.edges(data=True):
         data.update(graph.graph.get("edge_default", {}) | data)
-    return of_networkx(graph, accounts_of(graph.nodes), {"label": "kind"} if has_kinds else {})
+        if has_kinds:
+            data["kind"] = data.pop("label", None)
+    return of_networkx(graph, accounts_of(graph.nodes))
 
 
 def _read_gml(file: TableFile) -> Graph:
+    """NetworkX is given no bare words, such as Gephi's name, and keeps every edge as it is."""
     import networkx as nx
 
-    # NetworkX refuses a repeated edge, unless the file says that it may have them.
-    text = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", file.open_text().read(), count=1)
-    graph = nx.parse_gml(text.lstrip("\ufeff"), label=None)
+    text = re.sub(r"(?m)^(\w+) ([A-Za-z]\w*)$", r'\1 "\2"', "\n".join(file.lines()))
+    text = re.sub(r"\bdirected(?=\s+[01]\b)", "arrow", text)  # of the graph, or of one edge
+    graph = nx.parse_gml(re.sub(r"\bgraph\s*\[", r"\g<0> directed 1 multigraph 1 ", text), None)
     weighted = any("weight" in data for *_, data in graph.edges(data=True))
-    renamed = {} if weighted else {"value": "weight"}  # as Gephi names it
-    return of_networkx(graph, accounts_of(graph.nodes, firsts=(0, 1)), renamed)
+    weight = "weight" if weighted else "value"  # as Gephi names it
+    edges = (
+        (a, b, data | {"weight": data.get(weight)}, not (graph.graph | data).get("arrow"))
+        for a, b, data in graph.edges(data=True)
+    )
+    return of_edges(edges, accounts_of(graph.nodes, firsts=(0, 1)))
 
 
 def _read_pajek(file: TableFile) -> Graph:
     """A section at a time, since NetworkX would read all as it reads the first."""
-
-    text = "".join(line.lstrip() for line in file.lines() if not line.lstrip().startswith("%"))
+    text = "\n".join(line for line in file.lines() if not line.startswith("%"))
     nodes: dict[str, Attributes] = {}
     edges: list[Edge] = []
     for section in re.split(r"^\*", text, flags=re.MULTILINE)[1:]:
@@ -158,7 +168,7 @@ def _pajek_lines(lines: list[str], are_lists: bool) -> Any:
 def _read_with_attributes(file: TableFile) -> Graph:
     import networkx as nx
 
-    lines = [line for line in file.lines() if line.strip() and not line.startswith("# ")]
+    lines = [line for line in file.lines() if not line.startswith("# ")]
     separator = next(filter(None, map(_WITH_ATTRIBUTES.match, lines)))[2]
     graph = nx.parse_edgelist(lines, None, separator, nx.MultiDiGraph)
     if graph.number_of_edges() < len(lines):
@@ -178,11 +188,10 @@ def _read_gt(file: TableFile) -> Graph:
         core.set_unpickler(graph_tool.gt_io.unpickler)
     ids = pa.array(own_ids(dict(graph.vp.items()), NAME_FIRST) or np.arange(graph.num_vertices()))
     edges = graph.get_edges([graph.edge_index]).astype(np.int64)
-    numbers = {name: each.a for name, each in graph.ep.items() if each.a is not None}
     columns = {"source": ids.take(edges[:, 0]), "target": ids.take(edges[:, 1])}
-    columns |= {
-        n: np.asarray(a, float)[edges[:, 2]] for n, a in numbers.items() if n not in columns
-    }
+    for name, values in graph.ep.items():
+        if values.a is not None:  # they are numbers
+            columns.setdefault(name, np.asarray(values.a, float)[edges[:, 2]])
     return of_columns(columns, graph.num_vertices(), not graph.is_directed())
 
 
@@ -212,9 +221,10 @@ def format_of_graph(file: TableFile) -> str | None:
         return None
     with file.reading(), file.open_text() as text:
         start = text.read(1 << 12)
-    if _PAJEK.match(start):
-        return "pajek"
-    return "attributes" if _WITH_ATTRIBUTES.match(start) else None
+        # A file whose edges all have {} is streamed as a table.
+        if _WITH_ATTRIBUTES.match(start) and _goes_on_to(file.open(), b"'"):
+            return "attributes"
+    return "pajek" if _PAJEK.match(start) else None
 
 
 def read_graph(file: TableFile, form: str) -> Graph:

@@ -83,12 +83,9 @@ def accounts_of(nodes: Mapping[Any, Attributes], firsts: Sequence[int] = (0,)) -
     return dict(zip(nodes, own or nodes, strict=True))
 
 
-def of_networkx(graph: Any, ids: Mapping[Any, Any], renamed: Mapping[str, str] = {}) -> Graph:
-    edges = (
-        (a, b, {renamed.get(k, k): value for k, value in data.items()}, not graph.is_directed())
-        for a, b, data in graph.edges(data=True)
-    )
-    return of_edges(edges, ids)
+def of_networkx(graph: Any, ids: Mapping[Any, Any]) -> Graph:
+    mutual = not graph.is_directed()
+    return of_edges(((a, b, data, mutual) for a, b, data in graph.edges(data=True)), ids)
 
 
 def of_matrix(matrix: Any, first: int) -> Graph:

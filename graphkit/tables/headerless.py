@@ -4,12 +4,31 @@ import re
 from itertools import combinations
 
 from graphkit.errors import InputError
+from graphkit.tables.batches import another_table
 from graphkit.tables.columns import ROLES, WEIGHTS, listed, plain_name, role_of
-from graphkit.tables.layout import Layout, are_numbers, counts_rows
+from graphkit.tables.layout import HEADERS, SAMPLE_ROWS, Layout, are_numbers, counts_rows
 from graphkit.tables.relations import kind_of
 
 _MOST_UNNAMED = 2  # columns beside the first two
 _OTHER_NAMES = {"id", "label", "name", "text", "date", *WEIGHTS} - {"n"}
+
+
+def refuse_other_rows(table: str, layout: Layout) -> None:
+    """Lists of accounts, and tables of nodes."""
+    if layout.width < 2 and all(len(cells) < 2 for _, cells in layout.records):
+        raise InputError(
+            f"{table} has no rows with two columns, for a source and a target. If there is one "
+            "such list for each account, join them, with that account in a column of its own. If "
+            "another character separates the columns, give it as --separator."
+        )
+    shape = "".join("e" if are_numbers(row[1:2]) else "n" for row in layout.rows)
+    fills_sample = "e" not in shape and len(shape) >= SAMPLE_ROWS and counts_rows(layout.records)
+    names_nodes = re.fullmatch("nn+e+", shape) or (layout.width == 2 and fills_sample)
+    if names_nodes and are_numbers(layout.values(0)):
+        raise InputError(f"{table} has rows of nodes above its edges. Save the edges alone.")
+    for line, cells in layout.records[1:]:
+        if len({*cells[:2]}.intersection(HEADERS)) == 2:
+            raise another_table(f"{table}, line {line}")
 
 
 def begins_with_header(layout: Layout) -> bool:
@@ -50,9 +69,10 @@ def _check_third_columns(table: str, layout: Layout, counts_matter: bool) -> Non
     repeats = len({*second}) < len({*others[0]}) or {*first} & {*others[0]}
     joins_ids = others[0] in rivals or (are_numbers(first) and are_numbers(others[0]))
     if second and (_are_kinds(second) or (is_word and repeats and joins_ids)):
+        source, target = (3, 1) if re.fullmatch("(?i).*by|<[-=]+", second[0]) else (1, 3)
         raise InputError(
-            f"{table} has a relation, such as {second[0]!r}, between its two ids. Add --source 1 "
-            "--target 3."
+            f"{table} has a relation, such as {second[0]!r}, between its two ids. Add --source "
+            f"{source} --target {target}."
         )
     unnamed = f"{table} has {layout.width} columns and no header, as {listed(layout.rows[0])}."
     if are_numbers(first):
@@ -64,13 +84,14 @@ def _check_third_columns(table: str, layout: Layout, counts_matter: bool) -> Non
         sure = not rivals and not are_numbers(second)
     if not sure or sum(map(bool, others)) > _MOST_UNNAMED:
         raise InputError(
-            f"{unnamed} If each row is one edge, give the numbers of its columns as --source and "
-            "--target, and any --weight. An adjacency list or matrix is not read."
+            f"{unnamed} If each row is one edge, give --source, --target and any --weight: by name "
+            "if those are names, and else by number. An adjacency list or matrix is not read."
         )
-    if counts_matter and not all(map(_are_kinds, others)):
+    has_signs = any(re.fullmatch(r"-\d+", value) for value in others[0])
+    if has_signs or (counts_matter and not all(map(_are_kinds, others))):
         raise InputError(
             f"{unnamed} Say which is which by number, such as --source 1 --target 2, with "
-            "--weight 3 if the third holds counts."
+            "--weight 3 if the third holds counts, or --where 3=1 if it says which rows are edges."
         )
 
 

@@ -1,95 +1,57 @@
 """Files with one JSON object a line."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.json
-
-from graphkit.arrays import Array
 from graphkit.errors import InputError
-from graphkit.tables.files import LONGEST_ROW, TableFile
+from graphkit.tables.files import TableFile
 
 Object = dict[str, Any]
 
-
-def _blocks(file: TableFile) -> Iterator[dict[int, str]]:
-    """Lines by their numbers, about a mebibyte at a time."""
-    block, size = {}, 0
-    for number, line in enumerate(file.lines(), 1):
-        block[number] = line
-        size += len(line)
-        if size > LONGEST_ROW:
-            yield block
-            block, size = {}, 0
-    yield block
+_MOST_KEYS = 1000
 
 
-def _object(file: TableFile, number: int, line: str) -> Object:
+def objects_in(file: TableFile, lines: dict[int, str]) -> list[Object]:
     with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(line), dict):
-            return found
+        found = json.loads(f"[{','.join(lines.values())}]")  # far faster than each line alone
+        if len(found) == len(lines) and {*map(type, found)} <= {dict}:
+            return list(found)
+    if len(lines) > 1:
+        return [objects_in(file, {number: line})[0] for number, line in lines.items()]
     raise InputError(
-        f"{file.name}, line {number} is not one whole JSON object. JSON is read only as JSON "
+        f"{file.name}, line {min(lines)} is not one whole JSON object. JSON is read only as JSON "
         "Lines, with one edge or one tweet a line."
     )
 
 
-def first_objects(file: TableFile, count: int) -> tuple[list[Object], float]:
-    """And the mean length of their lines."""
-    filled = ((number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
-    lines = list(islice(filled, count))
-    if not lines:
-        raise InputError(f"{file.name} is empty.")
-    objects = [_object(file, *each) for each in lines]
-    return objects, sum(len(line) for _, line in lines) / len(lines)
+def sample_objects(file: TableFile, count: int) -> tuple[list[Object], int]:
+    """The first objects and each later one that has a new key; and the number of all."""
+    sample: list[Object] = []
+    keys, total = set[str](), 0
+    for lines, _ in file.blocks():
+        total += len(lines)
+        for each in objects_in(file, lines):
+            if len(sample) < count or not keys.issuperset(each):
+                sample.append(each)
+                keys.update(each)
+        if len(keys) > _MOST_KEYS:
+            raise InputError(
+                f"{file.name} has over {_MOST_KEYS:,} different keys. If they are accounts, as in "
+                "an adjacency list, save it with one line for each edge."
+            )
+    return sample, total
 
 
-def schema_of(objects: list[Object]) -> tuple[dict[str, list[Any]], list[pa.DataType | None]]:
-    """Each key's values, and the type to read it as, which is None if they are mixed."""
-    keys = dict.fromkeys(key for each in objects for key in each)
-    columns = {key: [each.get(key) for each in objects] for key in keys}
-    return columns, [_type_of(values) for values in columns.values()]
+def column_of(objects: list[Object], key: str) -> list[str | None]:
+    """As text, so that no line's types need be those of the first."""
+    values = [each.get(key) for each in objects]
+    return [value if type(value) is str else _as_text(value) for value in values]
 
 
-def _type_of(values: list[Any]) -> pa.DataType | None:
-    for kind in (None, pa.uint64()):
-        with suppress(pa.ArrowException, OverflowError):
-            found = pa.array(values, kind).type
-            return pa.string() if found == pa.null() else found
-    return None
-
-
-def json_tables(file: TableFile, schema: pa.Schema) -> Iterator[tuple[pa.Table, Array, int]]:
-    """Tables, each with the line of every row, and the count of blank lines among them."""
-    for block in _blocks(file):
-        lines = {number: line for number, line in block.items() if line.strip()}
-        try:
-            table = _parse("".join(lines.values()), schema)
-        except pa.ArrowInvalid:
-            table = None
-        if table is None or len(table) != len(lines):  # Arrow does not say which line
-            table = pa.concat_tables(_parse_line(file, *each, schema) for each in lines.items())
-        yield table, np.array(list(lines)), len(block) - len(lines)
-
-
-def _parse(text: str, schema: pa.Schema) -> pa.Table:
-    if not (encoded := text.encode()):
-        return schema.empty_table()
-    return pyarrow.json.read_json(
-        pa.BufferReader(encoded),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(encoded) + 1),
-        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-    )
-
-
-def _parse_line(file: TableFile, number: int, line: str, schema: pa.Schema) -> pa.Table:
-    _object(file, number, line)
-    try:
-        return _parse(line, schema)
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{file.name}, line {number} is unlike the first lines: {error}") from None
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))  # as pandas writes whole numbers beside a blank
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return None if value is None or value != value else str(value)  # the second is NaN

@@ -4,8 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise, takewhile
+from dataclasses import dataclass, replace
+from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -14,21 +14,24 @@ from graphkit.errors import InputError
 from graphkit.options.reading import SEPARATORS
 from graphkit.tables.files import TableFile
 from graphkit.tables.ids import BLANK_WORDS, SHEET_ERROR
-from graphkit.tables.json_lines import first_objects, schema_of
+from graphkit.tables.json_lines import column_of, sample_objects
 from graphkit.tables.sources import JSON, PARQUET
 from graphkit.tables.values import BLANK_SIGNS, spellings
 
 WHITESPACE = " "
-COMMENT = ("#", "%")
 # What a database's console, or Markdown, puts around a table.
-FRAME = r"^[-+:|,; \t]*---[-+:|,; \t]*$|^\(\d+ rows?( affected)?\)$|^```\w*$"
+FRAME = r"^[-+:|,; \t]*---[-+:|,; \t]*$|^\(?\d+ rows?( affected| in set .*)?\)$|^```\w*$"
 # What a spreadsheet calls its row of sums.
 TOTALS = spellings("total", "total:", "totals", "Grand total", "Total général", "sum", "summe")
+_ENDS = "source target src dst from to follower followee following node1 node2"
+# Names of columns, no two of which are likely to be handles that follow each other.
+HEADERS = spellings("id", "label", "name", "user_id", "friend_id", *_ENDS.split())
+HEADERS += spellings(*(f"{end}_id" for end in _ENDS.split()))
 SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 16  # also the longest first line
 _HEADER_RECORDS = 50
 _FITS = 0.75  # the share of records that must have one width
-_BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
+BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*([eE][-+]?\d+)?")
 
 IsHeader = Callable[[Sequence[str]], bool]
@@ -48,8 +51,7 @@ class Layout:
     by_spaces: bool = False  # split at any white space, and not parsed as CSV
     skip: int = 0  # lines before the data
     line_bytes: float = 1
-    comment: str = ""  # a pattern for the first cell of a row that is only a comment
-    types: list[pa.DataType | None] = field(default_factory=list)  # in JSON
+    has_prose: bool = False  # so that a whole row may begin as a comment does
 
     @classmethod
     def of_columns(cls, header: list[str], columns: Sequence[Sequence[Any]]) -> "Layout":
@@ -86,7 +88,7 @@ class Layout:
 
     def values(self, column: int) -> list[str]:
         """Without the blanks."""
-        return [row[column] for row in self.rows if row[column] not in _BLANKS]
+        return [row[column] for row in self.rows if row[column] not in BLANKS]
 
     def below(self, header: Record) -> "Layout":
         """The same text, with this record as its header."""
@@ -95,33 +97,24 @@ class Layout:
         if records and all(len(cells) == len(names) + 1 for _, cells in records):
             if not any(cells[-1] for _, cells in records):  # each row ends in a separator
                 names = [*names, ""]
-            elif counts_rows(records):  # R leaves its row names unnamed
-                names = ["", *names]
+            elif counts_rows(records) or (self.separator == WHITESPACE and not self.by_spaces):
+                names = ["", *names]  # R leaves its row names unnamed
         return replace(self, header=names, records=records, width=len(names), skip=header.line)
-
-    def with_ids_in(self, columns: Sequence[int]) -> "Layout":
-        """Among text ids, `#tag` is an account and only `# words` is a comment."""
-        numeric = are_numbers([value for at in columns for value in self.values(at)])
-        return replace(self, comment="^[#%]" if numeric else "^[#%]( |$)")
 
 
 def are_numbers(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell not in _BLANKS]
+    filled = [cell for cell in cells if cell not in BLANKS]
     return bool(filled) and all(map(_NUMBER.fullmatch, filled))
 
 
 def counts_rows(records: Sequence[Record]) -> bool:
     """Whether the first column rises, as an index does."""
-    firsts = [cells[0] for _, cells in records]
-    if not firsts or not all(re.fullmatch("[0-9]{1,9}", first) for first in firsts):
-        return False
-    return all(int(earlier) < int(later) for earlier, later in pairwise(firsts))
+    firsts = [int(cells[0]) for _, cells in records if re.fullmatch("[0-9]{1,9}", cells[0])]
+    return 0 < len(firsts) == len(records) and firsts == sorted(set(firsts))
 
 
 def find_layout(file: TableFile, is_header: IsHeader) -> Layout:
     """Text has a header only if `is_header` knows one. Else its records begin after any titles."""
-    if not file.size:
-        raise InputError(f"{file.name} is empty.")
     if file.format in PARQUET:
         parquet = file.open_parquet()
         schema, first = parquet.schema_arrow, None
@@ -130,14 +123,14 @@ def find_layout(file: TableFile, is_header: IsHeader) -> Layout:
             first = next(parquet.iter_batches(SAMPLE_ROWS, use_threads=False), None)
         return Layout.of_table(first or schema.empty_table())
     if file.format in JSON:
-        objects, line_bytes = first_objects(file, SAMPLE_ROWS)
-        columns, types = schema_of(objects)
-        layout = Layout.of_columns(list(columns), list(columns.values()))
-        return replace(layout, types=types, line_bytes=line_bytes)
+        objects, lines = sample_objects(file, SAMPLE_ROWS)
+        keys = list(dict.fromkeys(chain.from_iterable(objects)))
+        layout = Layout.of_columns(keys, [column_of(objects, key) for key in keys])
+        return replace(layout, line_bytes=file.size / lines)
     text = first_text(file)
     present = [each for each in SEPARATORS.values() if each in text or each in ", "]
     separators = [file.separator] if file.separator else present
-    return _best(file, {each: _laid_out(text, each, is_header) for each in separators})
+    return _best(file, [_laid_out(text, each, is_header) for each in separators])
 
 
 def first_text(file: TableFile) -> str:
@@ -167,22 +160,30 @@ def _parse(lines: list[str], separator: str, by_spaces: bool) -> Iterator[Record
         yield Record(reader.line_num, [cell.strip().lstrip("\ufeff") for cell in cells])
 
 
-def _is_empty(cells: list[str]) -> bool:
+def is_empty(cells: list[str]) -> bool:
     return not any(cells) or bool(re.match(FRAME, " ".join(cells).strip()))
 
 
-def _is_comment(cells: list[str]) -> bool:
-    first = cells[0]
-    return first.startswith(COMMENT) and first not in _BLANKS and not re.match(SHEET_ERROR, first)
+def may_be_comment(first: str) -> bool:
+    """By a row's first cell. A spreadsheet's #N/A or #NAME? is a value."""
+    return first[:1] in ("#", "%") and first not in BLANKS and not re.match(SHEET_ERROR, first)
+
+
+def _without_comments(records: list[Record]) -> list[Record]:
+    """`#tag` is an account where one of the other text ids stands beside it."""
+    ids = {cell for _, cells in records if not may_be_comment(cells[0]) for cell in cells[:2]}
+    words = set() if are_numbers(list(ids)) else ids - {""}
+    tags = {row[0] for _, row in records if re.fullmatch(r".\w+", row[0]) and words & {*row[1:2]}}
+    return [each for each in records if each.cells[0] in tags or not may_be_comment(each.cells[0])]
 
 
 def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     lines = text.split("\n")
     # R's write.table quotes its values, and has one space between them.
     by_spaces = separator == WHITESPACE and not re.match(r'"[^"\n]*" "', text)
-    filled = (each for each in _parse(lines, separator, by_spaces) if not _is_empty(each.cells))
+    filled = (each for each in _parse(lines, separator, by_spaces) if not is_empty(each.cells))
     records = list(islice(filled, SAMPLE_ROWS + _HEADER_RECORDS))
-    data = [each for each in records if not _is_comment(each.cells)]
+    data = _without_comments(records)
     if len(data) > 2 and data[-1].cells[0] in TOTALS:  # it says nothing of its columns
         data.pop()
     widths = Counter(len(cells) for _, cells in reversed(data))
@@ -192,7 +193,7 @@ def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
 
     headed = []
     for line, cells in records[:_HEADER_RECORDS]:
-        if commented := _is_comment(cells):  # SNAP and numpy.savetxt write the header so
+        if commented := may_be_comment(cells[0]):  # SNAP and numpy.savetxt write the header so
             first = cells[0].lstrip("#% ")
             cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]
         if cells and is_header(cells) and not _is_among_its_like(cells, data):
@@ -227,7 +228,7 @@ def _are_titles(rows: list[list[str]], below: Layout) -> bool:
     """Whether the rows above a header can be passed over, and are no data."""
     if below.width == 1:
         return all(" " in " ".join(row) for row in rows)
-    ends = {cell for row in below.rows for cell in row[:2]} - _BLANKS
+    ends = {cell for row in below.rows for cell in row[:2]} - BLANKS
     filled = [row for row in rows if sum(map(bool, row)) > 1]
     full = [row for row in filled if len(row) == below.width]
     if any(row[0] in ends for row in filled) or any(are_numbers(row[:1]) for row in full):
@@ -243,34 +244,31 @@ def _is_title(cells: list[str], layout: Layout, at: int) -> bool:
     return not any({*cells} & {*other[:2]} - {""} for _, other in layout.records[at + 1 :])
 
 
-def _best(file: TableFile, layouts: dict[str, Layout]) -> Layout:
-    """Of the layouts by separator, which are in order of preference."""
+def _best(file: TableFile, layouts: list[Layout]) -> Layout:
+    """Of the layouts by each separator, which are in order of preference."""
+    fitting = {each.separator: each for each in layouts if each.width > 1 and each.fit >= _FITS}
 
     def is_clean(layout: Layout) -> bool:
         """Whether its first two columns are free of the other separators that fit."""
-        others = {each.separator for each in fitting} - {layout.separator}
+        others = fitting.keys() - {layout.separator}
         return not any(others & set("".join(row[:2])) for row in layout.rows)
 
     def rank(layout: Layout) -> tuple[int, bool, bool, float]:
         believable = layout.header and (layout.separator != WHITESPACE or layout.fit >= _FITS)
-        header = min(layout.width, 2) if believable else 0
-        return header, layout in fitting, is_clean(layout), layout.fit * min(layout.width - 1, 1)
+        header, fits = min(layout.width, 2) if believable else 0, layout.separator in fitting
+        return header, fits, is_clean(layout), layout.fit * min(layout.width - 1, 1)
 
-    fitting = [each for each in layouts.values() if each.width > 1 and each.fit >= _FITS]
-    spaced, tabbed = layouts.get(WHITESPACE), layouts.get("\t")
-    if spaced and any(each is not spaced for each in fitting):  # names and prose have spaces too
-        if tabbed and tabbed in fitting:  # KONECT mixes tabs and spaces between numbers
-            numbers = spaced.width > tabbed.width and all(map(are_numbers, spaced.rows))
-            stays = not tabbed.header and bool(numbers or spaced.header)
-        else:
-            stays = is_clean(spaced)
-        if not stays or spaced not in fitting:
-            del layouts[WHITESPACE]
-            fitting = [each for each in fitting if each is not spaced]
-    best = max(layouts.values(), key=rank)
-    rivals = [each for each in fitting if rank(each) == rank(best)]
+    spaced, tabbed = fitting.get(WHITESPACE), fitting.get("\t")
+    spaces_separate = spaced and is_clean(spaced)  # names and prose have spaces too
+    if spaced and tabbed:  # KONECT mixes tabs and spaces between numbers
+        numbers = spaced.width > tabbed.width and all(map(are_numbers, spaced.rows))
+        spaces_separate = not tabbed.header and bool(numbers or spaced.header)
+    if fitting and not spaces_separate:
+        fitting.pop(WHITESPACE, None)
+        layouts = [each for each in layouts if each.separator != WHITESPACE]
+    best = max(layouts, key=rank)
+    rivals = [n for n, s in SEPARATORS.items() if s in fitting and rank(fitting[s]) == rank(best)]
     if len(rivals) > 1 and not best.header and best.separator != "\t":
-        names = [name for name, each in SEPARATORS.items() if layouts.get(each) in rivals]
-        choices = " or ".join(f"--separator {name}" for name in names)
+        choices = " or ".join(f"--separator {name}" for name in rivals)
         raise InputError(f"{file.name}: cannot tell what separates its columns. Add {choices}.")
     return best

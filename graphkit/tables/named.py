@@ -23,7 +23,7 @@ from graphkit.tables.columns import (
     require_position,
 )
 from graphkit.tables.files import TableFile
-from graphkit.tables.layout import Layout, are_numbers, find_layout
+from graphkit.tables.layout import Layout, find_layout
 from graphkit.tables.table import Table
 from graphkit.tables.values import from_frame
 
@@ -78,7 +78,7 @@ def table_batches(
         name: str, layout: Layout, read: Callable[[list[int]], Iterable[Batch]]
     ) -> Iterator[Table]:
         chosen, rows = {"account": 0}, 0
-        if layout.header:
+        if layout.header is not None:
             chosen = _choose(name, layout, required, optional or {}, others, account)
         spellings = {ours: layout.names[at] for ours, at in chosen.items()}
         for batch in read(list(chosen.values())):
@@ -108,8 +108,7 @@ def table_batches(
         layout = find_layout(file, is_header)
         if layout.header is None and layout.records and not (unnamed and layout.width == 1):
             layout = layout.below(layout.records[0])
-        if layout.width == 1 or are_numbers(layout.values(0)):
-            layout = layout.with_ids_in([0])
+        layout, source = replace(layout, has_prose=layout.width > 1), file
         yield from tables(file.name, layout, partial(read_batches, file, layout))
 
 
@@ -163,10 +162,9 @@ def _choose(
 
 
 def _account_column(table: str, names: list[str], usual: str, given: str | None) -> int:
-    if given is not None and len(names) > 1:
-        position = require_position(table, given, names)
-    else:
-        position = 0 if given else _recognise(names, {"account": usual}).get("account")
+    if given is not None:
+        return require_position(table, given, names) if len(names) > 1 else 0
+    position = _recognise(names, {"account": usual}).get("account")
     if position is None:
         raise InputError(
             f"{table} needs a column named 'account'. It has: {listed(names)}. Name the one that "
@@ -174,7 +172,7 @@ def _account_column(table: str, names: list[str], usual: str, given: str | None)
         )
     ids = {plain_name(name): name for name in names if names_an_id(name)}
     rivals = [name for plain, name in ids.items() if plain in usual.split()]
-    if given is None and len(rivals) > 1 and plain_name(names[position]) != "account":
+    if len(rivals) > 1 and plain_name(names[position]) != "account":
         raise InputError(
             f"{table}: each of {listed(rivals)} could hold the accounts. Choose with "
             "--account-column."

@@ -18,6 +18,7 @@ from graphkit.tables.values import (
     decoded,
     holds,
     is_text,
+    matches,
     refuse_first,
     without_missing,
 )
@@ -53,9 +54,9 @@ class Notation:
         signs = set()
         for part in self.whole():
             text = _tidy(as_text(part, str).unique())
-            fits = {mark: _matches(text, pattern) for mark, pattern in _WITH_MARK.items()}
+            fits = {mark: matches(text, pattern) for mark, pattern in _WITH_MARK.items()}
             found = {mark: pc.and_not(fits[mark], fits[_OTHER[mark]]) for mark in fits}
-            found |= {sign: _matches(text, pattern) for sign, pattern in _SIGNS.items()}
+            found |= {sign: matches(text, pattern) for sign, pattern in _SIGNS.items()}
             signs |= {sign for sign, rows in found.items() if rows.true_count}
         return signs
 
@@ -63,7 +64,7 @@ class Notation:
         """The decimal mark, and the marks that leave a value such as 1,234 in doubt."""
         if self.decimal:
             return self.decimal, ""
-        if not holds(text, b",") and not _matches(text, _EITHER % ".").true_count:
+        if not holds(text, b",") and not matches(text, _EITHER % ".").true_count:
             return ".", ""
         signs = self._signs
         for mark in _OTHER:
@@ -94,8 +95,8 @@ class Notation:
 
     def _with_points(self, text: pa.Array, what: str, locate: Locate, counts: bool) -> pa.Array:
         mark, doubtful = self._settle(text, counts)
-        if (unfit := pc.invert(_matches(text, _WITH_MARK[mark]))).true_count:
-            wrong = pc.and_not(unfit, _matches(text, _WITH_MARK[_OTHER[mark]]))
+        if (unfit := pc.invert(matches(text, _WITH_MARK[mark]))).true_count:
+            wrong = pc.and_not(unfit, matches(text, _WITH_MARK[_OTHER[mark]]))
             refuse_first(wrong, text, locate, f"the {what} {{}} is not a number.")
             problem = f"the {what} {{}} is not a number in a column with a decimal {_NAMES[mark]}."
             refuse_first(unfit, text, locate, f"{problem} Save all of it with one decimal mark.")
@@ -104,7 +105,7 @@ class Notation:
                 f"the {what} {{}} could have a decimal mark or a thousands separator. Name the "
                 "file's decimal mark: --decimal point or --decimal comma."
             )
-            refuse_first(_matches(text, _EITHER % doubtful), text, locate, problem)
+            refuse_first(matches(text, _EITHER % doubtful), text, locate, problem)
         if holds(text, _OTHER[mark].encode()):
             text = pc.replace_substring(text, _OTHER[mark], "")
         return text if mark == "." else pc.replace_substring(text, ",", ".")
@@ -118,10 +119,6 @@ class Notation:
         ):
             refuse_first(pa.array(faulty), column, locate, problem)
         return weights
-
-
-def _matches(text: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(text, pattern)
 
 
 def _tidy(text: pa.Array) -> pa.Array:

@@ -16,7 +16,8 @@ _KINDS = {
     "|tweet|post|original|mt|re",
     "direction": "(un)?directed",  # Gephi's `Type`, which is no kind
 }
-RETWEET_FLAG = "isretweet"
+RETWEET_FLAGS = ("isretweet", "isrt", "isrepost")
+MAY_HOLD_KINDS = ("label", "category")  # columns that hold other things too
 _MOST_SHOWN, _MOST_LOOKED_AT = 12, 100
 
 
@@ -40,14 +41,12 @@ def rows_where(column: pa.Array, where: str, locate: Locate) -> pa.Array:
 
 
 def _words(column: pa.Array, name: str) -> pa.Array:
-    if letters(name) == RETWEET_FLAG:
+    if letters(name) in RETWEET_FLAGS:
         return pc.if_else(as_flags(column, name, lambda row: "The edges"), "retweet", "tweet")
     return as_text(column, lambda row: "the edges")
 
 
-def not_of_other_kinds(
-    column: pa.Array, name: str, retweets: bool, counts: Counter[str]
-) -> pa.Array:
+def may_be_own(column: pa.Array, name: str, retweets: bool, counts: Counter[str]) -> pa.Array:
     """The rows that are not known to be of another kind than the graph's."""
     text, own = _words(column, name), "retweet" if retweets else "follow"
     words = text.drop_null().unique()[:_MOST_LOOKED_AT].to_pylist()
@@ -72,6 +71,8 @@ def refuse_mixed_kinds(counts: Counter[str]) -> None:
     column, words = _noted(counts, "kind")
     if not all(map(kind_of, words)):  # an unknown kind is not taken for what the others leave
         words += _noted(counts, "left out")[1]
+    if letters(column) in MAY_HOLD_KINDS and not any(map(kind_of, words)):
+        return
     if len({kind_of(word) or word.casefold() for word in words}) > 1:
         raise InputError(
             f"The edges hold several kinds of relation: {column!r} has "

@@ -20,14 +20,18 @@ from graphkit.tables.columns import (
     role_of,
 )
 from graphkit.tables.files import TableFile
-from graphkit.tables.headerless import begins_with_header, check_first_columns
-from graphkit.tables.layout import Layout, are_numbers, find_layout, first_text
+from graphkit.tables.headerless import begins_with_header, check_first_columns, refuse_other_rows
+from graphkit.tables.layout import BLANKS, Layout, are_numbers, find_layout, first_text
+from graphkit.tables.relations import kind_of
 from graphkit.tables.sources import JSON, PARQUET
+from graphkit.tables.values import FALSE, TRUE
 
 _AS_EDGES = "Save it with one row for each edge."
 _ADJACENCY_LIST = f"an adjacency list, with an account and all its neighbours a line. {_AS_EDGES}"
-_COMMENTS = r"(?:\s*(?:[#%]|/[/*]).*\n)*\s*"
-_FORMATS = (  # a suffix, how the text begins, and what it then is
+_COMMENTS = r"(?:\s*(?:[#%]|/[/*]|-- ).*\n)*\s*"
+_SQL = r"insert into \S+ (values|\()|create table |copy .* from stdin|pragma .*;|set \w+ ?=.*;"
+_TUPLES = r"""\[?[(\[]['"\d].*,.*[\d'"][)\]]+,?\n"""
+_FORMATS = (  # a suffix, how the text begins, with or without its comments, and what it then is
     (".gdf", r"nodedef>", f"a GDF file, with nodes above edges. {_AS_EDGES}"),
     (".dot .gv", r"(strict )?(di)?graph\b[^\n,;]*\s*\{", f"a Graphviz DOT file. {_AS_EDGES}"),
     (".tgf", r"(\d+ [^\d\n].*\n)+#\s*\n", f"a TGF file, with nodes above edges. {_AS_EDGES}"),
@@ -39,31 +43,31 @@ _FORMATS = (  # a suffix, how the text begins, and what it then is
     ("", r"(creator .*\s*)?(version .*\s*)?graph\s*\[", "a GML file. Rename it to end in .gml."),
     ("", r"<(\?xml|graphml|gexf)\b", "XML. If GraphML or GEXF, rename it to .graphml or .gexf."),
     ("", r'\[?\s*\{\s*"', "JSON. If it has one object a line, rename it to end in .jsonl."),
-)
-_FIRST_LINES = (
-    (r"%%MatrixMarket", "a Matrix Market file. Rename it to end in .mtx."),
+    (".sql", _SQL, "an SQL dump. Load it, and export the table of edges as CSV."),
+    ("", _TUPLES, "printed tuples or lists. Save it as CSV, without the brackets."),
+    ("", r"%%MatrixMarket", "a Matrix Market file. Rename it to end in .mtx."),
     (
+        "",
         r"% *bip\b",
         "a bipartite KONECT network, whose two sides are each numbered from 1. Give one side's ids "
         "a prefix, and remove the first line.",
     ),
     (
+        "",
         r"% *a?sym +(dynamic|\w*signed)\b",
         "a KONECT network in which -1 marks a removed or a hostile edge. Save only the edges that "
         "stand, without the first line.",
     ),
 )
 _KONECT = r"% *a?sym +\w+"
+_OTHER_POSTS = "replies|mentions|quotes|is(reply|mention|quote)"
+_COUNTS = "value|freq(uency)?|times|retweets|rts|cnt|size|total|0"  # the last is pandas' name
+_MARKS = dict.fromkeys([*TRUE, *"✓✔*+•"], "1") | dict.fromkeys([*FALSE, *BLANKS], "")  # in a matrix
 
 
 def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[Layout, Columns]:
     """With `retweets`, whose counts matter, a third column without a name is not passed over."""
-    if file.format in PARQUET | JSON:
-        layout = find_layout(file, bool)
-        if "nodes" in layout.names and {"links", "edges"} & {*layout.names}:
-            raise InputError(f"{file.name} is one document of nodes and links. {_AS_EDGES}")
-        return layout, edge_columns(file.name, layout, options)
-    text = first_text(file)
+    text = "" if file.format in PARQUET | JSON else first_text(file)
     _refuse_other_formats(file, text)
     chosen = (options.source, options.target, options.weight)
     named = [each for each in chosen if each and (not each.isdecimal() or each == "0")]
@@ -74,8 +78,10 @@ def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[
         return names_both_ends(cells)
 
     layout = find_layout(file, is_header)
+    if file.format in JSON and "nodes" in layout.names and {"links", "edges"} & {*layout.names}:
+        raise InputError(f"{file.name} is one document of nodes and links. {_AS_EDGES}")
     if layout.header is None:
-        _refuse_other_rows(file.name, layout)
+        refuse_other_rows(file.name, layout)
         if named or begins_with_header(layout):
             layout = layout.below(layout.records[0])
     if layout.header is None:
@@ -86,90 +92,58 @@ def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[
             if not (options.source and options.target):
                 check_first_columns(file.name, layout, retweets and not options.weight)
         options = replace(options, source=options.source or "1", target=options.target or "2")
-    columns = edge_columns(file.name, layout, options)
-    return layout.with_ids_in(columns[:2]), columns
+    return layout, edge_columns(file.name, layout, options, retweets)
 
 
-def refuse_unread_counts(table: str, layout: Layout, columns: Columns) -> None:
+def edge_columns(table: str, layout: Layout, options: BuildOptions, retweets: bool) -> Columns:
+    if layout.header and (are_numbered(layout.header[-3:]) or not names_both_ends(layout.header)):
+        _refuse_matrix(table, layout)
+    columns = choose_columns(table, layout, options)
+    for end in columns[:2]:
+        if options.ids != "exact" and not may_be_ids(layout, end):
+            name, value = layout.names[end], layout.values(end)[0]
+            raise InputError(f"{table}: {name!r} holds values such as {value!r}, and no ids.")
+    if retweets and columns.weight is None and columns.where is None:
+        _refuse_unread_counts(table, layout, columns)
+    return columns
+
+
+def _refuse_unread_counts(table: str, layout: Layout, columns: Columns) -> None:
     """Of retweets: a column that would be passed over, though it may say what a row counts for."""
-    if len(columns.by_role) > 2 or role_of(layout.names[columns.target]) in RETWEETED.split():
+    kinds = [] if columns.kind is None else layout.values(columns.kind)
+    if {*map(kind_of, kinds)} - {"direction"} or role_of(layout.names[columns.target]) in RETWEETED:
         return
-    counts = "|value|freq(uency)?|times|retweets" if layout.width == 3 else ""
-    pattern = f"replies|mentions|quotes|is(reply|mention|quote){counts}"
-    if found := [name for name in layout.names if re.fullmatch(pattern, plain_name(name))]:
+    pattern = f"{_OTHER_POSTS}|{_COUNTS}" if layout.width < 5 else _OTHER_POSTS
+    others = [name for at, name in enumerate(layout.names) if at not in columns]
+    if found := [name for name in others if re.fullmatch(pattern, plain_name(name))]:
         raise InputError(
             f"{table}: {listed(found)} suggests that a row is not always one retweet. Name the "
             "column that counts retweets with --weight, or the rows that are retweets with --where."
         )
 
 
-def edge_columns(table: str, layout: Layout, options: BuildOptions) -> Columns:
-    if layout.header and (are_numbered(layout.header[-3:]) or not names_both_ends(layout.header)):
-        _refuse_matrix(table, layout)
-        if layout.width == 2:  # before any advice to name them
-            _refuse_other_cells(table, layout, (0, 1), options)
-    columns = choose_columns(table, layout, options)
-    _refuse_other_cells(table, layout, columns[:2], options)
-    return columns
-
-
-def _refuse_other_cells(
-    table: str, layout: Layout, ends: tuple[int, int], options: BuildOptions
-) -> None:
-    for end, other in (ends, ends[::-1]) if options.ids != "exact" else ():
-        where = f"{table}: {layout.names[end]!r}"
-        if not may_be_ids(layout, end):
-            raise InputError(f"{where} holds values such as {layout.values(end)[0]!r}, and no ids.")
-        if cell := _list_among(layout.values(end), layout.values(other)):
-            raise InputError(f"{where} holds lists in its cells, as {cell[:60]!r}. {_AS_EDGES}")
-
-
 def _refuse_other_formats(file: TableFile, text: str) -> None:
     start = re.sub(rf"\A{_COMMENTS}", "", text).rstrip() + "\n"
-    found = [what for pattern, what in _FIRST_LINES if re.match(pattern, text)]
     for suffixes, pattern, what in _FORMATS:
-        if file.format in suffixes.split() or re.match(pattern, start, re.IGNORECASE):
-            found.append(what)
-    if found:
-        raise InputError(f"{file.name} is {found[0]}")
-
-
-def _refuse_other_rows(table: str, layout: Layout) -> None:
-    """Of text in which no header was recognised."""
-    if layout.width < 2 and all(len(cells) < 2 for _, cells in layout.records):
-        raise InputError(
-            f"{table} has no rows with two columns, for a source and a target. If there is one "
-            "such list for each account, join them, with that account in a column of its own. If "
-            "another character separates the columns, give it as --separator."
-        )
-    shape = "".join("e" if are_numbers(row[1:2]) else "n" for row in layout.rows)
-    if re.fullmatch("nn+e+", shape) and are_numbers(layout.values(0)):
-        raise InputError(f"{table} has rows of nodes above its edges. Save the edges alone.")
-    for at, (line, cells) in enumerate(layout.records[1:], 1):
-        if len(cells) < 20 and not are_numbers(cells[:1]) and names_both_ends(cells):
-            above = replace(layout, records=layout.records[:at])
-            below = [cell for _, row in layout.records[at + 1 :] for cell in row[:2]]
-            if are_numbers(below) or (above.rows and begins_with_header(above)):
-                raise InputError(
-                    f"{table}, line {line} is a header below other rows, as where nodes stand "
-                    "above edges. Save the edges in a file of their own."
-                )
+        begins = any(re.match(pattern, each, re.IGNORECASE) for each in (text, start))
+        if begins or file.format in suffixes.split():
+            raise InputError(f"{file.name} is {what}")
 
 
 def _refuse_matrix(table: str, layout: Layout) -> None:
     rows = layout.rows
     labelled = len(rows) > 1 and [row[0] for row in rows] == layout.names[1 : len(rows) + 1]
     for body in (rows, [row[1:] for row in rows]):
-        cells = [cell for row in body for cell in row]
+        cells = [_MARKS.get(cell.lower(), cell) for row in body for cell in row]
         size = len(body[0]) if body else 0
         if size < 2 or not are_numbers(cells) or not (labelled or any(row[-1] for row in body)):
             continue
         sparse = sum(bool(re.fullmatch(r"[0.,]*(e.*)?", cell)) for cell in cells) >= len(cells) / 3
-        square = len(body) == size > 2 and (sparse or (size > 4 and body is rows))
         if (
             (labelled and (layout.width > 3 or not are_numbers(layout.names)))
-            or square
+            or (len(body) == size > 2 and (sparse or (size > 4 and body is rows)))
             or (size > 20 and sparse)
+            or (size > 3 and {*cells} == {"", "1"})
         ):
             raise InputError(
                 f"{table} is an adjacency matrix, with a row and a column for each account. "
@@ -200,18 +174,3 @@ def _refuse_other_unnamed(table: str, layout: Layout, options: BuildOptions) -> 
         second_is_id = {*layout.values(1)} & {*firsts, *others}
         if sum(cell in ends for cell in others) > least and second_is_id and not could_be_weights:
             raise InputError(f"{table} looks like {_ADJACENCY_LIST}")
-    if layout.width == 2:
-        _refuse_other_cells(table, layout, (0, 1), options)
-
-
-def _list_among(values: list[str], others: list[str]) -> str | None:
-    """A cell that joins ids by a character which the other end's ids never hold."""
-    ids, beside = {*values, *others}, "".join(others)
-    cells = [value for value in values if "\n" not in value and not are_numbers([value])]
-    for mark in (mark for mark in ";|, " if mark not in beside):
-        for value in (cell for cell in cells if mark in cell):
-            known = sum(part.strip("[]{}()'\" ") in ids for part in value.split(mark))
-            handles = " " not in beside and re.fullmatch(r"[\w.@-]+(, ?[\w.@-]+)+", value)
-            if mark in ";|" or handles or known > (len({*others}) < len(others)):
-                return value
-    return None

@@ -35,6 +35,8 @@ class Xlsx:
 
     def needed(self, blocks: Iterable[bytes]) -> Places | None:
         """The places that must stay. None if no cell may be moved."""
+        from xlsxwriter.utility import xl_cell_to_rowcol
+
         rows: set[int] = set()
         columns: set[int] = set()
         height, movable = 0, True
@@ -44,7 +46,7 @@ class Xlsx:
                 _, letters, digits = zip(*cells, strict=True)
                 numbers = set(map(int, digits))
                 rows |= numbers
-                columns.update(map(_column_number, set(letters)))
+                columns.update(xl_cell_to_rowcol(f"{each.decode()}1")[1] for each in set(letters))
                 height = max(height, *numbers)
                 if height * (max(columns) + 1) > MOST_CELLS:
                     raise TooManyCells
@@ -63,10 +65,6 @@ class Xlsx:
             return b"%s%s%d" % (cell[1], letters[cell[2]], row)
 
         return (self._PLACED.sub(move, block) for block in blocks)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(letters[::-1])) - 1
 
 
 class Ods:

@@ -15,16 +15,11 @@ _UTC = pa.timestamp("us", "UTC")
 _FORMATS = (
     "ISO8601",
     "%a %b %d %H:%M:%S %z %Y",
-    "%Y-%m-%d %H:%M:%S",
-    "%Y-%m-%d %H:%M",
-    "%Y-%m-%d",
-    "%Y-%m-%d %I:%M:%S %p",
-    "%Y-%m-%d %I:%M %p",
     "%a, %d %b %Y %H:%M:%S %z",
     *(
         day + time
-        for day in ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
-        for time in ("", " %H:%M:%S", " %H:%M")
+        for day in ("%Y-%m-%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+        for time in ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
     ),
 )
 _YEAR_LAST = r"^(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4}|\d\d)\b,?"

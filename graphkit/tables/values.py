@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from graphkit.errors import InputError
 
 Locate = Callable[[int], str]
+matches = pc.match_substring_regex
 
 BLANK_SIGNS = ["\\N", "N/A", "n/a", "<NA>", "#N/A", "#NV", "#N/D", "#N/B"]  # which no handle can be
 _MISSING = [*BLANK_SIGNS, "NA", "NaN", "nan", "NaT", "NULL", "null", "None"]
-_TRUE = "true t yes y 1 1.0 x vrai oui wahr ja verdadero"
-_FALSE = "false f no n 0 0.0 faux non falsch nein falso"
+TRUE = str.split("true t yes y 1 1.0 x vrai oui wahr ja verdadero")
+FALSE = str.split("false f no n 0 0.0 faux non falsch nein falso")
 
 
 def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: str) -> None:
@@ -110,10 +111,7 @@ def all_digits(text: pa.Array) -> bool:
 
 def as_flags(column: pa.Array, what: str, locate: Locate) -> pa.Array:
     saved = without_missing(as_text(column, locate))
-    true, false = (
-        pc.is_in(pc.utf8_lower(saved), pa.array(words.split(), saved.type))
-        for words in (_TRUE, _FALSE)
-    )
+    true, false = (pc.is_in(pc.utf8_lower(saved), pa.array(words)) for words in (TRUE, FALSE))
     neither = pc.and_not(saved.is_valid(), pc.or_(true, false))
     refuse_first(neither, saved, locate, f"the {what} {{}} is neither true nor false.")
     return pc.if_else(saved.is_valid(), true, None)

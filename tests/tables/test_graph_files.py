@@ -162,6 +162,8 @@ GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>3</defa
 <graph edgedefault="directed"><edge source="a" target="b"/></graph></graphml>"""
 GML = """Creator "Gephi" graph [ directed 1 node [ id 1 label "zoë" ] node [ id 2 label "bo" ]
 edge [ source 1 target 2 value 2 ] edge [ source 1 target 2 ] ]"""
+MIXED_GML = """graph\n[\n  Creator Gephi\n  node [ id "a" ] node [ id "b" ] node [ id "c" ]
+edge [ source "b" target "a" value 2.0 directed 1 ] edge [ source "b" target "c" directed 0 ]\n]"""
 
 
 @pytest.mark.parametrize(
@@ -174,6 +176,7 @@ edge [ source 1 target 2 value 2 ] edge [ source 1 target 2 ] ]"""
         ("e.jsonl", '{"from":1,"to":2,"data":{}}', "1>2"),
         ("g.graphml", GRAPHML, "a>b:3"),
         ("g.gml", GML, "zoë>bo:2 zoë>bo"),
+        ("g.gml", MIXED_GML, "b>a:2 b>c c>b"),
         ("g.net", "*Vertices 3\n*Arcs\n3 1\n*Edges\n1 2 2.5\n", "3>1 1>2:2.5 2>1:2.5"),
         ("g.txt", '% x\n*Vertices 3\n1 "A B"\n2 "c"\n3 "d"\n*Arcslist\n1 2 3\n', "A B>c A B>d"),
         ("g.net", "1 2\n2 3\n", "1>2 2>3"),

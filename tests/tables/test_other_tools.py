@@ -34,6 +34,7 @@ def short(value):
             "ann>bo:3",
         ),
         ("ann bo {}\nbo cy {'weight': 2.5}\n", "ann>bo bo>cy:2.5"),
+        ("source,target,is_rt\n1,2,1\n1,3,0\n", "1>2"),
         ("% asym posweighted\n1\t2 3 1000\n2\t3 1 1001\n", "1>2:3 2>3"),
     ],
     ids=short,
@@ -51,6 +52,8 @@ def test_retweets(edges_of, content, expected):
         ("Source,Target,Type,Label,Weight\na,b,Directed,,2\nb,c,Undirected,,1\n", "a>b:2 b>c"),
         ("source,target,relation\na,b,coauthor\nb,c,coauthor\n", "a>b b>c"),
         ('"from" "to"\n"1" "Ann Lee" "bo"\n"2" "bo" "Ann Lee"\n', "Ann Lee>bo bo>Ann Lee"),
+        ('"from" "to"\n"3" "a" "b"\n"1" "b" "c"\n', "a>b b>c"),
+        ("| from | to |\n+------+----+\n|    1 |  2 |\n1 row in set (0.00 sec)\n", "1>2"),
         ("# target source\n1\t2\n", "2>1"),
         ("1 2 1082040961\n3 4 1082155839\n", "1>2 3>4"),
         ("1;2;0,5\n2;3;1,5\n", "1>2 2>3"),
@@ -136,6 +139,9 @@ def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
         ("1 ann\n2 bo\n#\n1 2\n", "TGF"),
         ("nodedef>name,label\n1,a\nedgedef>node1,node2\n1,2\n", "GDF"),
         ("/* made by a tool */\ndigraph {\na -> b\n}\n", "DOT"),
+        ("-- A dump\nINSERT INTO follows VALUES(1,2);\n", "SQL dump"),
+        ("COPY follows (a, b) FROM stdin;\n1\t2\n2\t3\n\\.\n", "SQL dump"),
+        ("(1, 2)\n(1, 3)\n", "printed tuples"),
         ("% bip unweighted\n1 1\n", "bipartite"),
         ("% asym dynamic\n1 2 1 5\n1 2 -1 7\n", "removed"),
         ("source,target,relation\na,b,knows\nb,c,likes\n", "several kinds of relation"),
@@ -158,6 +164,8 @@ def test_another_shape_is_refused_by_name_whatever_columns_are_chosen(
         ("source,target\n5,-1\n6,-1\n5,6\n", "--missing=-1", "5>6"),
         ("source,target\nann,bo\nNone,None\n", "--missing None", "ann>bo"),
         ("ann follows bo\nbo likes cy\n", "--source 1 --target 3", "ann>bo"),
+        ("ann followed_by bo\nbo followed_by cy\n", "--source 3 --target 1", "bo>ann cy>bo"),
+        ("1 <- 2\n2 <- 3\n", "--source 3 --target 1", "2>1 3>2"),
         ("1 -> 2\n2 -> 3\n", "--source 1 --target 3", "1>2 2>3"),
         (
             "user_id,author_id,friend_id\n1,2,3\n",
@@ -181,6 +189,36 @@ def test_a_refusals_advice_gives_the_right_edges(edges_of, content, advice, expe
     assert edges_of(content, **options) == expected
 
 
+@pytest.mark.parametrize("chosen", [{}, {"source": "1", "target": "2"}], ids=["found", "chosen"])
+@pytest.mark.parametrize("marks", [("FALSE", "TRUE"), ("", "x"), ("no", "yes"), (".", "1")])
+@pytest.mark.parametrize("header", [",ann,bo,cy,di", "user,p,q,r,s"])
+def test_a_matrix_of_any_marks_is_refused_by_name(edges_of, header, marks, chosen):
+    rows = "ann,0,1,0,1\nbo,1,0,0,0\ncy,0,1,0,1\n".replace("0", marks[0]).replace("1", marks[1])
+    with pytest.raises(InputError, match="is an adjacency matrix"):
+        edges_of(f"{header}\n{rows}", **chosen)
+
+
+@pytest.mark.parametrize(
+    "odd", ["dependabot[bot]", "[FaZe]Rain", "[deleted]", "list", "name", "to", "Ann (she/her)"]
+)
+def test_an_odd_handle_is_an_account(edges_of, odd):
+    content = f"source,target\nann,bo\ncy,bo\ndi,bo\n{odd},ann\nann,{odd}\n"
+    assert edges_of(content) == f"ann>bo cy>bo di>bo {odd}>ann ann>{odd}"
+
+
+def test_signs_without_a_header_are_not_passed_over(edges_of):
+    content = "1 2 1\n1 3 -1\n2 3 1\n4 1 1\n"
+    with pytest.raises(InputError, match="--where 3=1"):
+        edges_of(content)
+    assert edges_of(content, source="1", target="2", where="3=1") == "1>2 2>3 4>1"
+
+
+@pytest.mark.parametrize("cell", ["2.0", '"102,103"'])
+def test_exact_ids_are_not_advised_where_they_would_split_an_account(edges_of, cell):
+    with pytest.raises(InputError, match=r"with ids as text\.$"):
+        edges_of(f"source,target\n2,1\n1,{cell}\n")
+
+
 @pytest.mark.parametrize("ids", [None, "handles"])
 @pytest.mark.parametrize("word", ["NA", "None", "NULL", "nan", "#N/A", "\\N", "<NA>"])
 def test_among_numbers_a_word_for_nothing_is_a_blank(edges_of, word, ids):
@@ -201,6 +239,8 @@ def test_a_lone_word_among_many_numbers_may_be_a_blank(edges_of):
     [
         ("source,target,value\n1,2,3\n", {"weight": "value"}, "1>2:3"),
         ("source,target,retweets,replies\n1,2,3,1\n", {"weight": "retweets"}, "1>2:3"),
+        ("source,target,0\n1,2,3\n", {"weight": "0"}, "1>2:3"),
+        ("source,target,retweets,replies\n1,2,3,1\n1,3,0,2\n", {"weight": "retweets"}, "1>2:3"),
         ("source,target,is_reply\n1,2,False\n1,3,True\n", {"where": "is_reply=false"}, "1>2"),
     ],
     ids=short,
