@@ -53,7 +53,7 @@ _FAULTS = {  # the pattern of an id, and what is wrong with it
     _LISTED: _LIST,
 }
 _JOINS = ";|, "
-_JOINED_HANDLES = re.compile(r"[^ ;|,]*+( ?[;|,] ?+[^ ;|,]*+)+")
+_JOINED_HANDLES = re.compile(r"[\w.@:/#-]*+( ?[;|,] ?+[\w.@:/#-]*+)+")
 _FIRST_ROUNDED = 10 ** np.arange(15, 20, dtype=np.uint64)  # a spreadsheet keeps 15 digits
 _SAMPLED = 512  # ids of a batch, to tell whether they were rounded, or are lists
 
