@@ -112,6 +112,7 @@ def test_flags(tmp_path):
         "1678806540",
         "1678806540000",
         "14 Mar 2023 15:09",
+        "Mar 14, 2023 3:09 PM",
     ],
 )
 def test_times(tmp_path, written):
