@@ -5,12 +5,13 @@ import numpy as np
 from graphkit.arrays import Array
 from graphkit.leaning.circle import distance
 from graphkit.leaning.placement import positions
+from graphkit.leaning.scale import is_circular
 
 
 def agreement(ours: Array, theirs: Array, anchors: int) -> dict[str, float | None]:
     """Over the accounts with a leaning in both runs; the last figure, in either."""
     here, there = ~np.isnan(ours), ~np.isnan(theirs)
-    both, circular = here & there, anchors > 2
+    both, circular = here & there, is_circular(anchors)
     one_only = float(np.sum(here != there) / max(np.sum(here | there), 1))
     figures: list[float | None] = [None] * 3
     if both.any():

@@ -10,6 +10,7 @@ from graphkit.arrays import Array, Vectors
 from graphkit.errors import InputError
 from graphkit.leaning.circle import distance
 from graphkit.leaning.placement import anchor_centres, angular_similarity, place
+from graphkit.leaning.scale import is_circular
 
 _MOST_ALIKE = 0.92  # in angular similarity: about 14 degrees
 
@@ -46,7 +47,7 @@ def shifts_without_each(
             if len(own) > 1 and placed.any():
                 others = [*anchors[:number], np.delete(own, account, 0), *anchors[number + 1 :]]
                 moved = place(vectors[placed], anchor_centres(others), support[placed])
-                shifts = distance(moved.leaning, usual.leaning[placed], len(anchors) > 2)
+                shifts = distance(moved.leaning, usual.leaning[placed], is_circular(len(anchors)))
                 lost = float(np.mean(moved.confidence < threshold))
                 figures = [*np.quantile(shifts, [0.5, 0.95]).tolist(), lost]
             yield dict(zip(("median_shift", "shift_95", "share_unplaced"), figures, strict=True))

@@ -8,6 +8,7 @@ import scipy.sparse
 from graphkit.arrays import Array, Csr, Vectors
 from graphkit.embedding.smoothing import neighbour_means
 from graphkit.leaning.placement import place
+from graphkit.leaning.scale import is_circular
 from graphkit.leaning.uncertainty import scatter, standard_errors
 
 
@@ -38,7 +39,7 @@ def from_neighbours(rows: Csr, kept: Kept, min_confidence: float) -> Estimate:
     placed = place(vectors, kept.anchor_sketch, _mean_confidence(rows, kept.confidence))
     leaning, confidence, similarities = (each.astype(np.float32) for each in placed)
     leaning[confidence < min_confidence] = np.nan
-    around = scatter(rows, leaning, kept.leaning, len(kept.anchor_sketch) > 2)
+    around = scatter(rows, leaning, kept.leaning, is_circular(len(kept.anchor_sketch)))
     errors = standard_errors(leaning, around, kept.usual_scatter)
     return Estimate(leaning, confidence, errors, similarities)
 

@@ -9,6 +9,7 @@ from graphkit.errors import InputError
 from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
 from graphkit.leaning.neighbours import Kept
 from graphkit.leaning.placement import anchor_centres, place, positions
+from graphkit.leaning.scale import is_circular
 from graphkit.leaning.sketch import sketching_matrix, with_unit_length
 from graphkit.leaning.support import support_from, surroundings
 from graphkit.leaning.uncertainty import scatter, standard_errors
@@ -93,7 +94,7 @@ def _place(
     confidence[unconnected] = sketches[unconnected] = 0  # any likeness to an anchor is chance
     unsure = confidence < options.min_confidence
     leaning[unsure] = np.nan
-    around = scatter(graph, leaning, leaning, len(anchors) > 2)
+    around = scatter(graph, leaning, leaning, is_circular(len(anchors)))
     arrays: dict[str, Array] = {
         "leaning": leaning,
         "confidence": confidence,
