@@ -56,9 +56,9 @@ def check_first_columns(table: str, layout: Layout, counts_matter: bool) -> None
     by_pandas = first[:2] == ["0", "1"] and later and all(len(cell) > 3 for cell in later)
     if by_pandas or (not are_numbers([*first[:2], "0"]) and not later & set(first[:2])):
         raise InputError(
-            f"{table}, line {line}: cannot tell whether {first[0][:40]!r} and {first[1][:40]!r} "
-            "are column names or accounts. If names, give them as --source and --target; if "
-            "accounts, add --source 1 --target 2."
+            f"{table}, line {line}: cannot tell whether {listed(first[:2])} are column names or "
+            "accounts. If names, give them as --source and --target; if accounts, add --source 1 "
+            "--target 2."
         )
 
 

@@ -171,8 +171,8 @@ def may_be_comment(first: str) -> bool:
 
 def _without_comments(records: list[Record]) -> list[Record]:
     """`#tag` is an account where one of the other text ids stands beside it."""
-    ids = {cell for _, cells in records if not may_be_comment(cells[0]) for cell in cells[:2]}
-    words = set() if are_numbers(list(ids)) else ids - {""}
+    ids = [cell for _, cells in records if not may_be_comment(cells[0]) for cell in cells[:2]]
+    words = {*ids} - {""} if sum(map(str.isdecimal, ids)) < len(ids) / 2 else set()
     tags = {row[0] for _, row in records if re.fullmatch(r".\w+", row[0]) and words & {*row[1:2]}}
     return [each for each in records if each.cells[0] in tags or not may_be_comment(each.cells[0])]
 

@@ -51,6 +51,7 @@ def test_a_character_that_both_ends_have_held_joins_no_list(edges_of, monkeypatc
     [
         (NUMBERS + "ann,bo\nbo,ann\n#tag,ann\nsum,bo\n", "1>2 ann>bo bo>ann #tag>ann sum>bo"),
         (HANDLES + "5,6\n7,8\ntotal,5\n", "ann>bo 5>6 7>8 total>5"),
+        ("source,target\n8,3\n#1,2\n2,6\n", "8>3 2>6"),
         ("#tag,ann\nann,bo\nbo,ann\n", "#tag>ann ann>bo bo>ann"),
         ("1,2,{}\n" * 1000 + "2,3,{'weight': 3}\n", "1>2 2>3:3"),
         ("source,target,type\n" + "1,2,Directed\n" * MANY + "1,3,block\n", "1>2"),

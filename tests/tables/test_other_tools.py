@@ -92,6 +92,7 @@ def test_follows(edges_of, content, expected):
         ("did,subject\ndid:plc:a,at://did:plc:b/post/1\n", "seem to be in 'subject'"),
         ("source,target,count,n\n1,2,3,4\n", "could be the weight"),
         ("1600000000,101,102\n1600000009,102,103\n", "3 columns and no header"),
+        ("ann\nbo\nbo\ncy,di\n", "column names or accounts"),
         ("101\n102\n", "list for each account"),
         ("source,target\n#REF!,1\n1,2\n", "line 2: '#REF!' is a spreadsheet's error"),
         ("source,target\nann,#WERT!\n", "spreadsheet's error"),
