@@ -1,6 +1,6 @@
 """Default communities on eight real graphs, beside Leiden. docs/benchmarks.md has the method.
 
-python -m scripts.benchmarks.communities [GRAPH...] [--seeds A B] [--keep FOLDER]
+python -m scripts.benchmarks.communities [GRAPH...] [--seeds A B...] [--keep FOLDER]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import os
 import random
 import tempfile
 import time
+from itertools import permutations
 from pathlib import Path
 
 import igraph
@@ -79,33 +80,48 @@ def sure_and_kept(first: Run, second: Run, size: int) -> tuple[float, float]:
     return sure.mean(), (match[ours[sure]] == theirs[sure]).mean() if sure.any() else np.nan
 
 
+def alike(first: Run, second: Run) -> list[dict]:
+    """A row for each size."""
+    return [
+        {
+            "size": size,
+            "suggested": size == first.suggested,
+            "agreement": against(first.at(size), second.at(size)),
+            **dict(zip(("sure", "kept"), sure_and_kept(first, second, size), strict=True)),
+        }
+        for size in first.sizes
+    ]
+
+
 def measure(folder: Path, scratch: Path, seeds: list[int]) -> dict:
     file, column = GRAPHS[folder.name]
     edges = pd.read_csv(folder / file, dtype=str)
     known = pd.read_csv(folder / "labels.csv", dtype=str).set_index("id")[column]
-    first, second = runs = [Run(edges, scratch / f"{folder.name}-{n}", n) for n in seeds]
+    runs = [Run(edges, scratch / f"{folder.name}-{n}", n) for n in seeds]
     ours = [{size: against(known, run.at(size)) for size in run.sizes} for run in runs]
     theirs = [[against(known, run.leiden[each]) for each in RESOLUTIONS] for run in runs]
-    agreement = {size: against(first.at(size), second.at(size)) for size in first.sizes}
-    kept = [sure_and_kept(first, second, size)[1] for size in first.sizes]
+    pairs = pd.DataFrame(row for pair in permutations(runs, 2) for row in alike(*pair))
+    suggested = pairs[pairs["suggested"]]
     return {
         "best": pd.DataFrame(ours).mean().max(),
         "Leiden": np.mean(theirs, axis=0).max(),
         "suggested": np.mean([own[run.suggested] for own, run in zip(ours, runs, strict=True)]),
-        "agreement": agreement[first.suggested],
-        "over sizes": np.mean(list(agreement.values())),
-        "Leiden's": against(first.leiden[1], second.leiden[1]),
-        "sure": sure_and_kept(first, second, first.suggested)[0],
-        "kept": sure_and_kept(first, second, first.suggested)[1],
-        "kept, at worst": np.nanmin(kept),
-        "seconds": second.seconds,
+        "agreement": suggested["agreement"].mean(),
+        "least": suggested["agreement"].min(),
+        "over sizes": pairs["agreement"].mean(),
+        "Leiden's": np.mean([against(a.leiden[1], b.leiden[1]) for a, b in permutations(runs, 2)]),
+        "sure": suggested["sure"].mean(),
+        "kept": suggested["kept"].mean(),
+        "kept, at worst": pairs.groupby("size")["kept"].mean().min(),
+        "in any pair": pairs["kept"].min(),
+        "seconds": runs[-1].seconds,
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", metavar="GRAPH", help=f"of {', '.join(GRAPHS)}")
-    parser.add_argument("--seeds", nargs=2, type=int, default=[0, 1])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2, 3])
     parser.add_argument("--keep", type=Path, help="a folder in which the studies stay")
     arguments = parser.parse_args()
     logging.getLogger("graphkit").setLevel(logging.WARNING)
