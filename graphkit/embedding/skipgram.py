@@ -135,7 +135,9 @@ def train(
     to_contexts = (np.int64(model.contexts.ctypes.data) - np.int64(model.centres.ctypes.data)) // 4
     state = np.full(1, stream(seed, first_walk), np.uint64)
     last_draw = len(negatives) - SHARED_NEGATIVES - FRESH_NEGATIVES
-    draw = below(state, 0, last_draw)
+    # Each share goes on where the one before ends, since stretches that overlap draw unevenly.
+    tiles_before = first_walk * ((walks.shape[1] + TILE - 1) // TILE)
+    draw = tiles_before * FRESH_NEGATIVES % last_draw
 
     for walk in range(len(walks)):
         length: Any = np.int64(lengths[walk])

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from graphkit.compute.threads import spans
 from graphkit.embedding.node2vec import default_walks, train_batches
 from graphkit.embedding.skipgram import Model, draw_negatives, new_model, train
 from graphkit.embedding.smoothing import neighbour_means
@@ -52,6 +53,20 @@ def test_a_step_is_word2vecs(dim, window, draws, tolerance, walk):
         1, dim**0.5 / 4
     )
     assert not found[:, 0].any()  # padding is no account
+
+
+def test_shares_of_a_batch_draw_the_negatives_of_the_whole():
+    random = np.random.default_rng(0)
+    walks, lengths = random.integers(50, size=(12, 10), dtype=np.uint32), np.full(12, 10, np.uint32)
+    pool = random.integers(50, size=64, dtype=np.uint32)
+
+    def trained_in(share):
+        model = new_model(50, 8, seed=0)
+        for rows in spans(12, share):
+            train(model, walks[rows], lengths[rows], pool, 1, 0.1, 0, rows.start)
+        return model.contexts
+
+    np.testing.assert_array_equal(trained_in(5), trained_in(12))
 
 
 def test_rows_past_32_bit_offsets(tmp_path):
