@@ -85,6 +85,11 @@ def slurm(tmp_path_factory):
         for daemon in daemons:
             daemon.terminate()
             daemon.wait()
+        # dask's worker can hang as it closes, and without cgroups SLURM loses sight of it.
+        for process in psutil.process_iter(["cwd"]):
+            if process.info["cwd"] == str(folder):
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
 
 @pytest.mark.parametrize("name", ["one-node.sbatch", "many-nodes.sbatch"])
