@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -96,7 +96,8 @@ def _text_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iter
             line += passed <= line
         return f"{file.name}, line {line}"
 
-    for records in _parse(file, layout, positions, left_out):
+    for records, following in pairwise(chain(_parse(file, layout, positions, left_out), [None])):
+        assert records is not None
         where = _at(locate, range(parsed, parsed + len(records)))
         if layout.by_spaces:
             batch = _split_lines(records.column(0), layout, positions, where)
@@ -105,8 +106,11 @@ def _text_batches(file: TableFile, layout: Layout, positions: list[int]) -> Iter
             if not quotes_checked and any(holds(each, b"\r\n") for each in records.columns):
                 _refuse_stray_quotes(file, layout, positions[0])
                 quotes_checked = True
-        if not all(map(all_digits, batch.columns)):
-            batch = _only_data(batch, layout, positions)
+        totals = False  # in a first column that is not read
+        if 0 not in positions and not layout.by_spaces:
+            totals = pc.is_in(records.column(0), pa.array(TOTALS))
+        if np.any(totals) or not all(map(all_digits, batch.columns)):
+            batch = _only_data(batch, layout, positions, totals, following is None)
         passed_over = len(records) - len(batch) + len(left_out) - counted
         parsed, counted = parsed + len(records), len(left_out)
         yield Batch(batch.columns, batch.locate, passed_over)
@@ -192,7 +196,7 @@ def _split_lines(lines: pa.Array, layout: Layout, positions: list[int], locate: 
     return Batch(columns, locate)
 
 
-def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
+def _only_data(batch: Batch, layout: Layout, positions: list[int], totals: Any, end: bool) -> Batch:
     """Trimmed, and without blank rows, comments, totals and repeated headers."""
     batch = Batch([_cells(column) for column in batch.columns], batch.locate)
     names = [layout.names[at] for at in positions]
@@ -202,7 +206,8 @@ def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
     begins_with_numbers = are_numbers(layout.values(positions[left]))
 
     # Only the few rows that could be something else are looked at one by one.
-    suspects = pc.is_in(firsts, pa.array(["```", *headers, *TOTALS]))
+    totals = pc.or_(totals, pc.is_in(firsts, pa.array(TOTALS)))
+    suspects = pc.or_(totals, pc.is_in(firsts, pa.array(["```", *headers])))
     if pc.less(firsts, ".").true_count:  # some are blank, or begin with a sign
         start = "^[#%(]|^---" if begins_with_numbers else r"^[#%]( |$)|^\(|^---"
         blank = pc.and_(pc.equal(firsts, ""), pc.equal(lasts, ""))
@@ -211,7 +216,8 @@ def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
         return batch
     words = firsts.filter(pc.invert(pc.or_(suspects, pc.ascii_is_decimal(firsts))))
     among_numbers = begins_with_numbers and are_numbers(["0", *words.unique()[:50].to_pylist()])
-    beside_text = not pc.and_not(pc.ascii_is_decimal(lasts), suspects).true_count
+    beside_numbers, may_be_sums = any(map(str.isdecimal, layout.values(positions[right]))), []
+    beside_text = not (beside_numbers or np.any(pc.and_not(pc.ascii_is_decimal(lasts), suspects)))
 
     def is_data(row: int, cells: list[str]) -> bool:
         if is_empty(cells) or list(map(str.lower, cells)) == list(map(str.lower, names)):
@@ -219,8 +225,12 @@ def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
         if 0 in positions and may_be_comment(cells[left]):
             is_tag, is_post = cells[left][1:2].strip(), layout.has_prose and any(cells[1:])
             return not among_numbers and bool(is_tag or is_post)
-        if cells[left] in TOTALS:
-            return not (among_numbers or (beside_text and cells[right].isdecimal()))
+        if totals[row].as_py():
+            figures = [cell for cell in cells if cell not in TOTALS]
+            if are_numbers(["0", *figures]) and (beside_numbers or not cells[right]):
+                may_be_sums.append(row)
+            is_odd = among_numbers and cells[left] in TOTALS
+            return not (is_odd or (beside_text and cells[right].isdecimal()))
         if len({*cells[:2]}.intersection(headers)) == 2:
             raise another_table(batch.locate(row))
         return True
@@ -228,6 +238,9 @@ def _only_data(batch: Batch, layout: Layout, positions: list[int]) -> Batch:
     rows, kept = np.flatnonzero(suspects), np.ones(len(batch), bool)
     cells = zip(*(column.to_pylist() for column in batch.take(rows).columns), strict=True)
     kept[rows] = list(map(is_data, rows.tolist(), map(list, cells)))
+    # Beside numeric ids or a blank, `Total` is an account unless each such row ends a table.
+    if not np.append(kept[1:], not end)[np.asarray(totals)].any():
+        kept[may_be_sums] = False
     return batch.take(np.flatnonzero(kept))
 
 

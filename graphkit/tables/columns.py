@@ -10,7 +10,7 @@ from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
 from graphkit.tables.layout import Layout, are_numbers
 from graphkit.tables.relations import MAY_HOLD_KINDS, RETWEET_FLAGS, kind_of, parse_where
-from graphkit.tables.values import letters
+from graphkit.tables.values import FALSE, TRUE, letters
 
 _ACCOUNT = "account"  # the role of `user_id`, `screen_name` and their like
 RETWEETED = ("retweeted", "retweet", "retweetedstatus", "original", "reposted")
@@ -43,7 +43,7 @@ _FORMS = (*_ID_FORMS, "screenname", "handle", "", "username", "name")  # the bes
 _ALSO_FLAGS_OR_COUNTS = ("following", "follows", "followed", "follower", "friend", "retweeted")
 _LONGEST_COUNT = 6  # digits, at the median
 _NO_ACCOUNT = re.compile(r"true|false|yes|no|vrai|faux|wahr|falsch|\d{4}-\d\d-\d\d\b.*|at://.*/.*")
-_OF_POSTS = {"tweet", "status", "post", "text", "fulltext", "tweettext"}
+OF_POSTS = {"tweet", "status", "post", "text", "fulltext", "tweettext"}
 _OF_PROFILES = re.compile(r"(n|num|publicmetrics)?followers(count)?|(friends|statuses)count")
 # Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
 WEIGHTS = ("weight", "weights", "edgeweight", "count", "n", "nretweets", "numretweets")
@@ -51,6 +51,8 @@ _KIND = re.compile(
     r"(edge|link|tie|tweet|relation(ship)?|interaction|reference)?(type|kind)"
     r"|relation(ship)?|rel(type)?|predicate|interaction|action|collection|layer|sign"
 )
+_EXISTS = "(is|are|has|does|did|still|currently|source|user|a)*(%s|(edge|link)?exists?)(target|b)?"
+_FOLLOWS = "follow(s|ed|ing|er)?|friends?|edge|tie|linked|connected|active|unfollowed|deleted"
 _MOST_LISTED = 12
 
 
@@ -61,6 +63,7 @@ class Columns(NamedTuple):
     target: int
     weight: int | None = None
     kind: int | None = None
+    flag: int | None = None  # whether the edge exists
     where: int | None = None
 
     @property
@@ -132,7 +135,7 @@ def listed(names: Sequence[str]) -> str:
     return f"{shown}, ..." if len(names) > _MOST_LISTED else shown
 
 
-def choose_columns(table: str, layout: Layout, options: BuildOptions) -> Columns:
+def choose_columns(table: str, layout: Layout, options: BuildOptions, retweets: bool) -> Columns:
     """Those that the options name, and the others only where they are sure."""
     names = layout.names
     filtered = parse_where(options.where)[0] if options.where else None
@@ -142,24 +145,31 @@ def choose_columns(table: str, layout: Layout, options: BuildOptions) -> Columns
     )
     if source is None or target is None:
         source, target = _find_ends(table, layout, source, target, weight)
-    rest = [at for at in range(layout.width) if at not in (source, target)]
+    rest = [at for at in range(layout.width) if at not in (source, target, weight)]
     if weight is None:
-        weights = [
-            at for at in rest if plain_name(names[at]) in WEIGHTS and not names_an_id(names[at])
-        ]
-        weights = [at for at in weights if "weight" in plain_name(names[at])] or weights
+        weights = [at for at in rest if letters(names[at]) in WEIGHTS]
+        weights = [at for at in weights if "weight" in letters(names[at])] or weights
         if len(weights) > 1:
-            choices = listed([names[at] for at in weights])
-            raise InputError(
-                f"{table}: each of {choices} could be the weight. Choose with --weight."
-            )
+            named = listed([names[at] for at in weights])
+            raise InputError(f"{table}: each of {named} could be the weight. Choose with --weight.")
         weight = next(iter(weights), None)
     if len({source, target, weight}) < 3:
         raise InputError(f"{table}: source, target and weight must be different columns.")
-    kind = _find_kind(layout, [at for at in rest if at != weight], target)
-    columns = Columns(source, target, weight, None if kind == where else kind, where)
+    kind, flags = _find_kind(layout, rest, target), _find_flags(layout, rest, retweets)
+    flag = flags[0] if flags and where not in flags else None
+    columns = Columns(source, target, weight, None if kind == where else kind, flag, where)
     refuse_twins(table, names, columns)
     return columns
+
+
+def _find_flags(layout: Layout, positions: list[int], retweets: bool) -> list[int]:
+    """Those that may say whether the edge exists."""
+    names = list(map(plain_name, layout.names))
+    pattern = _EXISTS % ("retweeted|reposted" if retweets else _FOLLOWS)
+    if OF_POSTS & {*names} or any(map(_OF_PROFILES.fullmatch, names)):
+        pattern = f"(?!following$|retweeted$){pattern}"  # Twitter's are of whoever collected them
+    named = [at for at in positions if re.fullmatch(pattern, letters(layout.names[at]))]
+    return [at for at in named if _are_flags(layout.values(at))]
 
 
 def _find_kind(layout: Layout, positions: list[int], target: int) -> int | None:
@@ -244,7 +254,7 @@ def _means_else(layout: Layout, column: int, other: int) -> bool:
         return True
     if name.role == "subject":
         return not all(value.startswith("did:") for value in values)
-    if name.role == "to" and name.names_person and plain & _OF_POSTS:
+    if name.role == "to" and name.names_person and plain & OF_POSTS:
         return True
     if name.names_person or (values and not are_numbers(values) and not _are_flags(values)):
         return False
@@ -252,7 +262,7 @@ def _means_else(layout: Layout, column: int, other: int) -> bool:
     apart = len({*values} & {*others}) <= len({*values}) // 4 and len(others) > (0 if values else 9)
     may_be_post = name.role in RETWEETED and role_of(layout.names[other]) != "retweeter"
     longer = apart and (not values or _length(values) > _length(others))
-    if may_be_post and (longer or plain & {"id", *_OF_POSTS}):
+    if may_be_post and (longer or plain & {"id", *OF_POSTS}):
         return True
     if name.form or name.role not in _ALSO_FLAGS_OR_COUNTS:
         return False
@@ -273,7 +283,7 @@ def _describes_owner(layout: Layout, values: list[str]) -> bool:
 
 
 def _are_flags(values: list[str]) -> bool:
-    return {value.lower() for value in values} <= {*"01tfyn"}
+    return {value.lower() for value in values} <= {*TRUE, *FALSE}
 
 
 def _length(values: list[str]) -> float:
@@ -291,7 +301,7 @@ def _cannot_tell(table: str, layout: Layout, set_aside: list[str]) -> InputError
     if len(names) > _MOST_LISTED:
         names = sorted(names, key=lambda name: not _Name.of(name).names_person)
     causes = [f"{table}: cannot tell who follows whom from the columns {listed(names)}."]
-    if plain & _OF_POSTS:
+    if plain & OF_POSTS:
         causes.append("It looks like a table of posts that does not say who was retweeted.")
     elif any(map(_OF_PROFILES.fullmatch, plain)):
         causes.append("It looks like a table of profiles, which has no edges.")

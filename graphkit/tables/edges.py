@@ -145,7 +145,7 @@ def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> I
     with source.file.reading():
         names, batches, notation = _open(source, options, counts)
         at = {role: position for position, role in enumerate(names)}
-        kind = names.get("kind")
+        kind, flag = names.get("kind"), names.get("flag")
         for batch in batches:
             counts["other_lines"] += batch.other_lines
             if options.where:
@@ -157,6 +157,8 @@ def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> I
             batch = _with_ids(batch, source, options, counts)
             is_whole = pc.and_(batch.columns[0].is_valid(), batch.columns[1].is_valid())
             batch = only(batch, is_whole, "rows", "blank_rows")
+            if flag:
+                relations.refuse_absent_edges(batch.columns[at["flag"]], flag, batch.locate)
             if kind:
                 relations.note_kinds(batch.columns[at["kind"]], kind, counts)
             weights = notation.weights(batch.columns[2], batch.locate) if "weight" in at else None
@@ -207,7 +209,7 @@ def _open(
     else:
         graph = graph_files.read_graph(file, str(source.graph_format))
         counts["unlinked"] += graph.unlinked
-        names, chosen = _graph_columns(file.name, graph.edges, options)
+        names, chosen = _graph_columns(file.name, graph.edges, options, source.retweets)
         whole = Batch(chosen, lambda row: f"{file.name}, edge {row + 1}")
     runs = spans(len(whole), _BATCH_ROWS)
     parts = (whole.take(np.arange(run.start, run.stop)) for run in runs)
@@ -221,11 +223,12 @@ def _names(layout: Layout, columns: Columns) -> dict[str, str]:
 
 
 def _graph_columns(
-    name: str, edges: pa.Table, options: BuildOptions
+    name: str, edges: pa.Table, options: BuildOptions, retweets: bool
 ) -> tuple[dict[str, str], list[pa.Array]]:
     """An edge without a weight has the weight 1."""
     layout = Layout.of_table(edges)
-    columns = choose_columns(name, layout, replace(options, source="source", target="target"))
+    options = replace(options, source="source", target="target")
+    columns = choose_columns(name, layout, options, retweets)
     chosen = [edges[at].combine_chunks() for at in columns.by_role.values()]
     if columns.weight is not None and chosen[2].null_count:
         chosen[2] = chosen[2].fill_null("1")
@@ -243,9 +246,9 @@ def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path
         graph = graphs.of_object(edges)
         if graph.unlinked:
             log.info(f"Vertices without an edge, which are no accounts: {graph.unlinked:,}.")
-        names, chosen = _graph_columns("The graph", graph.edges, options)
+        names, chosen = _graph_columns("The graph", graph.edges, options, retweets)
     # The ends and the weight are found again by their roles, and the others by their names.
-    saved = {role: role for role in names} | {"kind": names.get("kind", "")}
+    saved = names | {role: role for role in Columns._fields[:3]}
     if options.where:
         saved["where"] = relations.parse_where(options.where)[0]
     pq.write_table(pa.table(dict(zip(map(saved.get, names), chosen, strict=True))), path)

@@ -29,10 +29,10 @@ from graphkit.tables.graphs import (
 )
 from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 
-_PAJEK = re.compile(r"(\s*%.*\n)*\W*\*(network|vertices)\b", re.IGNORECASE)
+_PAJEK = re.compile(r"\W*\*(network|vertices)\b", re.IGNORECASE)
 _PAJEK_VERTEX = re.compile(r'(\d+)\s+(?:"((?:\\"|[^"])*)"|(\S+))')
 # As NetworkX writes edges: ann bo {'weight': 4}
-_WITH_ATTRIBUTES = re.compile(r"(#.*\n)*[^#\s,]+([ ,\t])[^\s,]+\2\{['}]")
+_WITH_ATTRIBUTES = re.compile(r"[^#\s,]+([ ,\t])[^\s,]+\1\{['}]")
 
 
 def _goes_on_to(stream: Any, sign: bytes) -> bool:
@@ -115,8 +115,9 @@ def _read_gml(file: TableFile) -> Graph:
     import networkx as nx
 
     text = re.sub(r"(?m)^(\w+) ([A-Za-z]\w*)$", r'\1 "\2"', "\n".join(file.lines()))
-    text = re.sub(r"\bdirected(?=\s+[01]\b)", "arrow", text)  # of the graph, or of one edge
-    graph = nx.parse_gml(re.sub(r"\bgraph\s*\[", r"\g<0> directed 1 multigraph 1 ", text), None)
+    text = re.sub(r'(".*?")|\bdirected\b', lambda m: m[1] or "arrow", text)  # of graph or edge
+    text = re.sub(r"\bgraph\s*\[", r"\g<0> directed 1 multigraph 1 ", text, count=1)
+    graph = nx.parse_gml(text, None)
     weighted = any("weight" in data for *_, data in graph.edges(data=True))
     weight = "weight" if weighted else "value"  # as Gephi names it
     edges = (
@@ -169,7 +170,7 @@ def _read_with_attributes(file: TableFile) -> Graph:
     import networkx as nx
 
     lines = [line for line in file.lines() if not line.startswith("# ")]
-    separator = next(filter(None, map(_WITH_ATTRIBUTES.match, lines)))[2]
+    separator = next(filter(None, map(_WITH_ATTRIBUTES.match, lines)))[1]
     graph = nx.parse_edgelist(lines, None, separator, nx.MultiDiGraph)
     if graph.number_of_edges() < len(lines):
         raise ValueError("a line has only one account")
@@ -220,7 +221,8 @@ def format_of_graph(file: TableFile) -> str | None:
     if file.format in PARQUET | JSON | WORKBOOKS:
         return None
     with file.reading(), file.open_text() as text:
-        start = text.read(1 << 12)
+        lines = iter(partial(text.readline, 1 << 16), "")
+        start = next((line for line in lines if line.strip("\ufeff \t\n")[:1] not in "#%"), "")
         # A file whose edges all have {} is streamed as a table.
         if _WITH_ATTRIBUTES.match(start) and _goes_on_to(file.open(), b"'"):
             return "attributes"

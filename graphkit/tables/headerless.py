@@ -22,8 +22,10 @@ def refuse_other_rows(table: str, layout: Layout) -> None:
             "another character separates the columns, give it as --separator."
         )
     shape = "".join("e" if are_numbers(row[1:2]) else "n" for row in layout.rows)
-    fills_sample = "e" not in shape and len(shape) >= SAMPLE_ROWS and counts_rows(layout.records)
-    names_nodes = re.fullmatch("nn+e+", shape) or (layout.width == 2 and fills_sample)
+    fills_sample = (
+        layout.width == 2 and "e" not in shape and len({*layout.values(1)}) >= SAMPLE_ROWS
+    )
+    names_nodes = re.fullmatch("nn+e+", shape) or (fills_sample and counts_rows(layout.records))
     if names_nodes and are_numbers(layout.values(0)):
         raise InputError(f"{table} has rows of nodes above its edges. Save the edges alone.")
     for line, cells in layout.records[1:]:
@@ -84,14 +86,15 @@ def _check_third_columns(table: str, layout: Layout, counts_matter: bool) -> Non
         sure = not rivals and not are_numbers(second)
     if not sure or sum(map(bool, others)) > _MOST_UNNAMED:
         raise InputError(
-            f"{unnamed} If each row is one edge, give --source, --target and any --weight: by name "
-            "if those are names, and else by number. An adjacency list or matrix is not read."
+            f"{unnamed} If each row is one edge, give --source, --target and any --weight or "
+            "--where, by name or else by number. An adjacency list or matrix is not read."
         )
-    has_signs = any(re.fullmatch(r"-\d+", value) for value in others[0])
+    has_signs = any(re.fullmatch(r"-\d+|(?i:false)", value) for value in others[0])
     if has_signs or (counts_matter and not all(map(_are_kinds, others))):
+        true = "1" if are_numbers(others[0]) else "true"
         raise InputError(
-            f"{unnamed} Say which is which by number, such as --source 1 --target 2, with "
-            "--weight 3 if the third holds counts, or --where 3=1 if it says which rows are edges."
+            f"{unnamed} Say which is which by number, such as --source 1 --target 2, with --weight "
+            f"3 if the third holds counts, or --where 3={true} if it says which rows are edges."
         )
 
 

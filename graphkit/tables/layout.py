@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from graphkit.errors import InputError
 from graphkit.options.reading import SEPARATORS
-from graphkit.tables.files import TableFile
+from graphkit.tables.files import LONGEST_ROW, TableFile
 from graphkit.tables.ids import BLANK_WORDS, SHEET_ERROR
 from graphkit.tables.json_lines import column_of, sample_objects
 from graphkit.tables.sources import JSON, PARQUET
@@ -29,6 +29,8 @@ HEADERS = spellings("id", "label", "name", "user_id", "friend_id", *_ENDS.split(
 HEADERS += spellings(*(f"{end}_id" for end in _ENDS.split()))
 SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 1 << 16  # also the longest first line
+_TOP = re.compile(r'\A\ufeff?(?:[ \t]*+(?:"?[#%].*)?\n)*+')  # comments, which are not in the sample
+_MOST_COMMENTS = 250_000  # characters, since Arrow must skip them in one block
 _HEADER_RECORDS = 50
 _FITS = 0.75  # the share of records that must have one width
 BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
@@ -137,14 +139,15 @@ def first_text(file: TableFile) -> str:
     """Whole lines."""
     with file.open_text() as stream:
         text = stream.read(_SAMPLE_CHARACTERS)
+        if len(_TOP.findall(text)[0]) > _SAMPLE_CHARACTERS / 2:
+            text += stream.read(_MOST_COMMENTS)
+        is_cut = bool(stream.read(1))
     if "\0" in text:
         raise UnicodeError
-    if len(text) == _SAMPLE_CHARACTERS:
-        text = text.rpartition("\n")[0]
-        if not text:
-            raise InputError(
-                f"{file.name}, line 1 is longer than {_SAMPLE_CHARACTERS:,} characters."
-            )
+    if is_cut and _TOP.fullmatch(text := text[: text.rfind("\n") + 1]):
+        line, most = text.count("\n") + 1, f"{_MOST_COMMENTS:,} of comments"
+        problem = f"is longer than {_SAMPLE_CHARACTERS:,} characters, or is below over {most}"
+        raise InputError(f"{file.name}, line {line} {problem}.")
     if not text.strip("\ufeff \t\n"):
         raise InputError(f"{file.name} is empty.")
     return text.removeprefix("\ufeff")
@@ -155,6 +158,7 @@ def _parse(lines: list[str], separator: str, by_spaces: bool) -> Iterator[Record
         for number, line in enumerate(lines, 1):
             yield Record(number, [cell.strip('"') for cell in line.split()])
         return
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     for cells in reader:
         yield Record(reader.line_num, [cell.strip().lstrip("\ufeff") for cell in cells])
@@ -171,9 +175,11 @@ def may_be_comment(first: str) -> bool:
 
 def _without_comments(records: list[Record]) -> list[Record]:
     """`#tag` is an account where one of the other text ids stands beside it."""
-    ids = [cell for _, cells in records if not may_be_comment(cells[0]) for cell in cells[:2]]
+    rows = [cells for _, cells in records if not may_be_comment(cells[0])]
+    ids, widest = [cell for row in rows for cell in row[:2]], max(map(len, rows), default=0)
     words = {*ids} - {""} if sum(map(str.isdecimal, ids)) < len(ids) / 2 else set()
-    tags = {row[0] for _, row in records if re.fullmatch(r".\w+", row[0]) and words & {*row[1:2]}}
+    beside = [row[0] for _, row in records if words & {*row[1:2]} and len(row) <= widest]
+    tags = {first for first in beside if re.fullmatch(r".\w+", first)}
     return [each for each in records if each.cells[0] in tags or not may_be_comment(each.cells[0])]
 
 
@@ -182,7 +188,8 @@ def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     # R's write.table quotes its values, and has one space between them.
     by_spaces = separator == WHITESPACE and not re.match(r'"[^"\n]*" "', text)
     filled = (each for each in _parse(lines, separator, by_spaces) if not is_empty(each.cells))
-    records = list(islice(filled, SAMPLE_ROWS + _HEADER_RECORDS))
+    top = _TOP.findall(text)[0].count("\n") + _HEADER_RECORDS
+    records = list(islice(filled, top + SAMPLE_ROWS))
     data = _without_comments(records)
     if len(data) > 2 and data[-1].cells[0] in TOTALS:  # it says nothing of its columns
         data.pop()
@@ -192,7 +199,7 @@ def _laid_out(text: str, separator: str, is_header: IsHeader) -> Layout:
     bare = Layout(None, data, width, separator, by_spaces, line_bytes=line_bytes)
 
     headed = []
-    for line, cells in records[:_HEADER_RECORDS]:
+    for line, cells in records[:top]:
         if commented := may_be_comment(cells[0]):  # SNAP and numpy.savetxt write the header so
             first = cells[0].lstrip("#% ")
             cells = [first, *cells[1:]] if first or len(cells) == width else cells[1:]

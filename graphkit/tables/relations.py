@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.errors import InputError
-from graphkit.tables.values import Locate, as_flags, as_text, folded, letters
+from graphkit.tables.values import FALSE, TRUE, Locate, as_flags, as_text, folded, letters
 
 _KINDS = {
     "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",
@@ -36,8 +36,19 @@ def parse_where(where: str) -> tuple[str, list[str]]:
 
 
 def rows_where(column: pa.Array, where: str, locate: Locate) -> pa.Array:
-    wanted = folded(pa.array(parse_where(where)[1], pa.large_string()))
+    values = parse_where(where)[1]
+    flags = [word for each in values for word in {"true": TRUE, "false": FALSE}.get(each, [])]
+    wanted = folded(pa.array(values + flags, pa.large_string()))
     return pc.is_in(folded(as_text(column, locate).fill_null("")), wanted)
+
+
+def refuse_absent_edges(column: pa.Array, name: str, locate: Locate) -> None:
+    flags, is_gone = as_flags(column, name, locate), re.search("unfollow|delete", letters(name))
+    if flags.true_count if is_gone else flags.false_count or 0 < flags.true_count < len(flags):
+        raise InputError(
+            f"If the column {name!r} says whether an edge exists, add --where "
+            f"'{name}={'false,' if is_gone else 'true'}'. If it only describes one, rename it."
+        )
 
 
 def _words(column: pa.Array, name: str) -> pa.Array:

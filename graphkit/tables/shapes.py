@@ -8,6 +8,7 @@ from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
 from graphkit.tables.batches import wrong_width
 from graphkit.tables.columns import (
+    OF_POSTS,
     RETWEETED,
     Columns,
     are_numbered,
@@ -48,7 +49,7 @@ _FORMATS = (  # a suffix, how the text begins, with or without its comments, and
     ("", r"%%MatrixMarket", "a Matrix Market file. Rename it to end in .mtx."),
     (
         "",
-        r"% *bip\b",
+        r"% *(?-i:bip)\b",
         "a bipartite KONECT network, whose two sides are each numbered from 1. Give one side's ids "
         "a prefix, and remove the first line.",
     ),
@@ -98,7 +99,7 @@ def edge_table(file: TableFile, options: BuildOptions, retweets: bool) -> tuple[
 def edge_columns(table: str, layout: Layout, options: BuildOptions, retweets: bool) -> Columns:
     if layout.header and (are_numbered(layout.header[-3:]) or not names_both_ends(layout.header)):
         _refuse_matrix(table, layout)
-    columns = choose_columns(table, layout, options)
+    columns = choose_columns(table, layout, options, retweets)
     for end in columns[:2]:
         if options.ids != "exact" and not may_be_ids(layout, end):
             name, value = layout.names[end], layout.values(end)[0]
@@ -113,7 +114,8 @@ def _refuse_unread_counts(table: str, layout: Layout, columns: Columns) -> None:
     kinds = [] if columns.kind is None else layout.values(columns.kind)
     if {*map(kind_of, kinds)} - {"direction"} or role_of(layout.names[columns.target]) in RETWEETED:
         return
-    pattern = f"{_OTHER_POSTS}|{_COUNTS}" if layout.width < 5 else _OTHER_POSTS
+    of_pairs = layout.width < 5 and not OF_POSTS & {*map(plain_name, layout.names)}
+    pattern = f"{_OTHER_POSTS}|{_COUNTS}" if of_pairs else _OTHER_POSTS
     others = [name for at, name in enumerate(layout.names) if at not in columns]
     if found := [name for name in others if re.fullmatch(pattern, plain_name(name))]:
         raise InputError(

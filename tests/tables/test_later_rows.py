@@ -2,11 +2,13 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.tables.named import ACCOUNT, read_table
+from tests.support import built_edges
 
 MANY = 300  # more rows than a layout is worked out from
 NUMBERS, HANDLES = ("source,target\n" + row * MANY for row in ("1,2\n", "ann,bo\n"))
@@ -110,3 +112,113 @@ def test_a_stream_may_open_with_notices_or_hold_nothing_else(edges_of):
     assert edges_of.counts["other_lines"] == 4 * MANY
     with pytest.raises(InputError, match="is empty"):
         edges_of("\n\n", "e.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("source,target\nann,11\nbo,12\nTotal,2\n", "ann>11 bo>12"),
+        ("source,target\n" + "ann,11\n" * MANY + "Grand Total,3.3E+3\n\n", "ann>11"),
+        ("source,target\nann,11\nTotal,1\nsource,target\nbo,12\nTotal,1\n", "ann>11 bo>12"),
+        ("ann 11\nann 12\nbo 12\nTOTAL 3\n", "ann>11 ann>12 bo>12"),
+        ("name,source,target\nAnn,11,12\nBo,12,11\nTotal,2,2\n", "11>12 12>11"),
+        ("name,source,target\nAnn,ann,bo\nBo,bo,ann\nTotal,2,2\n", "ann>bo bo>ann"),
+        ("name,source,target\nTotal,11,12\nBo,12,11\n", "11>12 12>11"),
+        ("source,target\ntotal,11\ntotal,12\n", "total>11 total>12"),
+        ("source,target\nann,11\ntotal,12\nbo,12\n", "ann>11 total>12 bo>12"),
+        ("source,target\nann,11\ntotal,11\ntotal,12\n", "ann>11 total>11 total>12"),
+    ],
+    ids=short,
+)
+def test_a_row_of_totals_is_told_from_an_account(edges_of, content, expected):
+    assert distinct(edges_of(content)) == expected
+
+
+def test_the_end_of_a_batch_is_not_the_end_of_a_table(edges_of, monkeypatch):
+    monkeypatch.setattr("graphkit.tables.batches.LONGEST_ROW", 40)
+    for before in range(1, 12):
+        assert "sum>12" in edges_of("from,to\n" + "ann,11\n" * before + "sum,12\nbo,12\n")
+
+
+@pytest.mark.parametrize("last", ["Total,2,2", "Total,,2", "Total,,"])
+def test_a_row_of_totals_is_no_participant(tmp_path, last):
+    (tmp_path / "t.csv").write_text(f"participant,post,author\np1,91,11\np2,92,12\n{last}\n")
+    table = read_table(TableSource(tmp_path / "t.csv"), {"participant": "", "author": ""})
+    assert (table.ids("participant").to_pylist(), table.other_lines) == (["p1", "p2"], 1)
+
+
+@pytest.mark.parametrize("before", [1, MANY])
+@pytest.mark.parametrize(
+    ("name", "edge", "none", "wanted"),
+    [
+        ("is_following", "True", "False", "true"),
+        ("Source follows target", "1", "0", "true"),
+        ("edge_exists", "x", "", "true"),
+        ("unfollowed", "", "yes", "false,"),
+    ],
+)
+def test_a_flag_that_an_edge_exists_must_be_chosen(edges_of, before, name, edge, none, wanted):
+    content = f"source,target,type,{name}\n" + f"1,2,follow,{edge}\n" * before
+    assert distinct(edges_of(content)) == "1>2"
+    content += f"1,3,follow,{none}\n1,4,block,{edge}\n"
+    with pytest.raises(InputError, match=f"--where '{name}={wanted}'"):
+        edges_of(content)
+    assert distinct(edges_of(content, where=f"{name}={wanted}")) == "1>2"
+
+
+def test_a_flag_is_heeded_without_a_header_in_memory_and_among_retweets(edges_of, study):
+    with pytest.raises(InputError, match="--where 3=true"):
+        edges_of("1,2,True\n1,3,False\n")
+    with pytest.raises(InputError, match="--where 'has_retweeted=true'"):
+        edges_of("source,target,has_retweeted\n1,2,no\n", retweets=True)
+    frame = pd.DataFrame({"source": [1, 1], "target": [2, 3], "follows": [True, False]})
+    with pytest.raises(InputError, match="`where` 'follows=true'"):
+        study.build(frame)
+    study.build(frame, where="follows=true")
+    assert list(built_edges(study)) == [("1", "2")]
+
+
+@pytest.mark.parametrize(
+    ("names", "retweets"),
+    [
+        ("verified,mutual", False),
+        ("follows_back,followed_by", False),
+        ("following,followers_count", False),
+        ("verified,friend_id", False),
+        ("is_following,deleted", True),
+        ("retweeted,tweet_id", True),
+    ],
+)
+def test_a_flag_that_only_describes_stops_nothing(edges_of, names, retweets):
+    content = f"source,target,{names}\n1,2,True,1\n1,3,False,0\n"
+    assert edges_of(content, retweets=retweets) == "1>2 1>3"
+
+
+@pytest.mark.parametrize("count", [60, MANY, 2000])
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("1\t2\n2\t3\n", "1>2 2>3"),
+        ("# target source\n1 2\n", "2>1"),
+        ("\nfollowee,follower\nann,bo\n", "bo>ann"),
+        ("1 2 {'weight': 3}\n", "1>2:3"),
+    ],
+    ids=short,
+)
+def test_many_comments_may_come_first(edges_of, count, rows, expected):
+    assert edges_of("# Collected in May, with the consent of all\n" * count + rows) == expected
+
+
+def test_too_many_comments_are_refused_as_such(edges_of):
+    with pytest.raises(InputError, match="over 250,000 of comments"):
+        edges_of("# Collected in May\n" * 40_000 + "1,2\n")
+
+
+def test_what_only_resembles_another_shape_is_read(edges_of):
+    assert edges_of("#follows of ann\nann of\nof ann\n") == "ann>of of>ann"
+    assert edges_of("% BIP survey\n1 2\n") == "1>2"
+    assert edges_of("source,target,tweet_id,retweets\n1,2,9,50\n", retweets=True) == "1>2"
+    assert len(edges_of("".join(f"{n},u{n % 9}\n" for n in range(MANY))).split()) == MANY
+    nodes = 'node [ id 0 label "directed 1" ] node [ id 1 label "graph [x]" ]'
+    gml = f"graph [ directed 1 {nodes} edge [ source 0 target 1 ] ]"
+    assert edges_of(gml, "g.gml") == "directed 1>graph [x]"
