@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from graphkit import Study
 from graphkit.leaning.circle import distance
+from graphkit.leaning.scale import is_circular
 from scripts.benchmarks import timing
 from scripts.benchmarks.leaning import CASES
 from scripts.benchmarks.scores import ami
@@ -68,7 +69,7 @@ def hide_and_place(name: str, scratch: Path) -> dict:
     found["placed AMI"] = ami(truth[hidden], placed[column])
     for who, table in (("kept", kept), ("placed", placed)):
         ours, full = table["leaning"], before["leaning"].reindex(table.index)
-        errors = distance(ours, full, len(anchors) > 2)
+        errors = distance(ours, full, is_circular(len(anchors)))
         found[f"{who} unlabelled"] = table[column].isna().mean()
         found[f"{who} leaning error"] = np.nanmedian(errors)
         found[f"{who} keep a leaning"] = ours[full.notna()].notna().mean()
