@@ -12,7 +12,6 @@ from graphkit.communities.moves import Mover
 
 STABLE = 0.75  # the mean Jaccard index of a community that counts as found again
 _PRICE = 0.1  # nats of information that a nat of entropy must bring
-_TIED = 0.04  # of the best score: about what another seed changes in the gap between two
 _MOST_SUGGESTED = 3
 _MOST_WEAK = 0.1  # of the communities of a further suggestion
 _UNLIKE = 1.5  # times as many communities, for two suggestions to be worth both
@@ -79,14 +78,10 @@ def score(tally: Tally, stability: Array) -> float:
 
 
 def suggest_sizes(rows: Sequence[dict[str, Any]]) -> list[int]:
-    """The finest of those tied for best, and then sound ones of a clearly different grain."""
+    """The best first, and then sound ones that show the graph at a clearly different grain."""
     ranked = sorted((row for row in rows if row["communities"]), key=lambda row: -row["score"])
-    if not ranked:
-        return []
-    best = ranked[0]["score"]
-    tied = [row for row in ranked if best - row["score"] <= _TIED * abs(best)]
-    chosen = [min(tied, key=lambda row: row["size"])]
-    for row in ranked:
+    chosen = ranked[:1]
+    for row in ranked[1:]:
         ratios = [row["communities"] / other["communities"] for other in chosen]
         unlike = all(max(ratio, 1 / ratio) >= _UNLIKE for ratio in ratios)
         sound = row["weak"] <= _MOST_WEAK * row["communities"]

@@ -96,18 +96,7 @@ def test_the_sample_holds_25_accounts_of_the_smallest_community(size):
     assert sample_size(6_000_000, size) * size / 6_000_000 >= min(25, size)
 
 
-def suggested(*rows):
-    names = "size", "communities", "weak", "score"
-    return suggest_sizes([dict(zip(names, row, strict=True)) for row in rows])
-
-
 def test_a_sound_finer_grain_is_suggested_however_far_behind_it_scores():
     rows = [(10, 90, 0, -0.01), (100, 23, 1, 0.007), (600, 15, 3, 0.02), (1000, 6, 0, 0.035)]
-    assert suggested(*rows) == [1000, 100]
-
-
-def test_the_finest_of_the_sizes_that_tie_is_suggested_first():
-    rows = [(5, 40, 9, 0.28), (10, 19, 1, 0.3), (25, 11, 0, 0.306), (50, 10, 0, 0.305)]
-    assert suggested(*rows) == [10, 25]
-    assert suggested((5, 9, 0, -0.3), (10, 4, 0, -0.102), (25, 2, 0, -0.1)) == [10]
-    assert suggested((5, 0, 0, 0.0)) == []
+    names = "size", "communities", "weak", "score"
+    assert suggest_sizes([dict(zip(names, row, strict=True)) for row in rows]) == [1000, 100]

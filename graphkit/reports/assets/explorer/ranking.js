@@ -8,8 +8,7 @@ import { state } from "./state.js";
 
 const RULES = {
   score:
-    "The finest size within 4% of the best score is suggested first. " +
-    "Up to two more follow if they score above 0, " +
+    "The best score is suggested first. Up to two more follow if they score above 0, " +
     "have 1.5 times as many communities or as few, and at most one weak community in ten.",
   modularity: "The highest modularity is suggested.",
 };
