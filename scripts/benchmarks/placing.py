@@ -27,6 +27,7 @@ GRAPHS = {
     "lastfm-asia": "edges.csv",
     "france-2015": "follows.csv.gz",
 }
+DRAWS = 5  # of the hidden accounts, since a few hundred give a noisy AMI
 
 
 def suggested_column(study: Study) -> str:
@@ -45,28 +46,30 @@ def anchors_for(name: str, edges: pd.DataFrame, known: pd.Series) -> dict[str, l
     }
 
 
-def hide_and_place(name: str, scratch: Path) -> dict:
+def hide_and_place(name: str, scratch: Path, draw: int) -> dict:
     folder = Path(os.environ["GRAPHKIT_TEST_DATA"], name)
     edges = pd.read_csv(folder / GRAPHS[name], dtype=str)[["source", "target"]]
     known = pd.read_csv(folder / "labels.csv", dtype=str, index_col="id").iloc[:, 0]
     anchors = anchors_for(name, edges, known)
-    whole, part = Study(scratch / f"{name}-whole"), Study(scratch / f"{name}-part")
+    whole, part = Study(scratch / f"{name}-whole"), Study(scratch / f"{name}-{draw}")
     whole.run(edges, anchors=anchors)
     before = whole.labels().set_index("account")
-    hidden = before.drop(np.concatenate([*anchors.values()])).sample(frac=0.1, random_state=0).index
+    others = before.drop(np.concatenate([*anchors.values()]))
+    hidden = others.sample(frac=0.1, random_state=draw).index
     theirs = edges.isin(set(hidden)).any(axis=1)
     part.run(edges[~theirs], anchors=anchors)
 
     kept = part.labels().set_index("account")
     placed = part.place(edges[theirs]).set_index("account").reindex(hidden)
     truth = before[suggested_column(whole)] if name == "france-2015" else known
-    column, found = suggested_column(part), {"graph": name, "hidden": len(hidden)}
+    column, found = suggested_column(part), {"hidden": len(hidden)}
     # AMI depends on the number of accounts, so the kept are scored as many at a time.
     samples = [kept.sample(len(hidden), random_state=seed) for seed in range(20)]
     found["kept AMI"] = ami(truth[kept.index], kept[column])
     scores = [ami(truth[each.index], each[column]) for each in samples]
     found |= {"as many kept": np.mean(scores), "sd": np.std(scores)}
     found["placed AMI"] = ami(truth[hidden], placed[column])
+    found["gap"] = found["placed AMI"] - found["kept AMI"]
     for who, table in (("kept", kept), ("placed", placed)):
         ours, full = table["leaning"], before["leaning"].reindex(table.index)
         errors = distance(ours, full, is_circular(len(anchors)))
@@ -134,6 +137,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         if part == "real":
             for name in words or GRAPHS:
-                print(pd.Series(hide_and_place(name, Path(folder))).to_string(), flush=True)
+                draws = pd.DataFrame(hide_and_place(name, Path(folder), n) for n in range(DRAWS))
+                print(name, draws.agg(["mean", "min", "max"]).T.round(3), sep="\n", flush=True)
         else:
             {"simulated": simulated, "speed": speed}[part](*words, Path(folder))
