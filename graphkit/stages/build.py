@@ -25,7 +25,7 @@ def build(
         (name, numbering.cuts[:, block : block + 2]) for block, name in enumerate(numbering.blocks)
     ]
     routed = job.each("routing edges", _route, calls, numbering.starts, weighted)
-    job.discard("blocks", "places")
+    job.discard("blocks/*", "places/*")
 
     for side, direction in enumerate(DIRECTIONS):
         cuts = np.array([each[side] for each in routed])
@@ -40,6 +40,7 @@ def build(
             weighted,
             add_repeats,
         )
+        job.discard(f"routed/*.{direction}*")
         edges = assemble_graph(job, direction, sizes, weighted)
 
     facts = job.facts

@@ -39,7 +39,7 @@ def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
     job.folders("checkpoint", "pieces")
     out = job.task.file("pieces", "hubs") if hubs_alone else draft / "raw"
     trained = job.once("training", train_vectors, pruned, options, walks, hubs_alone, out)
-    job.discard("checkpoint")
+    job.discard("checkpoint/*")
 
     shape = accounts, options.dim
     chunks = StoredArray.create(draft / "vectors", shape, np.float32).chunks

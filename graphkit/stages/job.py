@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -68,6 +69,7 @@ class Job:
         self.step_seconds: dict[str, float] = {}
         self.peak = 0
         self.resumed = False
+        self.deleting = ThreadPoolExecutor(1)
 
     def each(
         self, step: str, function: Callable[..., Any], items: Iterable[Any], *args: Any
@@ -130,10 +132,11 @@ class Job:
         for name in names:
             (self.task.scratch / name).mkdir(parents=True, exist_ok=True)
 
-    def discard(self, *names: str) -> None:
-        """Free the disk of scratch folders whose readers have all finished."""
-        for name in names:
-            shutil.rmtree(self.task.scratch / name, ignore_errors=True)
+    def discard(self, *patterns: str) -> None:
+        """Delete scratch files whose readers have all finished, while the next step runs."""
+        for pattern in patterns:
+            for file in self.task.scratch.glob(pattern):
+                self.deleting.submit(file.unlink)
 
 
 @dataclass(frozen=True)
@@ -165,10 +168,10 @@ def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
         log.info(f"  resuming the unfinished {stage}")
     job = Job(Task(scratch, uuid.uuid4().hex, workers.threads, workers.remote), workers, needs)
     try:
-        job.discard("signals")  # which also stops the tasks of a run whose client died
+        job.task.clear_signals()  # which also stops the tasks of a run whose client died
         job.folders("signals", "done", "draft")
         job.task.running_marker.touch()
-        with _stopping_on_sigterm(job.task) as told_to_stop, peak_memory() as peak:
+        with _stopping_on_sigterm(job.task) as told_to_stop, peak_memory() as peak, job.deleting:
             yield job
             job.peak = max(job.peak, peak())
         arrays = seal(job.task.draft)
@@ -182,7 +185,7 @@ def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
         _remove(scratch)
         raise
     finally:
-        job.discard("signals")
+        job.task.clear_signals()
     for unfinished in list(store.work.glob(f"{stage}-*")):
         _remove(unfinished)
     if told_to_stop.is_set():

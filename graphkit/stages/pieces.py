@@ -14,7 +14,11 @@ from graphkit.store.scratch import load_array, save_array
 
 
 def piece(task: Task, array: str, number: int) -> Path:
-    return task.file("pieces", f"{array.replace('/', '-')}-{number}")
+    return task.scratch / f"{_stem(array)}-{number}"
+
+
+def _stem(array: str) -> str:
+    return f"pieces/{array.replace('/', '-')}"
 
 
 def save_rows(task: Task, graph: str, number: int, rows: Csr) -> tuple[int, int]:
@@ -36,9 +40,10 @@ def load_pieces(task: Task, array: str, lengths: Sequence[int], dtype: Any, *wid
 def assemble(
     job: Job, array: str, lengths: Sequence[int], dtype: Any, shifts: Sequence[int] | None = None
 ) -> None:
-    """Join the array's pieces, each cut to its length and raised by its shift."""
+    """Join the array's pieces, each cut to its length and raised by its shift, and delete them."""
     stored = StoredArray.create(job.task.draft / array, (int(sum(lengths)),), dtype)
     job.each(f"writing {array}", _write_chunk, stored.chunks, array, offsets(lengths), shifts)
+    job.discard(f"{_stem(array)}-*")
 
 
 def assemble_offsets(job: Job, array: str, sizes: Sequence[Sequence[int]]) -> None:

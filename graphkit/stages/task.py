@@ -1,5 +1,6 @@
 """What a partition function is handed, wherever it runs."""
 
+import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -63,6 +64,9 @@ class Task:
     @property
     def status(self) -> Path:
         return self.file("signals", f"status-{self.run}")
+
+    def clear_signals(self) -> None:
+        shutil.rmtree(self.scratch / "signals", ignore_errors=True)
 
     def check(self) -> None:
         """Give up if asked to, or if another run has taken the stage over."""
