@@ -82,7 +82,7 @@ def _parquet_batches(
 def _json_batches(file: TableFile, chosen: list[str]) -> Iterator[Batch]:
     for lines, blank in file.blocks():
         objects = objects_in(file, lines)
-        columns = [pa.array(column_of(objects, key), pa.string()) for key in chosen]
+        columns = [pa.array(column_of(objects, key, file.decimal), pa.string()) for key in chosen]
         yield Batch(columns, _at(lambda line: f"{file.name}, line {line}", list(lines)), blank)
 
 

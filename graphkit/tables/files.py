@@ -51,7 +51,7 @@ class TableFile(TableSource):
     def _sized(self, size: int) -> "TableFile":
         if not size:
             raise InputError(f"{self.name} is empty.")
-        decimal = "." if self.format in sources.JSON else self.decimal
+        decimal = self.decimal or ("." if self.format in sources.JSON else None)
         return replace(self, size=size * _COMPRESSION if self._codec else size, decimal=decimal)
 
     @property

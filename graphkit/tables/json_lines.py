@@ -43,15 +43,16 @@ def sample_objects(file: TableFile, count: int) -> tuple[list[Object], int]:
     return sample, total
 
 
-def column_of(objects: list[Object], key: str) -> list[str | None]:
-    """As text, so that no line's types need be those of the first."""
+def column_of(objects: list[Object], key: str, decimal: str | None) -> list[str | None]:
+    """As text, so that no line's types need be those of the first. Numbers get this mark."""
     values = [each.get(key) for each in objects]
-    return [value if type(value) is str else _as_text(value) for value in values]
+    return [value if type(value) is str else _as_text(value, decimal or ".") for value in values]
 
 
-def _as_text(value: Any) -> str | None:
+def _as_text(value: Any, decimal: str) -> str | None:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))  # as pandas writes whole numbers beside a blank
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
-    return None if value is None or value != value else str(value)  # the second is NaN
+    is_blank = value is None or value != value  # the second is NaN
+    return None if is_blank else str(value).replace(".", decimal)

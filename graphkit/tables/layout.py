@@ -127,7 +127,7 @@ def find_layout(file: TableFile, is_header: IsHeader) -> Layout:
     if file.format in JSON:
         objects, lines = sample_objects(file, SAMPLE_ROWS)
         keys = list(dict.fromkeys(chain.from_iterable(objects)))
-        layout = Layout.of_columns(keys, [column_of(objects, key) for key in keys])
+        layout = Layout.of_columns(keys, [column_of(objects, key, file.decimal) for key in keys])
         return replace(layout, line_bytes=file.size / lines)
     text = first_text(file)
     present = [each for each in SEPARATORS.values() if each in text or each in ", "]

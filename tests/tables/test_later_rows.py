@@ -105,6 +105,13 @@ def test_a_keys_values_may_change_their_type(edges_of):
         edges_of(json_lines({"source": 1, "target": 2.0**60}), "e.jsonl")
 
 
+def test_the_decimal_mark_is_that_of_a_json_files_text_and_not_of_its_numbers(edges_of, tmp_path):
+    rows = [{"source": 1, "target": n, "weight": w} for n, w in ((2, "0,5"), (3, 1.125))]
+    assert edges_of(json_lines(*rows), "e.jsonl", decimal="comma") == "1>2:0.5 1>3:1.125"
+    table = read_table(TableSource(tmp_path / "e.jsonl", decimal=","), {"weight": ""})
+    assert table.numbers("weight").tolist() == [0.5, 1.125]
+
+
 def test_a_stream_may_open_with_notices_or_hold_nothing_else(edges_of):
     notices = json_lines({"delete": {"status": {"id": 1}}}, {"limit": {"track": 3}}) * MANY
     cut_emoji = json_lines(RETWEET | {"text": "\ud83d"})
