@@ -30,7 +30,7 @@ class GraphRows:
     """One graph's columns, for any of its accounts."""
 
     def __init__(self, view: GraphView):
-        self.view, self._kept = view, pa.table(dict(kept_columns(view)))
+        self.view, self._kept = view, pa.table(kept_columns(view))
         self._kept = self._kept.add_column(0, "status", pa.repeat("kept", len(view)))
         for labelling in view.labellings:
             for level in labelling.levels:
