@@ -66,7 +66,8 @@ def look_of_communities(nodes: pa.Table, shown: Communities, mapped: bool) -> Lo
 def look_of_accounts(nodes: pa.Table, colours: Array | None, mapped: bool) -> Look:
     named = "handle" in nodes.column_names
     labels = nodes["handle"].cast(pa.large_string()) if named else pa.nulls(len(nodes))
-    return Look(labels, nodes["degree"].to_numpy(), colours, _places(nodes) if mapped else None)
+    amounts = nodes["degree"].to_numpy() if "degree" in nodes.column_names else np.zeros(len(nodes))
+    return Look(labels, amounts, colours, _places(nodes) if mapped else None)
 
 
 def _places(nodes: pa.Table) -> Array:

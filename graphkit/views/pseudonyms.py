@@ -1,20 +1,47 @@
-"""Keyed hashes in place of ids."""
+"""Keyed hashes in place of ids, and what may be written beside them."""
 
 import hmac
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import Array
+from graphkit.columns import Rows, may_leave_under_pseudonyms
 from graphkit.compute.threads import spans
 from graphkit.errors import InputError
+from graphkit.stages.table import STAGES
 from graphkit.store.sorting import sorted_on_disk
 
 _SHORTEST_KEY = 16
 _ROWS_SORTED_AT_ONCE = 1 << 19
 _MAKE_ONE = "Make one with `openssl rand -hex 32 > FILE`, and keep it secret."
+
+
+def harmless_columns(table: pa.Table, of: Rows) -> pa.Table:
+    return table.select([n for n in table.column_names if may_leave_under_pseudonyms(n, of)])
+
+
+def harmless_provenance(provenance: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the options that hold free text, since any of them may name an account."""
+
+    def harmless(stage: str, options: dict[str, Any]) -> dict[str, Any]:
+        return {
+            entry.name: options[entry.name]
+            for entry in STAGES[stage].options.offered()
+            if entry.name in options
+            and (entry.metadata["kind"] is not str or "choices" in entry.metadata)
+        }
+
+    return {
+        graph: {
+            stage: record | {"options": harmless(stage, record["options"])}
+            for stage, record in stages.items()
+        }
+        for graph, stages in provenance.items()
+    }
 
 
 class Pseudonyms:
@@ -43,10 +70,11 @@ class Pseudonyms:
         return pa.chunked_array(pieces, pa.large_string()).combine_chunks()
 
     def disguise(self, table: pa.Table) -> tuple[pa.Table, Array]:
-        """With pseudonyms for accounts, and in their order, since that of the ids gives them away.
+        """Return the table as it may leave, and the row that each of its accounts had.
 
-        Also the row that each had.
+        Rows are sorted by pseudonym, since the order of the ids would give them away.
         """
+        table = harmless_columns(table, "account")
         hidden = self(table["account"].combine_chunks()).cast(table["account"].type)
         order = pc.sort_indices(hidden)
         return table.set_column(0, "account", hidden).take(order), order.to_numpy()

@@ -108,12 +108,14 @@ def test_pseudonyms_hide_ids_their_order_and_the_anchors(odd, tmp_path):
         "p" + hmac.digest(b"s" * 32, a.encode(), "sha256").hex()[:32] for a in expected["account"]
     ]
     expected = expected.assign(account=hidden).sort_values("account", ignore_index=True)
-    expected = expected.drop(columns=["followers", "followees", "x", "y"])
+    expected = expected.drop(columns=["degree", "followers", "followees", "x", "y"])
+    expected = expected.drop(columns=expected.filter(like="similarity").columns)
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     provenance = json.loads(pq.read_schema(path).metadata[b"graphkit"])
-    assert provenance["follows"]["leaning"]["options"]["anchors"] == [["l", 1], ["r", 1]]
+    assert "anchors" not in provenance["follows"]["leaning"]["options"]
+    assert provenance["follows"]["embed"]["options"]["dim"] == 16
     summary = pd.read_csv(odd.export(tmp_path / "s.csv", summary=True, pseudonymise=key))
-    assert set(summary["characteristic"].str.split(", ").explode()) <= set(hidden)
+    assert "accounts" in summary and "characteristic" not in summary
     assert read_xml(odd.export(tmp_path / "g.gexf", pseudonymise=key, sizes=10, communities=1))[
         0
     ] <= set(hidden)

@@ -87,8 +87,8 @@ def test_pseudonyms_hide_the_ids_their_order_and_the_public_counts(crawl, tmp_pa
     kept = exported(crawl, tmp_path, pseudonymise=tmp_path / "key")
     assert len(found) == 165
     assert found.index.is_monotonic_increasing
-    assert found["degree"][found["status"] == "kept"].equals(kept["degree"])
-    assert not {"x", "y", "followers", "followees"} & {*found, *kept}
+    assert found.index[found["status"] == "kept"].equals(kept.index)
+    assert not {"degree", "x", "y", "followers", "followees"} & {*found, *kept}
     new = crawl.place(FRINGE.replace({900: 800}), pseudonymise=tmp_path / "key")
     assert new["account"].str.fullmatch("p[0-9a-f]{32}").all()
 

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from graphkit.columns import Rows, find_column
 from graphkit.errors import InputError
 from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
 from graphkit.views.labels import LabelTable
@@ -54,11 +55,22 @@ def is_export_of(out: Path, labels: LabelTable) -> bool:
     return False
 
 
+def _with_meanings(table: pa.Table) -> pa.Table:
+    of: Rows = "account" if table.column_names[0] == "account" else "community"
+    fields = [
+        field.with_metadata({"description": column.meaning})
+        if (column := find_column(field.name, of))
+        else field
+        for field in table.schema
+    ]
+    return pa.table(table.columns, schema=pa.schema(fields))
+
+
 def write_table(
     batches: Iterable[pa.Table], rows: int, draft: Path, out: Path, provenance: dict[str, Any]
 ) -> None:
     if format_for(out) == ".parquet":
-        write_parquet(batches, draft, {"graphkit": json.dumps(provenance)})
+        write_parquet(map(_with_meanings, batches), draft, {"graphkit": json.dumps(provenance)})
     elif format_for(out) in TEXT_FORMATS:
         write_text(batches, draft, out.name)
     elif rows > _SHEET_ROWS:

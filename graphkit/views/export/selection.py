@@ -23,11 +23,8 @@ from graphkit.views.labelling import Labelling, Level, listed
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Names, read_names, with_names
 from graphkit.views.placing import confidence_column
-from graphkit.views.pseudonyms import Pseudonyms
+from graphkit.views.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.views.roster import Roster, count_statuses, log_statuses
-
-# A place on the map would match a named account in the explorer, and the counts a public profile.
-_TELLING = ("x", "y", "followers", "followees")
 
 
 def _saved(table: Table) -> dict[str, pa.Array]:
@@ -122,13 +119,14 @@ class Selection:
         profiler = Profiler(
             self.labels, self.labelling, options.table(options.accounts), composed=True
         )
-        frames = [profiler.summary(level, names, self.hide) for level in levels]
+        frames = [profiler.summary(level, names) for level in levels]
         tables = [
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
         ]
         if not tables:
             raise InputError("There are no communities at that resolution.")
         table = pa.concat_tables(tables, promote_options="permissive")
+        table = harmless_columns(table, "community") if self.hide else table
         return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
 
     def _batches(self, roster: Roster, rows: Array) -> Iterator[pa.Table]:
@@ -166,9 +164,7 @@ class Selection:
 
     @cached_property
     def _dropped(self) -> set[str]:
-        views = self.labels.views if self.hide else []
-        telling = {self.labels.column_name(view, name) for view in views for name in _TELLING}
-        return telling | set(self._unwanted_columns())
+        return set(self._unwanted_columns())
 
     def _unwanted_columns(self) -> Iterator[str]:
         """Those of other methods and levels than were asked for, in either graph."""

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,17 +26,9 @@ from graphkit.views.export.graphs import between_communities, subgraph
 from graphkit.views.export.selection import Selection
 from graphkit.views.interchange import write_graph
 from graphkit.views.labels import LabelTable
+from graphkit.views.pseudonyms import harmless_provenance
 from graphkit.views.roster import Roster
 from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
-
-
-def _without_accounts(provenance: dict[str, Any]) -> dict[str, Any]:
-    """Anchors are the only options that name accounts."""
-    copy = json.loads(json.dumps(provenance))
-    for stages in copy.values():
-        for anchor in stages.get("leaning", {}).get("options", {}).get("anchors", []):
-            anchor[1] = len(anchor[1])
-    return dict(copy)
 
 
 def _check_format(options: ExportOptions, suffix: str, of_communities: bool) -> None:
@@ -57,7 +48,7 @@ class Export:
     def __init__(self, labels: LabelTable, options: ExportOptions):
         self._chosen = Selection(labels, options)
         self._provenance = (
-            _without_accounts(labels.provenance) if options.pseudonymise else labels.provenance
+            harmless_provenance(labels.provenance) if options.pseudonymise else labels.provenance
         )
         choices = {  # without the names of files
             name: value if name in ("method", "sizes", "levels", "communities") else True
