@@ -1,5 +1,5 @@
 """A snowball crawl. What a source needs is here; docs/crawl.md has an example."""
 
-from graphkit.snowball.protocol import Gone, Page, Private, RateLimited, Source, TryAgain
+from graphkit.snowball.protocol import Gone, Page, Private, Profile, RateLimited, Source, TryAgain
 
-__all__ = ["Gone", "Page", "Private", "RateLimited", "Source", "TryAgain"]
+__all__ = ["Gone", "Page", "Private", "Profile", "RateLimited", "Source", "TryAgain"]

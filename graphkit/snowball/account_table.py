@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, REPOSTS
+from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS
 from graphkit.snowball.state import CRAWLED, State
 from graphkit.store.crawled import MARK
 from graphkit.store.files import UNFINISHED, atomically

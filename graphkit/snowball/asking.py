@@ -1,19 +1,31 @@
-"""Sending requests politely: at a set rate, a few at a time, and with pauses when told to."""
+"""Sending requests politely and persistently: at a set rate, a few at a time, and again."""
 
 import time
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
-from http.client import HTTPException
+from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, NamedTuple
 
-from graphkit.compute.progress import log
-from graphkit.snowball.listing import Failing
-from graphkit.snowball.protocol import RateLimited, TryAgain
+import tenacity
 
-WAITS = (1, 2, 4, 8, 15, 30, 60, 120)  # seconds, before each new try after a passing error
-_SHORTEST_WAIT, _LONGEST_WAIT = 0.05, 86_400
+from graphkit.compute.progress import log
+from graphkit.errors import RESUME, Interrupted, ResourceError
+from graphkit.snowball.protocol import Failing, Gone, Private, RateLimited, TryAgain
+
+
+class _Patience(NamedTuple):
+    """How long to keep trying. The waits double from one second up to the longest."""
+
+    tries: int
+    longest_wait: float
+    errors: tuple[type[Exception], ...]
+
+
+_FOR_A_REQUEST = _Patience(12, 60, (TryAgain,))  # six minutes
+_FOR_AN_OUTAGE = _Patience(298, 300, (Failing,))  # a day
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 86_400
 
 
 class Request(NamedTuple):
@@ -25,77 +37,107 @@ class Request(NamedTuple):
 Errand = Generator[Request, Any, None]
 
 
-@dataclass
-class _Attempt:
-    errand: Errand
-    request: Request
-    failures: int = 0
-    pauses_before: int = 0
-    answer: Any = None
-    error: Exception | None = None
-
-
 class Asker:
-    """`save` is called before each request, so that a kill costs only those in flight."""
+    """Runs errands. `save` is called before each request, so a kill costs only those in flight."""
 
-    def __init__(self, in_flight: int, rate: float | None, save: Callable[[], None]):
-        self._in_flight, self._save = in_flight, save
-        self._gap, self._next_turn = 1 / rate if rate else 0, 0.0
-        self._answered: SimpleQueue[_Attempt] = SimpleQueue()
-        self._waiting = self._pauses = 0
+    def __init__(self, at_once: int, rate: float | None, save: Callable[[], None]):
+        self._at_once, self._save = at_once, save
+        self._finished: SimpleQueue[tuple[Errand, Any, Exception | None]] = SimpleQueue()
+        self._in_flight, self._is_stopped = 0, False
+        self._turn = Lock()  # whoever sleeps with it holds back every request
+        self._gap, self._next_turn, self._pauses = 1 / rate if rate else 0, 0.0, 0
+        self.last_answered: Request | None = None
 
     def run(self, next_errand: Callable[[], Errand | None]) -> None:
         """`next_errand` may have none for now, and more once another has ended."""
-        while True:
-            while self._waiting < self._in_flight and (errand := next_errand()):
-                self._resume(errand, None, None)
-            if not self._waiting:
-                return self._save()
-            attempt = self._answered.get()
-            self._waiting -= 1
-            self._settle(attempt)
+        try:
+            while True:
+                while self._in_flight < self._at_once and (errand := next_errand()):
+                    self._resume(errand, None, None)
+                self._save()
+                if not self._in_flight:
+                    return
+                finished = self._finished.get()
+                self._in_flight -= 1
+                self._resume(*finished)
+        except BaseException:
+            self._is_stopped = True  # or the threads would go on asking after the crawl has ended
+            raise
 
     def _resume(self, errand: Errand, answer: Any, error: Exception | None) -> None:
         try:
             request = errand.throw(error) if error else errand.send(answer)
         except StopIteration:
             return
-        self._send(_Attempt(errand, request))
-
-    def _settle(self, attempt: _Attempt) -> None:
-        error = attempt.error
-        if isinstance(error, RateLimited):
-            wait, reason = min(max(error.seconds, _SHORTEST_WAIT), _LONGEST_WAIT), "rate limited"
-        elif isinstance(error, TryAgain | OSError | HTTPException):
-            reason = f"{type(error).__name__} {error}".strip()
-            if attempt.failures == len(WAITS):
-                return self._resume(attempt.errand, None, Failing(reason))
-            wait = WAITS[attempt.failures]
-            attempt.failures += 1
-        else:
-            return self._resume(attempt.errand, attempt.answer, error)
-        if attempt.pauses_before == self._pauses:  # else it has sat out another request's pause
-            log.info(f"  {attempt.request.about}: {reason}; waiting {round(wait, 2):g} s")
-            self._save()
-            time.sleep(wait)
-            self._pauses += 1
-        self._send(attempt)
-
-    def _send(self, attempt: _Attempt) -> None:
         self._save()
-        if (early := self._next_turn - time.monotonic()) > 0:
-            time.sleep(early)
-        self._next_turn = time.monotonic() + self._gap
-        attempt.pauses_before, attempt.error = self._pauses, None
-        self._waiting += 1
-        if self._in_flight == 1:  # a user's source need not be safe in threads
-            self._call(attempt)
+        self._in_flight += 1
+        if self._at_once == 1:  # a user's source need not be safe in threads
+            self._serve(errand, request)
         else:  # as a daemon, so that Ctrl-C does not wait for a slow server
-            Thread(target=self._call, args=[attempt], daemon=True).start()
+            Thread(target=self._serve, args=[errand, request], daemon=True).start()
 
-    def _call(self, attempt: _Attempt) -> None:
+    def _serve(self, errand: Errand, request: Request) -> None:
         try:
-            attempt.answer = attempt.request.call()
+            self._finished.put((errand, self._ask(request), None))
         except Exception as error:
-            attempt.error = error
-        self._answered.put(attempt)
+            self._finished.put((errand, None, error))
+
+    def _ask(self, request: Request) -> Any:
+        """Return the answer, after any outage. `Failing` means that this request is at fault.
+
+        To tell the two apart, it repeats a request that the source has answered before.
+        """
+        try:
+            return self._keep_trying(request, _FOR_A_REQUEST)
+        except Failing:
+            if self.last_answered is None:
+                raise
+        try:
+            with suppress(Private, Gone):  # these are answers too
+                self._keep_trying(self.last_answered._replace(about="the source"), _FOR_AN_OUTAGE)
+        except Failing as error:
+            raise ResourceError(f"The source has failed for a day: {error}. {RESUME}") from error
+        return self._call(request)
+
+    def _keep_trying(self, request: Request, patience: _Patience) -> Any:
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(patience.errors),
+            stop=tenacity.stop_after_attempt(patience.tries),
+            wait=tenacity.wait_exponential(max=patience.longest_wait),
+            before_sleep=partial(_announce_wait, request.about),
+            sleep=time.sleep,
+            reraise=True,
+        )
+        return retrying(self._call, request)
+
+    def _call(self, request: Request) -> Any:
+        """Make the request in its turn. A rate limit is no failure, and pauses all requests."""
+        while True:
+            pauses_before = self._wait_for_turn()
+            try:
+                answer = request.call()
+            except RateLimited as limit:
+                with self._turn:
+                    if self._pauses == pauses_before:  # else it has sat out another's pause
+                        pause = min(max(limit.seconds, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+                        log.info(f"  {request.about}: rate limited; waiting {round(pause, 2):g} s")
+                        time.sleep(pause)
+                        self._pauses += 1
+            else:
+                self.last_answered = request
+                return answer
+
+    def _wait_for_turn(self) -> int:
+        """Return the number of pauses so far."""
+        with self._turn:
+            if (early := self._next_turn - time.monotonic()) > 0:
+                time.sleep(early)
+            if self._is_stopped:
+                raise Interrupted("The crawl has ended.")
+            self._next_turn = time.monotonic() + self._gap
+            return self._pauses
+
+
+def _announce_wait(about: str, state: tenacity.RetryCallState) -> None:
+    error = state.outcome and state.outcome.exception()
+    log.info(f"  {about}: {error}; trying again in {state.upcoming_sleep:g} s")

@@ -1,23 +1,15 @@
 """Bluesky as a source: its public lists, feeds and profiles, with accounts keyed by DID."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, Cursor, Failing, Listing, Profile
-from graphkit.snowball.protocol import Gone
+from graphkit.snowball.protocol import Cursor, Failing, Gone, Page, Profile
 from graphkit.snowball.xrpc import Refused, Server
 
 URL = "https://public.api.bsky.app"
-RATE, IN_FLIGHT = 8, 4  # a second; under the 3,000 in five minutes that its other servers state
-PROFILES_AT_ONCE = 25
 _PAGE = 100
-_LISTS = {
-    FOLLOWERS: ("app.bsky.graph.getFollowers", "followers"),
-    FOLLOWEES: ("app.bsky.graph.getFollows", "follows"),
-}
 _OPT_OUT, _NO_HANDLE = "!no-unauthenticated", "handle.invalid"
 _REPOST = "app.bsky.feed.defs#reasonRepost"
 _GONE_ERRORS = ("AccountDeactivated", "AccountTakedown", "HandleNotFound")
@@ -29,13 +21,16 @@ _PROFILE_LINK = re.compile(r"(?:https?://)?[^/]+/profile/([^/?#]+).*")
 
 
 class Bluesky:
+    requests_per_second = 8  # under the 3,000 in five minutes that its other servers state
+    requests_at_once = 4
+
     def __init__(self, url: str | None):
-        self._server = Server(url or URL, IN_FLIGHT)
+        self._server = Server(url or URL, self.requests_at_once)
 
     def close(self) -> None:
         self._server.close()
 
-    def resolve(self, seed: str) -> str:
+    def resolve_seed(self, seed: str) -> str:
         """The DID of a handle, a DID or a profile's link."""
         name = "".join(filter(str.isprintable, seed))  # the app wraps handles in direction marks
         if link := _PROFILE_LINK.fullmatch(name):
@@ -47,25 +42,32 @@ class Bluesky:
         with self._answer("com.atproto.identity.resolveHandle", handle=handle) as body:
             return _did(body)
 
-    def page(self, side: int, account: str, cursor: Cursor) -> Listing:
-        if side not in _LISTS:
-            return self._reposts(account, cursor)
-        method, key = _LISTS[side]
-        with self._answer(method, actor=account, limit=_PAGE, cursor=cursor) as body:
-            profiles = [_profile(each) for each in body[key]]
-            entries = [each.account for each in profiles]
-            return Listing(entries, _next(body, cursor), profiles, _profile(body["subject"]))
+    def followers(self, account: str, cursor: Cursor) -> Page:
+        return self._people("app.bsky.graph.getFollowers", "followers", account, cursor)
 
-    def _reposts(self, account: str, cursor: Cursor) -> Listing:
+    def followees(self, account: str, cursor: Cursor) -> Page:
+        return self._people("app.bsky.graph.getFollows", "follows", account, cursor)
+
+    def _people(self, method: str, key: str, account: str, cursor: Cursor) -> Page:
+        with self._answer(method, actor=account, limit=_PAGE, cursor=cursor, sort="latest") as body:
+            owner, listed = _owner(body["subject"], account), list(map(_profile, body[key]))
+            return Page([each.account for each in listed], _next(body, cursor), [*listed, owner])
+
+    def reposts(self, account: str, cursor: Cursor) -> Page:
         asked = {"actor": account, "limit": _PAGE, "cursor": cursor, "filter": "posts_no_replies"}
         with self._answer("app.bsky.feed.getAuthorFeed", **asked) as body:
-            items = [each for each in body["feed"] if _is_repost_by(account, each)]
-            authors = [_profile(each["post"]["author"]) for each in items]
-            entries = [f"{_did(each['post']['author'])} {_repost_key(each)}" for each in items]
-            subject = _profile(items[0]["reason"]["by"]) if items else None
-            return Listing(entries, _next(body, cursor), authors, subject)
+            reposts, profiles = [], []
+            for item in body["feed"]:
+                post, reason = item["post"], item.get("reason") or {}
+                if reason.get("$type") == _REPOST:
+                    key = post["uri"], reason.get("uri"), reason["indexedAt"]
+                    reposts.append((_did(post["author"]), key))
+                    profiles += [_profile(post["author"]), _owner(reason["by"], account)]
+                else:
+                    profiles.append(_owner(post["author"], account))
+            return Page(reposts, _next(body, cursor), profiles)
 
-    def profiles(self, accounts: Sequence[str]) -> list[Profile]:
+    def fetch_profiles(self, accounts: Sequence[str]) -> list[Profile]:
         """With their counts. Accounts that are gone are not among them."""
         with self._answer("app.bsky.actor.getProfiles", actors=list(accounts)) as body:
             return [_profile(each) for each in body["profiles"]]
@@ -81,27 +83,22 @@ class Bluesky:
         try:
             yield body
         except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise Failing(f"its answer to {method} is not Bluesky's ({error!r})") from error
+            raise Failing(f"its answer to {method} is not Bluesky's ({error!r:.120})") from error
 
 
 def _next(body: dict[str, Any], cursor: Cursor) -> Cursor:
     """A short page, or an empty one, is not the last unless it has no cursor."""
-    following: Cursor = body.get("cursor") or None
-    if following is not None and following == cursor:
+    following: Cursor = body.get("cursor")
+    if following and following == cursor:
         raise Failing("the server gives the same page again")
     return following
 
 
-def _is_repost_by(account: str, item: dict[str, Any]) -> bool:
-    reason = item.get("reason") or {}
-    return reason.get("$type") == _REPOST and reason["by"]["did"] == account
-
-
-def _repost_key(item: dict[str, Any]) -> str:
-    """So that a repost on two pages counts once."""
-    reason = item["reason"]
-    identity = repr((item["post"]["uri"], reason.get("uri"), reason["indexedAt"]))
-    return hashlib.blake2b(identity.encode(), digest_size=8).hexdigest()
+def _owner(view: dict[str, Any], account: str) -> Profile:
+    """Return the profile of a page's owner, who must be the account that was asked about."""
+    if _did(view) != account:
+        raise Failing("the server gives a page about another account")
+    return _profile(view)
 
 
 def _did(view: dict[str, Any]) -> str:
@@ -110,18 +107,13 @@ def _did(view: dict[str, Any]) -> str:
     return str(did)
 
 
-def _text(value: str | None) -> str | None:
-    """JSON can hold half of an emoji, and UTF-8 cannot."""
-    return value.encode(errors="replace").decode() if value else None
-
-
 def _profile(view: dict[str, Any]) -> Profile:
     labels = view.get("labels") or []
     return Profile(
         account=_did(view),
-        handle=None if view["handle"] == _NO_HANDLE else _text(view["handle"]),
-        display_name=_text(view.get("displayName")),
-        bio=_text(view.get("description")),
+        handle=None if view["handle"] == _NO_HANDLE else view["handle"],
+        display_name=view.get("displayName"),
+        bio=view.get("description"),
         followers_count=view.get("followersCount"),
         followees_count=view.get("followsCount"),
         posts_count=view.get("postsCount"),

@@ -13,11 +13,10 @@ from graphkit.api import public
 from graphkit.compute.progress import log, progress
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball import bluesky
 from graphkit.snowball.account_table import write_accounts
 from graphkit.snowball.asking import Asker
-from graphkit.snowball.listing import Lists
-from graphkit.snowball.lookups import count_followers, resolve_seeds
+from graphkit.snowball.checked import CheckedSource
+from graphkit.snowball.lookups import count_followers, name_unknown_seeds, resolve_seeds
 from graphkit.snowball.parts import Parts
 from graphkit.snowball.protocol import Source
 from graphkit.snowball.seeds import Seeds, read_seeds
@@ -25,7 +24,7 @@ from graphkit.snowball.sources import load_source
 from graphkit.snowball.state import State
 from graphkit.snowball.study_file import write_study_file
 from graphkit.snowball.upgrade import upgrade
-from graphkit.snowball.visits import Visits
+from graphkit.snowball.visits import Visits, stop_unless_skipped
 from graphkit.store.crawled import ACCOUNTS
 
 if TYPE_CHECKING:
@@ -77,11 +76,11 @@ def crawl(
             a `graphkit.snowball.Source` or its class, or the name of one as `module:object`.
         limit: Stop when so many accounts are crawled. Private and gone ones do not count.
         cap: The most followers, the most followees and the most reposts to take of an account.
-        reposts: On Bluesky, also collect each crawled account's recent reposts.
+        reposts: Also collect each crawled account's recent reposts, as Bluesky lists them.
         feed_pages: The most pages of an account's feed, of 100 posts each, to search for reposts.
         url: Another server than Bluesky's public one.
         rate: The most requests in a second: by default 8 on Bluesky, and else no limit.
-        skip_failing: Record an account that keeps failing as failed, and go on.
+        skip_failing: End without an error even if some accounts keep failing.
         encoding: The encoding of a text file of seeds.
         separator: What separates that file's columns, if it cannot be found.
         decimal: That file's decimal mark.
@@ -95,51 +94,51 @@ def crawl(
     for name in ("follows", "retweets", ACCOUNTS):
         if (folder / name).exists() and not (folder / _STATE).exists():
             raise InputError(f"{folder / name} is not of a crawl that can go on. Use a new folder.")
-    lists, origin = load_source(source, options)
-    folder.mkdir(parents=True, exist_ok=True)
     try:
         with ExitStack() as stack:
-            if isinstance(lists, bluesky.Bluesky):
-                stack.callback(lists.close)
+            loaded, origin = load_source(source, options, stack)
+            checked = CheckedSource(loaded, options.cap)
+            if options.reposts and not checked.has("reposts"):
+                raise InputError("--reposts needs a source that lists them, such as bluesky.")
+            folder.mkdir(parents=True, exist_ok=True)
             at_risk = 1 if origin.graph else 0  # asking a study again costs next to nothing
             state = stack.enter_context(closing(State(folder / _STATE, at_risk)))
             upgrade(state, folder)
             state.begin(starts.accounts, origin, options.cap)
-            return _Crawler(folder, state, lists, options).run(starts)
+            return _Crawler(folder, state, checked, options).run(starts)
     except sqlite3.Error as error:
         problem = "another crawl is running there" if "locked" in str(error) else error
         raise ResourceError(f"{folder / _STATE} cannot be used: {problem}.") from error
 
 
 class _Crawler:
-    def __init__(self, folder: Path, state: State, source: Lists, options: CrawlOptions):
+    def __init__(self, folder: Path, state: State, source: CheckedSource, options: CrawlOptions):
         if options.reposts or state.note("feed pages", None):  # once asked for, they are kept up
             state.hold_to("feed pages", "--feed-pages", options.feed_pages)
             options = replace(options, reposts=True)
         self._folder, self._state, self._source, self._options = folder, state, source, options
-        self._bluesky = source if isinstance(source, bluesky.Bluesky) else None
-        if self._bluesky:
-            self._asker = Asker(bluesky.IN_FLIGHT, options.rate or bluesky.RATE, state.save)
-        else:
-            self._asker = Asker(1, options.rate, state.save)
+        rate = options.rate or source.requests_per_second
+        self._asker = Asker(source.requests_at_once, rate, state.save)
 
     def run(self, seeds: Seeds) -> CrawlResult:
-        state, options = self._state, self._options
+        state, source, options = self._state, self._source, self._options
         ids = dict(zip(seeds.accounts, seeds.accounts, strict=True))
-        if self._bluesky:
-            ids = resolve_seeds(seeds.accounts, self._bluesky, state, self._asker)
-            log.info(
-                f"Crawling up to {options.limit:,} accounts (--limit), of which {state.crawled:,} "
-                "are done. Ctrl-C stops, and writes what there is."
-            )
+        if source.has("resolve_seed"):
+            ids = resolve_seeds(seeds.accounts, source, state, self._asker)
+        log.info(
+            f"Crawling up to {options.limit:,} accounts (--limit), of which {state.crawled:,} "
+            "are done. Ctrl-C stops, and writes what there is."
+        )
         state.enqueue(ids.values())
         state.db.commit()
         try:
             with progress("crawling") as advance:
-                self._asker.run(Visits(state, self._source, options, advance).next_errand)
-            if self._bluesky:
-                count_followers(self._bluesky, state, self._asker, options)
+                visits = Visits(state, source, self._asker, options, advance)
+                visits.run()
+            if source.has("fetch_profiles"):
+                count_followers(source, state, self._asker, options)
             state.db.commit()
+            stop_unless_skipped(visits.failures, options)
         except BaseException:
             state.db.rollback()
             if state.visited:
@@ -150,11 +149,12 @@ class _Crawler:
 
     def _write(self, seeds: Seeds, ids: dict[str, str]) -> CrawlResult:
         folder, state = self._folder, self._state
+        name_unknown_seeds([seed for seed, account in ids.items() if state.is_gone(account)])
         with_reposts = None
         if self._options.reposts:
             with_reposts = min([state.visited + 1, *state.without_reposts()]) - 1
         # First, so that no edge of a private account is written before its status.
-        statuses = write_accounts(folder / ACCOUNTS, state, bool(self._bluesky), with_reposts)
+        statuses = write_accounts(folder / ACCOUNTS, state, bool(state.profiles), with_reposts)
         parts = Parts(folder, state, PART_ROWS)
         edges, frontier = parts.write_follows(list(ids.values()))
         reposts = None if with_reposts is None else parts.write_reposts(with_reposts)

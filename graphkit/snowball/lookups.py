@@ -1,4 +1,4 @@
-"""What a crawl of Bluesky asks beside the lists: the seeds' DIDs, and accounts' counts."""
+"""What a crawl asks beside the lists, if its source can say: seeds' ids and follower counts."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,55 +7,65 @@ from graphkit.compute.progress import log, progress
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball.asking import Asker, Errand, Request
-from graphkit.snowball.bluesky import PROFILES_AT_ONCE, Bluesky
-from graphkit.snowball.listing import Failing
-from graphkit.snowball.protocol import Gone
+from graphkit.snowball.checked import CheckedSource
+from graphkit.snowball.protocol import Failing, Gone
 from graphkit.snowball.state import State
 from graphkit.snowball.visits import stop_unless_skipped
 
-_ALWAYS_COUNTED = 10_000
+_ALWAYS_COUNTED, _PROFILES_AT_ONCE = 10_000, 25
 
 
 def resolve_seeds(
-    seeds: Sequence[str], source: Bluesky, state: State, asker: Asker
+    seeds: Sequence[str], source: CheckedSource, state: State, asker: Asker
 ) -> dict[str, str]:
-    """The DID of each seed that has one. A handle may change hands, so it is resolved once."""
-    dids: dict[str, str | None] = state.note("seeds", {})
+    """The id of each seed that has one. A handle may change hands, so it is resolved once."""
+    ids: dict[str, str | None] = state.note("seeds", {})
 
     def resolve(seed: str) -> Errand:
         try:
-            dids[seed] = yield Request(seed, partial(source.resolve, seed))
+            ids[seed] = yield Request(seed, partial(source.resolve_seed, seed))
         except Gone:
-            dids[seed] = None
+            ids[seed] = None
         except Failing as error:
             raise ResourceError(f"The seed {seed!r} cannot be looked up: {error}.") from error
-        advance(len(dids) / len(seeds))
+        advance(len(ids) / len(seeds))
 
     with progress("finding the seeds") as advance:
-        errands = map(resolve, [seed for seed in seeds if seed not in dids])
+        errands = map(resolve, [seed for seed in seeds if seed not in ids])
         asker.run(lambda: next(errands, None))
-    state.keep("seeds", dids)
-    unknown = [seed for seed in seeds if dids[seed] is None]
-    examples = f"{', '.join(map(repr, unknown[:10]))}. A handle is like name.bsky.social."
+    state.keep("seeds", ids)
+    unknown = [seed for seed in seeds if ids[seed] is None]
     if len(unknown) == len(seeds):
-        raise InputError(f"Bluesky knows none of the seeds, such as {examples}")
-    if unknown:
-        log.warning(f"Bluesky does not know {len(unknown):,} of the seeds, such as {examples}")
-    return {seed: did for seed in seeds if (did := dids[seed])}
+        raise InputError(f"The source knows none of the seeds, such as {_examples(unknown)}.")
+    name_unknown_seeds(unknown)
+    return {seed: account for seed in seeds if (account := ids[seed])}
 
 
-def count_followers(source: Bluesky, state: State, asker: Asker, options: CrawlOptions) -> None:
+def name_unknown_seeds(seeds: Sequence[str]) -> None:
+    if seeds:
+        count = f"{len(seeds):,} of the seeds"
+        log.warning(f"The source does not know {count}, such as {_examples(seeds)}.")
+
+
+def _examples(seeds: Sequence[str]) -> str:
+    return ", ".join(map(repr, seeds[:10]))
+
+
+def count_followers(
+    source: CheckedSource, state: State, asker: Asker, options: CrawlOptions
+) -> None:
     """Lists show no counts. A large crawl spends on them one request for each crawled account."""
     profiles, done = state.profiles, 0
-    to_do = profiles.choose_uncounted(max(_ALWAYS_COUNTED, PROFILES_AT_ONCE * state.crawled))
+    to_do = profiles.choose_uncounted(max(_ALWAYS_COUNTED, _PROFILES_AT_ONCE * state.crawled))
 
     def count(accounts: list[str]) -> Errand:
         nonlocal done
         try:
-            found = yield Request("profiles", partial(source.profiles, accounts))
+            found = yield Request("profiles", partial(source.fetch_profiles, accounts))
         except Failing as error:
-            stop_unless_skipped(error, "some profiles", options)
-            log.warning(f"{len(accounts)} accounts are left without counts: {error}.")
+            stop_unless_skipped(
+                {f"the follower counts of {len(accounts)} accounts": error}, options
+            )
             return
         barred = profiles.screen(found)
         profiles.add(each for each in found if each.account not in barred)
@@ -64,5 +74,5 @@ def count_followers(source: Bluesky, state: State, asker: Asker, options: CrawlO
         advance(done / to_do)
 
     with progress("fetching follower counts") as advance:
-        errands = map(count, profiles.uncounted(PROFILES_AT_ONCE))
+        errands = map(count, profiles.uncounted(_PROFILES_AT_ONCE))
         asker.run(lambda: next(errands, None))

@@ -1,12 +1,12 @@
 """A crawl's files of edges, made from its state a run of accounts at a time.
 
-Only the visits before the first unfinished one are written. So a later crawl adds to the last file
-and after it, and a kill between two files doubles nothing.
+Only the visits before the first unfinished one are written, so a later crawl mostly adds to the
+last file and after it.
 """
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.compute.progress import progress
 from graphkit.graph.ids import hashes
-from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, REPOSTS
+from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS
 from graphkit.snowball.state import SEPARATOR, State
 from graphkit.store.files import UNFINISHED, atomically
 from graphkit.tables.writing import write_parquet
@@ -128,7 +128,7 @@ class Parts:
         side = np.repeat(np.array([row[1] for row in rows], np.int8), lengths)
         other = pages.flatten().cast(_TEXT)
         if REPOSTS in sides:
-            other = pc.list_element(pc.split_pattern(other, " "), 0)
+            other = pc.list_element(pc.split_pattern(other, " ", max_splits=1, reverse=True), 0)
         if not len(self._barred):
             return Entries(own, side, other)
         barred = pc.or_(
@@ -143,19 +143,24 @@ class Parts:
         return pa.table([each.cast(pa.string()) for each in ends], ["source", "target"])
 
     def _write(self, name: str, tables: Iterator[pa.Table], count: int) -> int:
-        """A file that is already right is left as it is."""
+        """A file that is already right is left as it is.
+
+        Every outdated file goes before any new one appears, so that a kill doubles no edge.
+        """
         folder, edges = self._folder / name, 0
-        unwanted = part_files(folder) | set(folder.glob(f".part-*{UNFINISHED}"))
-        with progress(f"writing {name}") as advance:
+        outdated = part_files(folder) | set(folder.glob(f".part-*{UNFINISHED}"))
+        with progress(f"writing {name}") as advance, ExitStack() as drafts:
             for number, table in enumerate(tables):
-                if len(table):
-                    path = folder / f"part-{number:05d}.parquet"
-                    _write_if_changed(table, path)
-                    unwanted.discard(path)
-                    edges += len(table)
+                path, content = folder / f"part-{number:05d}.parquet", _as_parquet(table)
+                if path.exists() and path.read_bytes() == content:
+                    outdated.discard(path)
+                elif len(table):
+                    folder.mkdir(exist_ok=True)
+                    drafts.enter_context(atomically(path)).write_bytes(content)
+                edges += len(table)
                 advance((number + 1) / count)
-        for path in unwanted:
-            path.unlink()
+            for path in outdated:
+                path.unlink(missing_ok=True)
         return edges
 
 
@@ -173,11 +178,7 @@ def _repeats(entries: Entries, other: Array, written: Buckets, ends: Array, run:
     return repeats
 
 
-def _write_if_changed(table: pa.Table, path: Path) -> None:
+def _as_parquet(table: pa.Table) -> bytes:
     packed = pa.BufferOutputStream()
     write_parquet([table], packed, {})
-    content = packed.getvalue().to_pybytes()
-    if not path.exists() or path.read_bytes() != content:
-        path.parent.mkdir(exist_ok=True)
-        with atomically(path) as draft:
-            draft.write_bytes(content)
+    return bytes(packed.getvalue().to_pybytes())

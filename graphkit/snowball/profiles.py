@@ -1,9 +1,10 @@
 """The profiles that a crawl has seen, and the accounts that opted out, in its database."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from graphkit.snowball.listing import Profile
+from graphkit.snowball.protocol import Profile
 
 SCHEMA = """
 create table if not exists profiles (
@@ -43,16 +44,20 @@ class Profiles:
     def __init__(self, db: sqlite3.Connection):
         self._db = db
 
-    def screen(self, profiles: Sequence[Profile]) -> set[str]:
+    def screen(self, profiles: Collection[Profile]) -> set[str]:
         """Those that opt out, now or earlier. Of such an account only the id is kept."""
         new = [{"id": each.account} for each in profiles if each.opted_out]
         self._db.executemany(_OPT_OUT, new)
         self._db.executemany("delete from profiles where id = :id", new)
-        query = f"select id from opted_out where id in ({', '.join('?' for _ in profiles)})"
-        return {id for (id,) in self._db.execute(query, [each.account for each in profiles])}
+        query = "select id from opted_out where id in (select value from json_each(?))"
+        accounts = json.dumps([each.account for each in profiles])
+        return {id for (id,) in self._db.execute(query, [accounts])}
 
     def add(self, profiles: Iterable[Profile], listed: bool = False) -> None:
         self._db.executemany(_ADD, [(*each[:-1], listed) for each in profiles])
+
+    def __bool__(self) -> bool:
+        return self._db.execute("select 1 from profiles").fetchone() is not None
 
     def name_of(self, account: str) -> str:
         """Its handle, or else its id."""

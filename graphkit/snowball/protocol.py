@@ -11,18 +11,52 @@ from typing import NamedTuple, Protocol
 _USUAL_WAIT = 60
 _EARLIEST_UNIX_TIME = 1e9  # 2001; as a wait, 31 years
 
+Cursor = str | int | None
+
+
+class Profile(NamedTuple):
+    """What a source knows of an account. One that has `opted_out` is left out of the crawl."""
+
+    account: str
+    handle: str | None = None
+    display_name: str | None = None
+    bio: str | None = None
+    followers_count: int | None = None
+    followees_count: int | None = None
+    posts_count: int | None = None
+    opted_out: bool = False
+
 
 class Page(NamedTuple):
-    accounts: Iterable[str | int]
-    cursor: str | int | None = None  # of the next page, or None after the last
+    """One page of a list.
+
+    Attributes:
+        accounts: Their ids. A page of reposts has pairs instead: the post's author, and a key
+            that tells the repost from any other, so that one on two pages counts once.
+        cursor: What asks for the next page, or None after the last.
+        profiles: Those of the listed accounts and of the list's owner, if the source has them.
+    """
+
+    accounts: Iterable[str | int] | Iterable[tuple[str | int, object]]
+    cursor: Cursor = None
+    profiles: Iterable[Profile] = ()
 
 
 class Source(Protocol):
-    """`cursor` is None for the first page."""
+    """Lists an account's followers and followees. `cursor` is None for the first page.
 
-    def followers(self, account: str, cursor: str | int | None) -> Page: ...
+    A source may also have any of these, and Bluesky has them all:
 
-    def followees(self, account: str, cursor: str | int | None) -> Page: ...
+    - `reposts(account, cursor)` returns a `Page` of the account's reposts.
+    - `resolve_seed(seed)` returns the id of a seed, which may be a handle.
+    - `fetch_profiles(accounts)` returns the `Profile` of each of up to 25 accounts that exists.
+    - `requests_per_second` is the default of the crawl's `rate`.
+    - `requests_at_once` is the number of threads that may call the source, by default one.
+    """
+
+    def followers(self, account: str, cursor: Cursor) -> Page: ...
+
+    def followees(self, account: str, cursor: Cursor) -> Page: ...
 
 
 class RateLimited(Exception):
@@ -33,8 +67,12 @@ class RateLimited(Exception):
         self.seconds = seconds_until(seconds, time.time())
 
 
-class TryAgain(Exception):
-    """A passing error. So is any OSError, such as a timeout."""
+class Failing(Exception):
+    """The request got no usable answer."""
+
+
+class TryAgain(Failing):
+    """A passing error. So is any OSError or error of httpx, such as a timeout."""
 
 
 class Private(Exception):

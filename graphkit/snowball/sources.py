@@ -1,28 +1,24 @@
-"""Finding a source by its name; a study as one; and checking what a user's own answers."""
+"""Finding a source by its name, and a study as a source."""
 
-import numbers
 import sys
-import traceback
+from contextlib import ExitStack, closing
 from functools import reduce
-from http.client import HTTPException
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from graphkit.errors import GraphkitError, InputError
+from graphkit.arrays import Csr
+from graphkit.errors import InputError
 from graphkit.graph.ids import place_of
 from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball.bluesky import Bluesky
-from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, Cursor, Listing, Lists
-from graphkit.snowball.protocol import Gone, Private, RateLimited, Source, TryAgain
+from graphkit.snowball.protocol import Cursor, Gone, Page, Source
 from graphkit.snowball.state import Origin
 from graphkit.store.accounts import ids_of
 from graphkit.store.arrays import read_array, read_csr
 from graphkit.store.records import GraphStore, is_study
-
-_EXPECTED = (RateLimited, TryAgain, OSError, HTTPException, Private, Gone, GraphkitError)
 
 
 class StudySource:
@@ -31,7 +27,7 @@ class StudySource:
     def __init__(self, study: Path):
         built = GraphStore(study, "follows").require("build")
         self.graph_fingerprint = built.record.output
-        self._rows = {FOLLOWERS: read_csr(built / "in"), FOLLOWEES: read_csr(built / "out")}
+        self._inward, self._outward = read_csr(built / "in"), read_csr(built / "out")
         self._text = built.record.facts["ids"] == "text"
         self._ids = (
             ids_of(built, np.arange(built.record.facts["nodes"]))
@@ -39,13 +35,17 @@ class StudySource:
             else read_array(built / "ids/integers")
         )
 
-    def page(self, side: int, account: str, cursor: Cursor) -> Listing:
-        row = self._row(account)
-        indptr, indices, _ = self._rows[side]
-        others = indices[indptr[row] : indptr[row + 1]]
+    def followers(self, account: str, cursor: Cursor) -> Page:
+        return self._neighbours(self._inward, self._row(account))
+
+    def followees(self, account: str, cursor: Cursor) -> Page:
+        return self._neighbours(self._outward, self._row(account))
+
+    def _neighbours(self, edges: Csr, row: int) -> Page:
+        others = edges.indices[edges.indptr[row] : edges.indptr[row + 1]]
         if len(others) > 1:
             others = np.random.default_rng(row).permutation(others)
-        return Listing(list(map(str, self._ids.take(others).tolist())), None)
+        return Page(self._ids.take(others).tolist())
 
     def _row(self, account: str) -> int:
         if self._text:
@@ -59,47 +59,12 @@ class StudySource:
         return row
 
 
-class UsersSource:
-    def __init__(self, source: Source):
-        self._lists = {FOLLOWERS: source.followers, FOLLOWEES: source.followees}
-
-    def page(self, side: int, account: str, cursor: Cursor) -> Listing:
-        try:
-            page = self._lists[side](account, cursor)
-            if not (isinstance(page, tuple) and len(page) == 2) or isinstance(page[0], int):
-                raise InputError("A source must return Page(accounts, cursor).")
-            if not isinstance(page[1], str | int | None):
-                raise InputError("A page's cursor must be text, an integer or None.")
-            return Listing(_as_ids(page[0]), None if page[1] == "" else page[1])
-        except _EXPECTED:
-            raise
-        except Exception as error:
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            raise InputError(
-                f"On {account}, the source raised {error!r} at {where.filename}, line "
-                f"{where.lineno}. Once it is mended, the same command resumes."
-            ) from error
-
-
-def _as_ids(accounts: Any) -> list[str]:
-    if isinstance(accounts, str | bytes):
-        raise InputError(f"A page's accounts are a list of ids, not {accounts[:40]!r}.")
-    ids = list(accounts)
-    for kind in set(map(type, ids)):
-        if not issubclass(kind, str | numbers.Integral):
-            raise InputError(f"An id must be text or an integer, and not {kind.__name__}.")
-    texts = list(map(str.strip, map(str, ids)))
-    if not all(texts):
-        raise InputError("An id may not be blank.")
-    return texts
-
-
-def load_source(source: Any, options: CrawlOptions) -> tuple[Lists, Origin]:
+def load_source(source: Any, options: CrawlOptions, stack: ExitStack) -> tuple[Source, Origin]:
     """From bluesky, a study or its folder, `module:object`, or the object. A class is called."""
     if isinstance(source, str) and source.lower() == "bluesky":
-        return Bluesky(options.url), Origin(name="bluesky")
-    if options.url or options.reposts:
-        raise InputError("--url and --reposts are for the source bluesky.")
+        return stack.enter_context(closing(Bluesky(options.url))), Origin(name="bluesky")
+    if options.url:
+        raise InputError("--url is for the source bluesky.")
     if hasattr(source, "to_scipy"):
         source = source.path
     name = None
@@ -110,12 +75,7 @@ def load_source(source: Any, options: CrawlOptions) -> tuple[Lists, Origin]:
         name = str(source)
         source = _imported(name)
     found = source() if isinstance(source, type) else source
-    if not all(callable(getattr(found, name, None)) for name in ("followers", "followees")):
-        raise InputError(
-            "A source needs followers(account, cursor) and followees(account, cursor)."
-        )
-    name = name or f"{type(found).__module__}:{type(found).__qualname__}"
-    return UsersSource(found), Origin(name=name)
+    return found, Origin(name=name or f"{type(found).__module__}:{type(found).__qualname__}")
 
 
 def _imported(name: str) -> Any:

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 from graphkit.errors import InputError
 from graphkit.snowball import profiles
-from graphkit.snowball.listing import REPOSTS, Cursor
+from graphkit.snowball.checked import REPOSTS
+from graphkit.snowball.protocol import Cursor
 from graphkit.store.records import fingerprint
 
 SEPARATOR = b"\xff"  # between a page's entries; no UTF-8 text holds it
@@ -120,10 +121,13 @@ class State:
             following = self.note("queued", 0) + 1
             if self.status(following) is None:
                 break
-            for side in range(REPOSTS):
-                self.enqueue(self.entries(following, side))
+            self._enqueue_lists(following)
             self.keep("queued", following)
         return found
+
+    def _enqueue_lists(self, account: int) -> None:
+        for side in range(REPOSTS):
+            self.enqueue(self.entries(account, side))
 
     def list_state(self, account: int, side: int) -> ListState:
         query = "select * from lists where account = ? and side = ?"
@@ -144,10 +148,24 @@ class State:
         self.db.execute("delete from pages where account = ?", (account,))
 
     def add_visit(self, account: int, status: str) -> None:
-        self.db.execute("insert into visits values (?, ?)", (account, status))
+        self.db.execute("replace into visits values (?, ?)", (account, status))
+        if account <= self.note("queued", 0):  # it had failed, and the queue went on without it
+            self._enqueue_lists(account)
 
     def status(self, account: int) -> str | None:
         return self._one("select status from visits where account = ?", account)
+
+    def is_gone(self, id: str) -> bool:
+        return self.status(self._one("select number from accounts where id = ?", id)) == "gone"
+
+    def failed_visits(self) -> list[int]:
+        query = "select account from visits where status = 'failed' order by account"
+        return [account for (account,) in self.db.execute(query)]
+
+    def unfinished_feeds(self) -> list[int]:
+        """Return the accounts whose reposts were given up before their end."""
+        query = f"select account from lists where side = {REPOSTS} and ended and capped is null"
+        return [account for (account,) in self.db.execute(query)]
 
     def without_reposts(self) -> list[int]:
         return [account for (account,) in self.db.execute(_WITHOUT_REPOSTS)]

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from functools import partial
 from itertools import filterfalse
 from typing import Any
@@ -11,9 +11,9 @@ from graphkit.arrays import Advance
 from graphkit.compute.progress import log
 from graphkit.errors import ResourceError
 from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball.asking import Errand, Request
-from graphkit.snowball.listing import FOLLOWEES, FOLLOWERS, REPOSTS, Failing, Listing, Lists
-from graphkit.snowball.protocol import Gone, Private
+from graphkit.snowball.asking import Asker, Errand, Request
+from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS, CheckedPage, CheckedSource
+from graphkit.snowball.protocol import Failing, Gone, Private
 from graphkit.snowball.state import CRAWLED, ListState, State
 
 _MOST_IDLE_PAGES = 1000
@@ -24,57 +24,91 @@ class _OptedOut(Exception):
     pass
 
 
-def stop_unless_skipped(error: Failing, about: str, options: CrawlOptions) -> None:
+def stop_unless_skipped(failures: dict[str, Failing], options: CrawlOptions) -> None:
+    """`failures` has the error of each thing that the source kept failing on."""
+    if not failures:
+        return
+    about, error = next(iter(failures.items()))
+    others = f" It also fails on {len(failures) - 1:,} more." if len(failures) > 1 else ""
+    problem = f"The source keeps failing on {about}: {error}.{others} The same command tries again"
     if not options.skip_failing:
-        raise ResourceError(
-            f"The source keeps failing on {about}: {error}. The same command resumes; "
-            "--skip-failing goes on without such accounts."
-        ) from error
+        raise ResourceError(f"{problem}; --skip-failing goes on without such accounts.") from error
+    log.warning(f"{problem}.")
 
 
 class Visits:
-    """Several may be under way, and yet the same accounts are crawled as one by one."""
+    """Several may be under way, and yet the same accounts are crawled as one by one.
 
-    def __init__(self, state: State, source: Lists, options: CrawlOptions, advance: Advance):
-        self._state, self._source, self._options, self._advance = state, source, options, advance
+    An account or a feed that fails is set aside, and gets a last try when nothing else is left to
+    do. Until then the account keeps its place within the limit. Every later run tries it again.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        source: CheckedSource,
+        asker: Asker,
+        options: CrawlOptions,
+        advance: Advance,
+    ):
+        self._state, self._source, self._asker = state, source, asker
+        self._options, self._advance = options, advance
         self._number, self._begun = state.visited + 1, state.last_visited
-        self._crawled, self._under_way = state.crawled, 0
+        self._crawled = state.crawled
         self._feeds = deque(state.without_reposts() if options.reposts else [])
+        self._last_tries = [self._visit(each, is_last_try=True) for each in state.failed_visits()]
+        self._places_taken = self._crawled + len(self._last_tries)  # within the limit
+        self._last_tries += [
+            self._read_feed(each, is_last_try=True) for each in state.unfinished_feeds()
+        ]
+        self.failures: dict[str, Failing] = {}  # of the last tries, by account
         new = max(0, options.limit - self._crawled)
         self._to_do = len(self._feeds) + (2 * new if options.reposts else new)
         self._done, self._last_count = 0, time.monotonic()
 
-    def next_errand(self) -> Errand | None:
+    def run(self) -> None:
+        self._asker.run(self._next_errand)
+        while self._last_tries:
+            errands, self._last_tries = iter(self._last_tries), []
+            self._asker.run(partial(next, errands, None))
+            self._asker.run(self._next_errand)
+
+    def _next_errand(self) -> Errand | None:
         if self._feeds:
-            return self._read_feed(self._feeds.popleft())
+            return self._read_feed(self._feeds.popleft(), is_last_try=False)
         while self._number <= self._begun and self._state.status(self._number):
             self._number += 1
-        has_room = self._crawled + self._under_way < self._options.limit
-        if not has_room and self._number > self._begun:
+        if self._places_taken >= self._options.limit and self._number > self._begun:
             return None
-        if (account := self._state.account(self._number)) is None:
+        if self._state.account(self._number) is None:
             return None
         self._number += 1
-        self._under_way += 1
-        return self._visit(self._number - 1, account)
+        self._places_taken += 1
+        return self._visit(self._number - 1, is_last_try=False)
 
-    def _visit(self, number: int, account: str) -> Errand:
-        status = yield from self._read_lists(number, account, FOLLOWERS, FOLLOWEES)
+    def _visit(self, number: int, is_last_try: bool) -> Errand:
+        status = yield from self._read_lists(number, (FOLLOWERS, FOLLOWEES), is_last_try)
         self._state.add_visit(number, status)
-        self._under_way -= 1
         if status in CRAWLED:
             self._crawled += 1
             self._show_progress()
             if self._options.reposts:
                 self._feeds.append(number)
+        elif status == "failed" and not is_last_try:
+            self._last_tries.append(self._visit(number, is_last_try=True))
+        elif status != "failed" or self._options.skip_failing:
+            self._places_taken -= 1
 
-    def _read_feed(self, number: int) -> Errand:
-        status = yield from self._read_lists(number, str(self._state.account(number)), REPOSTS)
+    def _read_feed(self, number: int, is_last_try: bool) -> Errand:
+        status = yield from self._read_lists(number, (REPOSTS,), is_last_try)
         if status not in CRAWLED:
             unfinished = self._state.list_state(number, REPOSTS)
             unfinished.ended = True
             self._state.add_page(unfinished, [])
-        self._show_progress()
+        if status == "failed" and not is_last_try:
+            self._last_tries.append(self._read_feed(number, is_last_try=True))
+        else:
+            self._show_progress()
 
     def _show_progress(self) -> None:
         self._done += 1
@@ -83,8 +117,11 @@ class Visits:
             log.info(f"  {self._crawled:,} of at most {self._options.limit:,} accounts are crawled")
             self._last_count = time.monotonic()
 
-    def _read_lists(self, number: int, account: str, *sides: int) -> Generator[Request, Any, str]:
+    def _read_lists(
+        self, number: int, sides: tuple[int, ...], is_last_try: bool
+    ) -> Generator[Request, Any, str]:
         """Returns the status. What was listed before an account closed or failed is kept."""
+        account = str(self._state.account(number))
         lists = [self._state.list_state(number, side) for side in sides]
         try:
             for each in lists:
@@ -97,20 +134,25 @@ class Visits:
             self._state.forget_pages(number)
             return "opted out"
         except Failing as error:
-            stop_unless_skipped(error, account, self._options)
+            if self._asker.last_answered is None:  # the source may not work at all
+                stop_unless_skipped({account: error}, self._options)
+            if is_last_try:
+                self.failures[account] = error
+            else:
+                log.info(f"  {account}: {error}; it is set aside for later")
             return "failed"
         return "capped" if any(each.capped for each in lists) else "crawled"
 
     def _read(self, at: ListState, account: str) -> Errand:
         seen = set(self._state.entries(at.account, at.side) if at.listed else ())
         cap, idle = self._options.cap, 0
-        while not at.ended:
+        while at.capped is None:
             page = yield Request(account, partial(self._source.page, at.side, account, at.cursor))
-            fresh = list(filterfalse(seen.__contains__, dict.fromkeys(self._screened(page))))
+            fresh = list(filterfalse(seen.__contains__, self._screened(page, account)))
             taken = fresh[: cap - at.listed]
             if page.profiles:
-                profile_of = dict(zip(page.entries, page.profiles, strict=True))
-                self._state.profiles.add(map(profile_of.__getitem__, taken), listed=True)
+                listed = (page.profiles.get(page.entries[entry]) for entry in taken)
+                self._state.profiles.add(filter(None, listed), listed=True)
             at.listed, at.pages, at.cursor = at.listed + len(taken), at.pages + 1, page.cursor
             is_last = at.side == REPOSTS and at.pages >= self._options.feed_pages
             if page.cursor is None or at.listed >= cap or is_last:
@@ -122,15 +164,13 @@ class Visits:
             if idle > _MOST_IDLE_PAGES:
                 raise Failing("its pages bring nothing new and never end")
 
-    def _screened(self, page: Listing) -> list[str]:
-        """The entries, without those of accounts that opt out."""
-        profiles = self._state.profiles
-        if page.subject:
-            if profiles.screen([page.subject]):
-                raise _OptedOut
-            profiles.add([page.subject])
+    def _screened(self, page: CheckedPage, account: str) -> Iterable[str]:
+        """Return the entries, without those of accounts that opt out."""
         if not page.profiles:
             return page.entries
-        barred = profiles.screen(page.profiles)
-        pairs = zip(page.entries, page.profiles, strict=True)
-        return [entry for entry, profile in pairs if profile.account not in barred]
+        barred = self._state.profiles.screen(page.profiles.values())
+        if account in barred:
+            raise _OptedOut
+        if account in page.profiles:
+            self._state.profiles.add([page.profiles[account]])
+        return [entry for entry, listed in page.entries.items() if listed not in barred]

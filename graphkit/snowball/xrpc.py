@@ -1,24 +1,30 @@
 """Reading from an AT Protocol server over HTTP, within the limits that it states."""
 
+import json
 import time
+import zlib
 from typing import Any
+from urllib.request import getproxies
 
 import httpx
 
 from graphkit import __version__
 from graphkit.errors import InputError
-from graphkit.snowball.listing import Failing
-from graphkit.snowball.protocol import RateLimited, TryAgain, seconds_until
+from graphkit.snowball.protocol import Failing, RateLimited, TryAgain, seconds_until
 
-USER_AGENT = f"graphkit/{__version__} (research crawler; Python package follow-graphkit)"
-_TIMEOUT = 30
+_HEADERS = {
+    "User-Agent": f"graphkit/{__version__} (research crawler; Python package follow-graphkit)",
+    "Accept-Encoding": "gzip",
+}
+_SECONDS_OF_SILENCE, _SECONDS_FOR_A_REPLY = 30, 300
+_MOST_MIB = 16  # of a reply; a page of 100 posts takes less than one
 
 
 class Refused(Failing):
     """The server's answer to a missing account, and to a bad parameter alike."""
 
     def __init__(self, name: str, message: str):
-        super().__init__(f"the server answers {name!r}, {message!r}")
+        super().__init__(f"the server answers {name!r:.80}, {message!r:.200}")
         self.name, self.message = name, message
 
 
@@ -27,8 +33,13 @@ class Server:
 
     def __init__(self, url: str, in_flight: int):
         self.url, self._in_flight = _checked(url), in_flight
-        self._client = httpx.Client(headers={"User-Agent": USER_AGENT}, timeout=_TIMEOUT)
-        self._closed_until = 0.0
+        self._closed_until, self._has_answered = 0.0, False
+        try:
+            self._client = httpx.Client(headers=_HEADERS, timeout=_SECONDS_OF_SILENCE)
+        except (ValueError, ImportError, OSError, httpx.InvalidURL) as error:
+            raise InputError(
+                f"The environment's HTTPS_PROXY, or its like, or SSL_CERT_FILE is unusable: {error}"
+            ) from error
 
     def close(self) -> None:
         self._client.close()
@@ -38,37 +49,59 @@ class Server:
             raise RateLimited(wait)
         given = {name: value for name, value in parameters.items() if value is not None}
         try:
-            response = self._client.get(f"{self.url}/xrpc/{method}", params=given)
+            with self._client.stream("GET", f"{self.url}/xrpc/{method}", params=given) as response:
+                self._check_status(method, response)
+                body = _json_object(response)
+        except httpx.InvalidURL as error:
+            raise Failing(f"its cursor cannot be sent back ({error})") from error
         except httpx.RequestError as error:
-            raise TryAgain(f"({self.url}: {error or type(error).__name__})") from error
-        status, headers = response.status_code, response.headers
-        if status == 429 or (status == 503 and "Retry-After" in headers):
-            wait = _wait(headers)
-            self._closed_until = time.monotonic() + wait
-            raise RateLimited(wait)
-        remaining = headers.get("RateLimit-Remaining", "")
-        if remaining.isdecimal() and int(remaining) < self._in_flight:
-            self._closed_until = time.monotonic() + _wait(headers)
-        return self._body(method, response)
-
-    def _body(self, method: str, response: httpx.Response) -> dict[str, Any]:
-        status = response.status_code
-        if status == 408 or (status >= 500 and status != 501):
-            raise TryAgain(f"({self.url} answers {status})")
-        if status not in (200, 400):
-            raise InputError(
-                f"{self.url} answers {status} {response.reason_phrase} to {method}. --url must "
-                "name a Bluesky AppView that needs no login. The same command resumes."
-            )
-        try:
-            body = response.json()
-        except ValueError:
-            body = None
-        if not isinstance(body, dict):
-            raise TryAgain(f"({self.url} does not answer in JSON)")
-        if status == 400:
+            hint = "; is HTTPS_PROXY right?" if "https" in getproxies() else ""
+            raise TryAgain(f"{self.url} does not answer ({error!r}{hint})") from error
+        self._has_answered = True
+        if response.status_code == 400:
             raise Refused(str(body.get("error")), str(body.get("message")))
         return body
+
+    def _check_status(self, method: str, response: httpx.Response) -> None:
+        status, headers = response.status_code, response.headers
+        if status == 429 or (status == 503 and "Retry-After" in headers):
+            raise RateLimited(_wait(headers))
+        remaining = headers.get("RateLimit-Remaining", "")
+        if remaining.isdecimal() and float(remaining) < self._in_flight:
+            self._closed_until = time.monotonic() + _wait(headers)
+        if status in (200, 400):
+            return
+        problem = f"{self.url} answers {status} {response.reason_phrase} to {method}"
+        # A gateway may say anything during an outage, so only the first answers can rule out --url.
+        if self._has_answered or status in (403, 408) or (status >= 500 and status != 501):
+            raise TryAgain(problem)
+        raise InputError(
+            f"{problem}. --url must name a Bluesky AppView that needs no login. The same command "
+            "resumes."
+        )
+
+
+def _json_object(response: httpx.Response) -> dict[str, Any]:
+    """Read a reply within the caps on its time and on its size, packed and unpacked."""
+    content, most = bytearray(), _MOST_MIB << 20
+    deadline = time.monotonic() + _SECONDS_FOR_A_REPLY
+    for chunk in response.iter_raw():  # httpx would unpack it without a limit
+        content += chunk
+        if len(content) > most:
+            break
+        if time.monotonic() > deadline:
+            raise TryAgain(f"its reply takes more than {_SECONDS_FOR_A_REPLY} s")
+    try:
+        if len(content) <= most and response.headers.get("Content-Encoding") == "gzip":
+            content[:] = zlib.decompressobj(wbits=31).decompress(content, most + 1)
+        if len(content) > most:
+            raise Failing(f"its reply is larger than {_MOST_MIB} MiB")
+        body = json.loads(content)
+    except (ValueError, RecursionError, zlib.error):
+        body = None
+    if not isinstance(body, dict):
+        raise TryAgain("its reply is not a JSON object")
+    return body
 
 
 def _checked(url: str) -> str:

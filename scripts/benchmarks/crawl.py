@@ -15,8 +15,8 @@ import psutil
 
 import graphkit
 from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball.listing import FOLLOWEES, Cursor, Listing
-from graphkit.snowball.sources import StudySource
+from graphkit.snowball.checked import FOLLOWEES, CheckedPage, CheckedSource
+from graphkit.snowball.protocol import Cursor
 from graphkit.store.accounts import ids_of
 from graphkit.store.arrays import read_array
 from graphkit.store.records import GraphStore
@@ -32,7 +32,7 @@ class Meter:
         self.step, self.accounts, self.entries = max(1, limit // 10), 0, 0
         self.since = time.process_time()
 
-    def count(self, side: int, page: Listing) -> None:
+    def count(self, side: int, page: CheckedPage) -> None:
         self.entries += len(page.entries)
         self.accounts += side == FOLLOWEES
         if side == FOLLOWEES and self.accounts % self.step == 0:
@@ -47,14 +47,14 @@ class Meter:
 
 
 def main(study: Path, limit: int) -> None:
-    seeds, serve, crawl = most_followed(study), StudySource.page, graphkit.crawl
+    seeds, serve, crawl = most_followed(study), CheckedSource.page, graphkit.crawl
     started, cpu, meter = time.perf_counter(), time.process_time(), Meter(limit)
 
-    def page(source: StudySource, side: int, account: str, cursor: Cursor) -> Listing:
+    def page(source: CheckedSource, side: int, account: str, cursor: Cursor) -> CheckedPage:
         meter.count(side, listing := serve(source, side, account, cursor))
         return listing
 
-    with TemporaryDirectory(dir=".") as out, patch.object(StudySource, "page", page):
+    with TemporaryDirectory(dir=".") as out, patch.object(CheckedSource, "page", page):
         done = crawl(out, seeds, study, limit=limit)
         state = Path(out, "crawl.sqlite").stat().st_size
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

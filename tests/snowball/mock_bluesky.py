@@ -1,8 +1,10 @@
 """A Bluesky AppView on loopback. scripts/real_bluesky/ holds it against the real server's code."""
 
+import gzip
 import json
 import re
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlparse
@@ -104,6 +106,8 @@ class AppView:
         return self.people(query, "followers", own, self.followers[own])
 
     def people(self, query, key, own, others):
+        if query.get("sort") != ["latest"]:  # the lexicon names no default order
+            others = sorted(others)
         views = [
             self.view(other)
             if self.is_active(other) and not is_blocked(self.accounts, own, other)
@@ -169,13 +173,17 @@ def serving(view):
         def do_GET(self):
             view.agents.add(self.headers["User-Agent"])
             status, body, headers = view.answer(self.path)
-            content = json.dumps(body).encode()
+            usual = {"Content-Type": "application/json"}
+            if isinstance(body, Iterator):  # of bytes, which may never end
+                chunks, usual["Connection"] = body, "close"
+            else:
+                chunks = [gzip.compress(json.dumps(body).encode(), 1)]
+                usual |= {"Content-Encoding": "gzip", "Content-Length": len(chunks[0])}
             self.send_response(status)
-            usual = {"Content-Type": "application/json", "Content-Length": len(content)}
             for name, value in (usual | headers).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(content)
+            self.wfile.writelines(chunks)
 
         def log_message(self, *arguments):
             pass

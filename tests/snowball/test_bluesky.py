@@ -3,7 +3,6 @@ import threading
 import time
 import tomllib
 from collections import Counter
-from contextlib import ExitStack
 from email.utils import formatdate
 from functools import partial
 
@@ -16,40 +15,10 @@ from graphkit.snowball import RateLimited
 from graphkit.snowball.asking import Asker, Request
 from graphkit.snowball.xrpc import Server
 from tests.snowball import invented_network as network
-from tests.snowball.mock_bluesky import AppView, Refusal, serving
+from tests.snowball.mock_bluesky import Refusal
 from tests.support import PATIENCE, command
 
 FOLLOWS, FEED = "app.bsky.graph.getFollows", "app.bsky.feed.getAuthorFeed"
-
-
-class Mock:
-    """A small network, in pages of five."""
-
-    def __init__(self, out, stack):
-        self.out, self.accounts = out, network.invent(16, 2)
-        self.view = AppView(self.accounts)
-        self.url = stack.enter_context(serving(self.view))
-
-    def crawl(self, seeds=("left0.test",), **options):
-        return crawl(self.out, seeds, "bluesky", **{"url": self.url, "rate": 1e6} | options)
-
-    def edges(self, name="follows"):
-        return sorted(pd.read_parquet(self.out / name).itertuples(index=False, name=None))
-
-    def table(self):
-        return pd.read_parquet(self.out / "accounts.parquet").set_index("account")
-
-    def is_whole(self):
-        true = network.true_follows(self.accounts), network.true_reposts(self.accounts)
-        return (self.edges(), self.edges("retweets")) == true
-
-
-@pytest.fixture
-def mock(tmp_path, monkeypatch):
-    monkeypatch.setattr("graphkit.snowball.bluesky._PAGE", 5)
-    monkeypatch.setattr("graphkit.snowball.crawler.PART_ROWS", 40)
-    with ExitStack() as stack:
-        yield Mock(tmp_path / "out", stack)
 
 
 def test_a_crawl_has_every_follow_repost_and_profile_and_nothing_of_who_opts_out(mock):
@@ -161,11 +130,17 @@ def test_a_refusal_for_asking_too_often_is_waited_out(mock, waits):
 
 
 def test_one_pause_serves_all_the_requests_in_flight(waits):
+    together = threading.Barrier(4)
+
     def call():
         if not waits:
+            together.wait(PATIENCE)
             raise RateLimited(300)
 
-    errands = ((each for each in [Request("", call)]) for _ in range(4))
+    def errand():
+        yield Request("", call)
+
+    errands = (errand() for _ in range(4))
     Asker(4, None, lambda: None).run(lambda: next(errands, None))
     assert waits == [300]
 
@@ -193,7 +168,8 @@ def test_an_error_is_not_taken_for_a_missing_account(mock, waits, fault):
     mock.view.before = refuse
     with pytest.raises(ResourceError, match=f"keeps failing on {mock.accounts[1].did}"):
         mock.crawl(reposts=True)
-    assert set(mock.table()["status"]) == {"crawled", "found"}
+    statuses = mock.table()["status"]
+    assert statuses.value_counts().to_dict() == {"crawled": 11, "failed": 1}
     assert len(mock.edges()) == len(set(mock.edges()))
     mock.view.before = lambda *_: None
     mock.crawl()
@@ -221,7 +197,7 @@ def test_a_wrong_server_or_source_is_refused_at_once(mock):
     with pytest.raises(InputError, match="must be like"):
         mock.crawl(url=mock.url.removeprefix("http://"))
     with pytest.raises(InputError, match="for the source bluesky"):
-        crawl(mock.out, ["1"], "module:object", reposts=True)
+        crawl(mock.out, ["1"], "module:object", url=mock.url)
 
 
 def test_the_study_file_has_the_seeds_anchors_and_keeps_a_users_changes(mock):

@@ -8,11 +8,12 @@ from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qs, urlparse
 
+import httpx
 import networkx as nx
 import pandas as pd
 import pytest
@@ -20,7 +21,7 @@ import pytest
 from graphkit import Study, crawl
 from graphkit.errors import InputError, ResourceError
 from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball import Gone, Page, Private, RateLimited, TryAgain
+from graphkit.snowball import Gone, Page, Private, Profile, RateLimited, TryAgain
 from tests.support import PATIENCE, built_edges, command, frame
 
 GRAPH = nx.relabel_nodes(nx.gnp_random_graph(40, 0.2, 1, directed=True), lambda n: str(2**60 + n))
@@ -193,26 +194,111 @@ def test_a_sources_own_fault_names_the_account_and_its_line(tmp_path):
     assert RateLimited("Thu, 01 Jan 1970 00:00:00 GMT").seconds < 0
 
 
-def test_it_waits_retries_and_loses_nothing_when_the_source_fails(tmp_path, waits):
-    faults = [RateLimited(900), TryAgain(), TimeoutError(), None, None, *[ConnectionError()] * 9]
+@pytest.mark.parametrize(
+    "fault", [TryAgain(), TimeoutError(), httpx.ReadTimeout("slow"), httpx.ConnectError("no")]
+)
+def test_it_waits_retries_and_loses_nothing_when_the_source_fails(tmp_path, waits, fault):
+    faults = [RateLimited(900), fault, fault, None, None, *[fault] * 9]
 
     def falter(account):
         if faults and (fault := faults.pop(0)):
             raise fault
 
-    with pytest.raises(ResourceError, match="keeps failing"):
-        crawl(tmp_path, [SEED], Paged(falter))
-    assert waits[:5] == [900, 1, 2, 1, 2]
     crawl(tmp_path, [SEED], Paged(falter))
+    assert waits == [900, 1, 2, 1, 2, 4, 8, 16, 32, 60, 60, 60]
     assert written(tmp_path) == EVERYTHING
 
 
-def test_an_account_that_always_fails_can_be_skipped(tmp_path, waits):
+def failing_on(*accounts):
     def refuse(account):
-        if account == str(2**60 + 5):
+        if account in accounts:
             raise TryAgain
 
-    assert crawl(tmp_path, [SEED], Paged(refuse), skip_failing=True).statuses["failed"] == 1
+    return Paged(refuse)
+
+
+def test_a_failing_account_stops_nothing_and_keeps_its_place_until_it_answers(tmp_path, waits):
+    whole = crawl(tmp_path / "whole", [SEED], Paged(), limit=6)
+    failing = pd.read_parquet(whole.accounts).query("status == 'crawled'")["account"].iloc[1]
+    with pytest.raises(ResourceError, match=f"keeps failing on {failing}"):
+        crawl(tmp_path / "out", [SEED], failing_on(failing), limit=6)
+    statuses = pd.read_parquet(tmp_path / "out/accounts.parquet")["status"].value_counts()
+    assert (statuses["crawled"], statuses["failed"]) == (5, 1)
+    crawl(tmp_path / "out", [SEED], Paged(), limit=6)
+    assert written(tmp_path / "out") == written(tmp_path / "whole")
+
+
+def test_a_skipped_account_is_tried_again_and_leads_to_those_behind_it(tmp_path, waits):
+    class Chain(Paged):
+        def followers(self, account, cursor):
+            return Page([])
+
+        def followees(self, account, cursor):
+            self.before(account)
+            return Page([int(account) + 1] if account != "5" else [])
+
+    done = crawl(tmp_path, [0], Chain(failing_on("2").before), skip_failing=True)
+    assert done.statuses == {"crawled": 2, "failed": 1}
+    assert crawl(tmp_path, [0], Chain(), skip_failing=True).statuses == {"crawled": 6}
+    assert written(tmp_path) == [(str(n), str(n + 1)) for n in range(5)]
+
+
+def test_a_kill_while_the_files_change_doubles_no_edge(tmp_path, waits, monkeypatch):
+    early = next(each for each in GRAPH.pred[SEED] if each not in (CLOSED, DELETED))
+    crawl(tmp_path, [SEED], failing_on(early), skip_failing=True)
+    replace, moments = Path.replace, []
+
+    def look(draft, path):
+        replace(draft, path)
+        if path.parent.name == "follows":
+            moments.append(written(tmp_path))
+
+    monkeypatch.setattr(Path, "replace", look)
+    crawl(tmp_path, [SEED], Paged())
+    assert len(moments) > 1 and moments[-1] == EVERYTHING
+    assert all(len(set(edges)) == len(edges) for edges in moments)
+
+
+def test_seeds_that_a_source_does_not_know_are_named(study, tmp_path, capfd):
+    study.build(frame(GRAPH))
+    for out, source, unknown in [("a", study, "nobody"), ("b", Paged, DELETED)]:
+        crawl(tmp_path / out, [SEED, unknown], source, limit=3)
+        assert f"not know 1 of the seeds, such as '{unknown}'" in capfd.readouterr().err
+
+
+def test_an_endless_page_is_cut_at_the_cap(tmp_path):
+    class Endless:
+        followers = followees = staticmethod(lambda account, cursor: Page(count(1)))
+
+    done = crawl(tmp_path, [0], Endless, cap=4, limit=1)
+    assert (done.statuses, done.edges) == ({"capped": 1}, 8)
+
+
+def test_a_users_source_can_do_all_that_bluesky_does(tmp_path):
+    class Full:
+        def resolve_seed(self, seed):
+            return {"@ann": "id 1"}[seed]
+
+        def followers(self, account, cursor):
+            return Page([2, 3], profiles=[Profile(2, "bo"), Profile(3, opted_out=True)])
+
+        def followees(self, account, cursor):
+            return Page([], profiles=[Profile(account, "ann")])
+
+        def reposts(self, account, cursor):
+            return Page([("id 4", "a"), ("id 4", "b" if cursor else "c")], None if cursor else 1)
+
+        def fetch_profiles(self, accounts):
+            return [Profile("id 1", "ann", followers_count=70), Profile("unasked")]
+
+    done = crawl(tmp_path / "full", ["@ann"], Full, limit=1, reposts=True)
+    table = pd.read_parquet(done.accounts).set_index("account")
+    assert table["handle"].to_dict() == {"id 1": "ann", "2": "bo"}
+    assert table["followers_count"]["id 1"] == 70 and done.opted_out == 1
+    assert written(tmp_path / "full") == [("2", "id 1")]
+    assert pd.read_parquet(done.retweets)["target"].tolist() == ["id 4"] * 3
+    with pytest.raises(InputError, match="needs a source that lists them"):
+        crawl(tmp_path / "plain", [SEED], Paged, reposts=True)
 
 
 def test_float_ids_and_a_second_crawl_are_refused(tmp_path):
