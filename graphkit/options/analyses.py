@@ -209,15 +209,15 @@ class AuditOptions(ReadingOptions):
 @dataclass(frozen=True)
 class ScoreOptions(ReadingOptions):
     toxicity_model: str = option(
-        "unitary/multilingual-toxic-xlm-roberta",
+        "unitary/toxic-bert",
         str,
-        "a model's name or folder, or none",
+        "a model's name or folder, or none; the default knows only English",
         metavar="MODEL",
     )
     sentiment_model: str = option(
-        "cardiffnlp/twitter-xlm-roberta-base-sentiment",
+        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
         str,
-        "a model's name or folder, or none",
+        "a model's name or folder, or none; the default knows only English",
         metavar="MODEL",
     )
     toxic_label: str | None = option(
@@ -275,7 +275,7 @@ class WaveOptions(Options):
 class CrawlOptions(AccountReadingOptions):
     limit: int = option(220_000, int, "stop when so many accounts are crawled", least=1)
     cap: int = option(5000, int, "most followers, followees and reposts of an account", least=1)
-    reposts: bool = option(False, bool, "on Bluesky, also collect each account's recent reposts")
+    reposts: bool = option(False, bool, "also collect each account's recent reposts, as on Bluesky")
     feed_pages: int = option(
         10, int, "most pages of a feed, of 100 posts each, to search for reposts", least=1
     )
@@ -284,5 +284,5 @@ class CrawlOptions(AccountReadingOptions):
         None, float, "most requests in a second (default: 8 on Bluesky, else no limit)", above=0
     )
     skip_failing: bool = option(
-        False, bool, "record an account that keeps failing as failed, and go on"
+        False, bool, "end without an error even if some accounts keep failing"
     )

@@ -14,6 +14,8 @@ from graphkit.store.records import fingerprint
 from graphkit.tables.sources import content_hash
 
 _MOST_TOKENS = 512
+_LINK = re.compile(r"\bhttps?://\S+")
+_HANDLE = re.compile(r"\B@\w+(@?[\w-]*(\.[\w-]*\w)+)?")  # @ann, @ann.example.com, @ann@example.com
 
 
 def _revision(name: str) -> str:
@@ -58,6 +60,13 @@ class TextModel:
         if loading["missing_keys"]:  # transformers would fill them at random
             raise InputError(f"{name} is not trained to classify text. Name another with {option}.")
         config, self.masked = model.config, masked
+        # Without a tokenizer's files, transformers makes one that knows only the special tokens.
+        special = len(self._tokenizer.all_special_ids)
+        if len(self._tokenizer) - special < (getattr(config, "vocab_size", 0) - special) / 2:
+            raise InputError(
+                f"{name} has no tokenizer that fits its model. Save the model's own tokenizer "
+                f"beside it, or name another model with {option}."
+            )
         self.labels = [config.id2label[number].lower() for number in range(config.num_labels)]
         self._independent = (
             config.problem_type == "multi_label_classification" or len(self.labels) == 1
@@ -69,7 +78,7 @@ class TextModel:
         import torch
 
         if self.masked:
-            texts = [re.sub(r"\bhttp\S+", "http", re.sub(r"\B@\w+", "@user", t)) for t in texts]
+            texts = [_HANDLE.sub("@user", _LINK.sub("http", text)) for text in texts]
         tokens: Any = self._tokenizer(texts, truncation=True, max_length=self._longest)
         lengths = np.array([len(each) for each in tokens["input_ids"]])
         order, found = np.argsort(lengths), np.empty((len(texts), len(self.labels)), np.float32)

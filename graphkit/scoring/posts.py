@@ -133,6 +133,13 @@ class _Scorer:
         }
         if not self._models:
             raise InputError("Both models are none, so there is nothing to score.")
+        defaults = (ScoreOptions.toxicity_model, ScoreOptions.sentiment_model)
+        for kind, each in self._models.items():
+            if each.name in defaults:
+                log.warning(
+                    f"The {kind} model {each.name} knows only English. For posts in other "
+                    f"languages, name another with --{kind}-model."
+                )
         self.provenance: dict[str, Any] = {
             kind: {
                 "model": model.name,

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -10,10 +11,6 @@ from graphkit.scoring import models, score_posts
 
 transformers = pytest.importorskip("transformers")
 
-TOXIC, SENTIMENT = (
-    "unitary/toxic-bert",
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-)
 WORDS = ["good", "bad", "day", "night"]
 
 
@@ -103,8 +100,9 @@ def test_a_run_does_not_resume_with_another_revision(tiny, posts, tmp_path, monk
     assert len(list(tmp_path.glob(".*.parts/0.parquet"))) == 1
 
 
-def test_a_sentiment_model_in_a_folder_reads_masked_text(tiny, tmp_path):
-    texts = ["good @night http://bad.day", "good @user http"]
+@pytest.mark.parametrize("handle", ["@night", "@night-owl.bsky.social", "@night@bad.day"])
+def test_a_sentiment_model_in_a_folder_reads_masked_text(tiny, tmp_path, handle):
+    texts = [f"good {handle}. day http://bad.day", "good @user. day http"]
     pd.DataFrame({"text": texts}).to_csv(tmp_path / "posts.csv")
     for options, masked in (({}, True), ({"mask": "none"}, False)):
         out = score_posts(tmp_path / "posts.csv", tmp_path / "out.csv", **tiny, **options).out
@@ -128,14 +126,19 @@ def test_mistakes(tiny, posts, tmp_path):
             score_posts(posts, out, **options)
 
 
-def test_published_models(tmp_path):
+def test_a_folder_without_a_tokenizer_is_refused(tiny, posts, tmp_path):
+    bare = shutil.copytree(tiny["sentiment_model"], tmp_path / "bare")
+    (bare / "vocab.txt").unlink()
+    with pytest.raises(InputError, match=r"no tokenizer|cannot be loaded"):  # by the release
+        score_posts(posts, tmp_path / "out.csv", toxicity_model="none", sentiment_model=bare)
+
+
+@pytest.mark.skipif("HF_HUB_OFFLINE" in os.environ, reason="it downloads the models")
+def test_the_default_models_are_downloaded_and_score_english(tmp_path, capfd):
     texts = ["What a lovely morning, thank you all!", "You are a stupid, worthless idiot."]
     pd.DataFrame({"text": texts}).to_parquet(tmp_path / "posts.parquet")
-    names = {"toxicity_model": TOXIC, "sentiment_model": SENTIMENT}
-    try:
-        done = score_posts(tmp_path / "posts.parquet", tmp_path / "out.parquet", **names)
-    except InputError as error:
-        pytest.skip(f"the models could not be downloaded: {error}")
+    done = score_posts(tmp_path / "posts.parquet", tmp_path / "out.parquet")
+    assert capfd.readouterr().err.count("knows only English") == 2
     found = pd.read_parquet(done.out)
     assert found["toxicity"].round().tolist() == [0, 1]
     assert found["sentiment"].tolist() == ["positive", "negative"]
