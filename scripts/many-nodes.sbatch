@@ -1,8 +1,9 @@
 #!/bin/bash
 # A whole study on many nodes. Set the account and partition, activate graphkit's environment, and:
 #
-#     sbatch scripts/many-nodes.sbatch STUDY EDGES...
+#     sbatch scripts/many-nodes.sbatch STUDY EDGES... [OPTIONS]
 #
+# The options are those of `graphkit run`, such as --q 2.
 # This small job submits the workers below and directs them. STUDY and EDGES must be on a file
 # system that all nodes share. If the time runs out, submit the same line again: it resumes.
 #SBATCH --account=YOUR_ACCOUNT
@@ -32,10 +33,5 @@ memory = "24GiB"
 walltime = "$(squeue --noheader --format %l --job "$SLURM_JOB_ID")"
 EOF
 
-p=1
-q=1
-# PecanPy is fast only for first-order walks.
-if [[ $p == 1 && $q == 1 ]]; then walker=pecanpy; else walker=native; fi
-
 # exec, so that the signal reaches graphkit and not this shell.
-exec graphkit run "$study" --follows "${@:2}" --config "$config" --walker $walker --p $p --q $q
+exec graphkit run "$study" --follows "${@:2}" --config "$config"

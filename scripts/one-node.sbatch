@@ -1,8 +1,9 @@
 #!/bin/bash
 # A whole study on one node. Set the account and partition, activate graphkit's environment, and:
 #
-#     sbatch scripts/one-node.sbatch STUDY EDGES...
+#     sbatch scripts/one-node.sbatch STUDY EDGES... [OPTIONS]
 #
+# The options are those of `graphkit run`, such as --q 2.
 # If the time runs out, submit the same line again: it resumes.
 #SBATCH --account=YOUR_ACCOUNT
 #SBATCH --partition=YOUR_PARTITION
@@ -16,10 +17,5 @@
 #SBATCH --signal=B:TERM@600
 set -euo pipefail
 
-p=1
-q=1
-# PecanPy is fast only for first-order walks.
-if [[ $p == 1 && $q == 1 ]]; then walker=pecanpy; else walker=native; fi
-
 # exec, so that the signal reaches graphkit and not this shell.
-exec graphkit run "${1:?give STUDY and EDGES}" --follows "${@:2}" --walker $walker --p $p --q $q
+exec graphkit run "${1:?give STUDY and EDGES}" --follows "${@:2}"

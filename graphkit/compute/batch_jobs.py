@@ -31,6 +31,11 @@ _KINDS = {
 }
 # Stages budget all of a job's memory, and give dask nothing that it could free.
 _NO_PAUSE = [f"export DASK_DISTRIBUTED__WORKER__MEMORY__{n}=False" for n in ("PAUSE", "SPILL")]
+_FORMER_NAMES = {
+    "job_script_prologue": "env_extra",
+    "worker_extra_args": "extra",
+    "job_directives_skip": "header_skip",
+}
 _LOOPBACK = "127.0.0.1:0"  # dask serves health pages even without a dashboard
 _SECONDS_BETWEEN_LISTINGS = 15
 _MOST_FALSE_STARTS = 3
@@ -94,7 +99,11 @@ def _amended(kind: str, given: dict[str, Any]) -> dict[str, Any]:
     import dask
 
     def setting(name: str) -> Any:
-        return given.get(name, dask.config.get(f"jobqueue.{kind}.{name}"))
+        """dask-jobqueue would ignore a former name, once graphkit has set the present one."""
+        names = [name, _FORMER_NAMES.get(name, name)]
+        in_section = [given[each] for each in names if each in given]
+        in_files = [dask.config.get(f"jobqueue.{kind}.{each}", None) for each in names]
+        return next(filter(None, in_section or in_files), [])
 
     skipped = list(setting("job_directives_skip"))
     if "walltime" not in given:

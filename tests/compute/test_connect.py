@@ -3,6 +3,7 @@ import shlex
 import signal
 from pathlib import Path
 
+import dask
 import pytest
 
 from graphkit.compute.batch_jobs import JobKeeper, batch_jobs
@@ -63,6 +64,18 @@ def test_paths_are_quoted(tmp_path, monkeypatch, kind):
     assert lines[-1][0] == "/my tools/python"
     logs = [words[2] for words in lines if words[1:2] in (["-e"], ["-o"])]
     assert [each.startswith(f"{shared}/logs/") for each in logs] == [True] * 2
+
+
+@pytest.mark.filterwarnings("ignore:.*has been renamed:FutureWarning")
+@pytest.mark.parametrize("in_section", [True, False])
+def test_settings_under_their_former_names_are_used(tmp_path, in_section):
+    former = {"env-extra": ["module load x"], "extra": ["--resources a=1"], "header-skip": ["-A "]}
+    in_files = {} if in_section else {f"jobqueue.slurm.{name}": former[name] for name in former}
+    section = {"kind": "slurm", **JOB, **LOCAL} | (former if in_section else {})
+    with dask.config.set(in_files), batch_jobs(section, tmp_path) as queue:
+        script = queue.job_script()
+    assert "\nmodule load x\n" in script and "--resources a=1" in script and "-A lab" not in script
+    assert "--no-dashboard" in script and "PAUSE=False" in script
 
 
 @pytest.fixture

@@ -40,7 +40,6 @@ def free_ports():
 
 @pytest.fixture(scope="module")
 def slurm(tmp_path_factory):
-    pytest.importorskip("pecanpy")
     host = socket.gethostname()
     if not socket.gethostbyname(host).startswith("127."):
         pytest.skip("the daemons, which ask for no password, would listen beyond loopback")
@@ -93,25 +92,37 @@ def slurm(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["one-node.sbatch", "many-nodes.sbatch"])
-def test_a_script_checkpoints_on_its_signal_and_resumes(slurm, name, study, edges_file, finished):
+def test_a_script_checkpoints_on_its_signal_and_resumes_with_its_options(
+    slurm, name, study, edges_file, finished, tmp_path
+):
     script, log = edges_file.with_name(name), edges_file.with_name("job.log")
     text = (SCRIPTS / name).read_text()
-    text = text.replace("--walker $walker", "--walker $walker --threads 1")  # so that it repeats
     script.write_text(text.replace("YOUR_ACCOUNT", "lab").replace("YOUR_PARTITION", "short"))
     submit = ("sbatch", "--parsable", "--output", log, script, study.path, edges_file)
 
-    job = slurm(*submit)
+    # The first training waits for the signal, whether the command or a worker runs it.
+    (hold := tmp_path / "hold.py").write_text(HOLD.format(str(SCRIPTS.parent), str(study.path)))
+    (held_command := tmp_path / "graphkit").write_text(
+        f"#!{sys.executable}\n{hold.read_text()}\n"
+        "from graphkit.cli.main import main\nsys.exit(main(sys.argv[1:]))"
+    )
+    held_command.chmod(0o755)
+    holding = (
+        f"PATH={tmp_path}:{os.environ['PATH']}",
+        f"DASK_JOBQUEUE__SLURM__WORKER_EXTRA_ARGS=['--preload', '{hold}']",
+    )
+    job = slurm("env", *holding, *submit, "--threads", "1", "--q", "2")
     assert job.isdecimal(), job
-    wait_until(lambda: list(study.path.glob(".work/follows/embed-*/signals/status-*")))
+    process_held(study.path)
     slurm("scancel", "--batch", "--signal", "TERM", job)
     wait_until(lambda: not slurm("squeue", "-h"))  # the workers' jobs end too
     assert "with a checkpoint" in log.read_text()
 
-    slurm(*submit)
+    slurm(*submit, "--threads", "1")  # so that the communities repeat
     wait_until(lambda: not slurm("squeue", "-h"))
     assert study.default_labels.exists(), log.read_text()
     embedded = study.info()["follows"]["embed"]
-    assert (embedded["options"]["walker"], embedded["resumed_at_walk"] > 0) == ("pecanpy", True)
+    assert embedded["options"]["q"] == 2 and embedded["resumed_at_walk"] > 0
     assert outputs(study)["prune"] == outputs(finished)["prune"]
     assert study.labels().community_10.nunique() == 4
     assert ("a worker" in log.read_text()) == name.startswith("many")
