@@ -1,0 +1,106 @@
+"""Random graphs with the degrees of a given one.
+
+Each account keeps its numbers of one-way edges out, of one-way edges in, and of mutual pairs. In
+a crawl it also keeps how many of each are with hubs, so a two-sided graph stays two-sided.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphkit.arrays import Array, Csr, offsets
+from graphkit.compute.jit import inline, kernel
+from graphkit.compute.random import below, scramble, uniform
+
+_SWAPS_PER_TIE = 5  # each moves two ties
+_MUTUAL, _FROM_HUB, _TO_HUB = 4, 2, 1  # bits of a tie's kind
+_KINDS = 8
+
+
+class Ties(NamedTuple):
+    """A directed graph with one entry for each mutual pair, in order of kind."""
+
+    sources: Array
+    targets: Array
+    kinds: Array
+
+    def among(self, accounts: Array) -> "Ties":
+        """Number each end by its place in `accounts`, which ascend."""
+        return Ties(accounts.searchsorted(self.sources), accounts.searchsorted(self.targets), self.kinds)
+
+    def as_graph(self, accounts: int, directed: bool) -> Csr:
+        back = (self.kinds >= _MUTUAL) | (not directed)
+        rows = np.append(self.sources, self.targets[back])
+        columns = np.append(self.targets, self.sources[back]).astype(np.uint32)
+        order = np.argsort(rows << 32 | columns)
+        return Csr(offsets(np.bincount(rows, minlength=accounts)), columns[order])
+
+
+def ties_between(graph: Csr, hubs: Array, senders: Array, receivers: Array, seed: int) -> Ties:
+    """Each tie is taken with the chance that is its sender's number times its receiver's."""
+    chances = senders.astype(np.float32), receivers.astype(np.float32)
+    found = _find_ties(graph.indptr, graph.indices, hubs, *chances, seed)
+    return Ties(*np.ascontiguousarray(found[np.argsort(found[:, 2], kind="stable")].T))
+
+
+@kernel
+def _find_ties(
+    indptr: Array, indices: Array, hubs: Array, senders: Array, receivers: Array, seed: int
+) -> Array:
+    ties, state = [], np.array([scramble(seed)])
+    for source in np.flatnonzero(senders):
+        for neighbour in indices[indptr[source] : indptr[source + 1]]:
+            if uniform(state, 0) >= senders[source] * receivers[neighbour]:
+                continue
+            target = np.int64(neighbour)
+            theirs = indices[indptr[target] : indptr[target + 1]]
+            place = np.searchsorted(theirs, source)
+            mutual = place < len(theirs) and theirs[place] == source
+            if not mutual or (hubs[source], source) > (hubs[target], target):
+                kind = _MUTUAL * mutual + _FROM_HUB * hubs[source] + _TO_HUB * hubs[target]
+                ties.append((source, target, kind))
+    return np.array(ties).reshape(-1, 3)
+
+
+def rewired(ties: Ties, seed: int) -> Ties:
+    """Swap the ends of ties of one kind, and never make a loop or a second tie between a pair."""
+    copy = Ties(ties.sources.copy(), ties.targets.copy(), ties.kinds)
+    _swap_ends(*copy, offsets(np.bincount(ties.kinds)), seed)
+    return copy
+
+
+def paired_at_random(sent: Ties, received: Ties, seed: int) -> Ties:
+    """Join the sources of `sent` to the targets of `received`: the configuration model.
+
+    A pair may be joined twice. Where the two have unequal numbers of a kind, some are left out.
+    """
+    random, parts = np.random.default_rng(seed), []
+    for kind in range(_KINDS):
+        sources = random.permutation(sent.sources[sent.kinds == kind])
+        targets = random.permutation(received.targets[received.kinds == kind])
+        count = min(len(sources), len(targets))
+        parts.append([sources[:count], targets[:count], np.full(count, kind)])
+    ends = np.concatenate(parts, axis=1)
+    return Ties(*(each[ends[0] != ends[1]] for each in ends))
+
+
+@inline
+def _pair(one: Any, other: Any) -> Any:
+    return min(one, other) << 32 | max(one, other)
+
+
+@kernel
+def _swap_ends(sources: Array, targets: Array, kinds: Array, starts: Array, seed: int) -> None:
+    state = np.array([scramble(seed)])
+    taken = {_pair(sources[tie], targets[tie]): True for tie in range(len(kinds))}
+    for step in range(_SWAPS_PER_TIE * len(kinds)):
+        one = step % len(kinds)
+        kind = kinds[one]
+        other = starts[kind] + below(state, 0, starts[kind + 1] - starts[kind])
+        if kind in (_MUTUAL, _MUTUAL + _FROM_HUB + _TO_HUB) and below(state, 0, 2):
+            sources[other], targets[other] = targets[other], sources[other]  # its ends are alike
+        a, b, c, d = sources[one], targets[one], sources[other], targets[other]
+        if a != d and c != b and _pair(a, d) not in taken and _pair(c, b) not in taken:
+            del taken[_pair(a, b)], taken[_pair(c, d)]
+            taken[_pair(a, d)] = taken[_pair(c, b)] = True
+            targets[one], targets[other] = d, b
