@@ -19,7 +19,7 @@ _HOPELESS = 8  # temperatures; a move that is so much worse than the best is not
 
 
 def most_segregated(graph: Csr, groups: Array, seed: int) -> Array:
-    """Rearrange `groups` in an undirected graph. Edges inside group 0, the unassigned, earn nothing."""
+    """Rearrange `groups` in an undirected graph. Edges among the unassigned, 0, earn nothing."""
     found = groups.astype(np.int32)
     _anneal(graph.indptr, graph.indices, found, seed)
     return found
@@ -53,7 +53,7 @@ def _anneal(indptr: Array, indices: Array, groups: Array, seed: int) -> None:
                 gain -= _penalty(surplus[group] + degree, wanted[group], slack)
                 ties[group] = 0
                 if gain + _HOPELESS * heat > best:
-                    # With Gumbel noise, a group wins with a chance proportional to exp(gain / heat).
+                    # With Gumbel noise, a group's chance is proportional to exp(gain / heat).
                     gain -= heat * np.log(-np.log(uniform(state, 0)))
                     if gain > best:
                         groups[account], best = group, gain

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphkit.arrays import Array, Csr, Labels, offsets
-from graphkit.compute.jit import kernel
+from graphkit.arrays import Array, Csr, Labels
+from graphkit.communities.profiles import count_ties
 
 
-def mixing_matrix(graph: Csr, labels: Labels) -> csr_array:
+def mixing_matrix(graph: Csr, labels: Labels, threads: int = 1) -> csr_array:
     """Count the edges from each group to each group. Weights are ignored.
 
     Args:
@@ -19,26 +19,7 @@ def mixing_matrix(graph: Csr, labels: Labels) -> csr_array:
     Returns:
         A matrix whose row and column 0 stand for the accounts that have no group.
     """
-    groups = labels.clip(0).astype(np.int32)
-    members, starts = np.argsort(groups, kind="stable"), offsets(np.bincount(groups))
-    rows, columns, counts = _count_edges(graph.indptr, graph.indices, groups, members, starts).T
-    return csr_array((counts, (rows, columns)), (len(starts) - 1,) * 2)
-
-
-@kernel
-def _count_edges(
-    indptr: Array, indices: Array, groups: Array, members: Array, starts: Array
-) -> Array:
-    """One row of the matrix at a time, so that many groups need little memory."""
-    counts, cells = np.zeros(len(starts) - 1, np.int64), []
-    for group in range(len(counts)):
-        for account in members[starts[group] : starts[group + 1]]:
-            for neighbour in indices[indptr[account] : indptr[account + 1]]:
-                counts[groups[neighbour]] += 1
-        for other in np.flatnonzero(counts):
-            cells.append((group, other, counts[other]))
-            counts[other] = 0
-    return np.array(cells).reshape(-1, 3)
+    return count_ties(graph, labels, threads).between
 
 
 def ratio(numerator: Array | float, denominator: Array | float) -> Array:

@@ -18,8 +18,8 @@ from graphkit.measures.rewiring import Ties, paired_at_random, rewired, ties_bet
 
 MOST_EDGES = 200_000  # a larger graph is represented by a sample with about this many
 STANDARD_DEVIATIONS = 4
-SEARCH_MARGIN = 0.15  # in random graphs, Leiden beats the annealing by up to about 10%
-_SEARCHES, _FEWEST_COPIES, _MOST_COPIES = 10, 20, 200
+SEARCH_MARGIN = 0.2  # in random graphs, Leiden beats the annealing by up to about 12%
+_SEARCHES, _FEWEST_COPIES, _MOST_COPIES = 10, 20, 100
 _FEWEST_HUBS = 1000  # in a sample of a crawl that has so many
 _MOST_DEGREE, _FEWEST_MEMBERS = 500, 50  # in a scale model
 
@@ -75,11 +75,15 @@ def null_of_found_groups(
     groups = _pooled(labels.clip(0), accounts)
 
     def measure(copy_seed: int) -> Array:
-        copy = paired_at_random(sent, received, copy_seed) if share < 1 else rewired(sent, copy_seed)
+        copy = (
+            paired_at_random(sent, received, copy_seed) if share < 1 else rewired(sent, copy_seed)
+        )
         found = most_segregated(copy.as_graph(len(groups), directed=False), groups, copy_seed)
         return _assortativities(copy, found)
 
-    return NullModel(np.array(in_threads(measure, _seeds(seed, _SEARCHES), threads)), True, share < 1)
+    return NullModel(
+        np.array(in_threads(measure, _seeds(seed, _SEARCHES), threads)), True, share < 1
+    )
 
 
 def _seeds(seed: int, count: int) -> list[int]:
@@ -139,7 +143,9 @@ def is_segregated(directed: Mixing, undirected: Mixing, null: NullModel) -> bool
     higher, makes any groups that follow the ids look assortative.
     """
     copies = pd.DataFrame(null.copies)
-    margin = np.maximum(STANDARD_DEVIATIONS * copies.std(), null.searched * SEARCH_MARGIN * copies.mean())
+    margin = np.maximum(
+        STANDARD_DEVIATIONS * copies.std(), null.searched * SEARCH_MARGIN * copies.mean()
+    )
     values = np.array([directed.assortativity, undirected.assortativity])
     if null.of_sample is not None:
         values = np.minimum(values, null.of_sample)

@@ -12,7 +12,7 @@ from graphkit.arrays import Array, Csr, offsets
 from graphkit.compute.jit import inline, kernel
 from graphkit.compute.random import below, scramble, uniform
 
-_SWAPS_PER_TIE = 5  # each moves two ties
+_SWAPS_PER_TIE, _MOST_ROUNDS = 3, 60  # a swap moves two ties, and a round tries one for each
 _MUTUAL, _FROM_HUB, _TO_HUB = 4, 2, 1  # bits of a tie's kind
 _KINDS = 8
 
@@ -26,7 +26,9 @@ class Ties(NamedTuple):
 
     def among(self, accounts: Array) -> "Ties":
         """Number each end by its place in `accounts`, which ascend."""
-        return Ties(accounts.searchsorted(self.sources), accounts.searchsorted(self.targets), self.kinds)
+        return Ties(
+            accounts.searchsorted(self.sources), accounts.searchsorted(self.targets), self.kinds
+        )
 
     def as_graph(self, accounts: int, directed: bool) -> Csr:
         back = (self.kinds >= _MUTUAL) | (not directed)
@@ -91,16 +93,19 @@ def _pair(one: Any, other: Any) -> Any:
 
 @kernel
 def _swap_ends(sources: Array, targets: Array, kinds: Array, starts: Array, seed: int) -> None:
-    state = np.array([scramble(seed)])
+    """In a dense graph most swaps are refused, so the first round sets how many more are needed."""
+    state, first_swaps = np.array([scramble(seed)]), 0
     taken = {_pair(sources[tie], targets[tie]): True for tie in range(len(kinds))}
-    for step in range(_SWAPS_PER_TIE * len(kinds)):
-        one = step % len(kinds)
-        kind = kinds[one]
-        other = starts[kind] + below(state, 0, starts[kind + 1] - starts[kind])
-        if kind in (_MUTUAL, _MUTUAL + _FROM_HUB + _TO_HUB) and below(state, 0, 2):
-            sources[other], targets[other] = targets[other], sources[other]  # its ends are alike
-        a, b, c, d = sources[one], targets[one], sources[other], targets[other]
-        if a != d and c != b and _pair(a, d) not in taken and _pair(c, b) not in taken:
-            del taken[_pair(a, b)], taken[_pair(c, d)]
-            taken[_pair(a, d)] = taken[_pair(c, b)] = True
-            targets[one], targets[other] = d, b
+    for done in range(_MOST_ROUNDS):
+        if done * first_swaps >= _SWAPS_PER_TIE * len(kinds):
+            break
+        for one, kind in enumerate(kinds):
+            other = starts[kind] + below(state, 0, starts[kind + 1] - starts[kind])
+            if kind in (_MUTUAL, _MUTUAL + _FROM_HUB + _TO_HUB) and below(state, 0, 2):
+                sources[other], targets[other] = targets[other], sources[other]  # ends are alike
+            a, b, c, d = sources[one], targets[one], sources[other], targets[other]
+            if a != d and c != b and _pair(a, d) not in taken and _pair(c, b) not in taken:
+                del taken[_pair(a, b)], taken[_pair(c, d)]
+                taken[_pair(a, d)] = taken[_pair(c, b)] = True
+                targets[one], targets[other] = d, b
+                first_swaps += done == 0
