@@ -74,13 +74,14 @@ def audit_feed(
         for name, source in sources.items()
         if isinstance(source, str | Path)
     }
+    name = "given in Python" if isinstance(tables, Mapping) else Path(tables).resolve().name
+    origins = [Origin(name, any_is_simulated(files.values()), "Tables")]
+    if known is not None:
+        origins.append(origin_of(*(view.chain for view in known.views)))
     report = audit_report(
         run_analyses(sample, labels, options),
         study=None if known is None else known.provenance,
         models=scoring_models(files["posts"]) if "posts" in files else {},
+        origins=origins,
     )
-    name = "given in Python" if isinstance(tables, Mapping) else Path(tables).resolve().name
-    report.origins = [Origin(name, any_is_simulated(files.values()), "Tables")]
-    if known is not None:
-        report.origins.append(origin_of(*(view.chain for view in known.views)))
     return report.write(out)

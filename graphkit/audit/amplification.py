@@ -42,7 +42,7 @@ _DIFFERENCES = [
     "group",
     "segment",
     "against",
-    "difference_pct",
+    "ratio_of_ratios_pct",
     "ci_low",
     "ci_high",
     "p",
@@ -102,7 +102,8 @@ def amplification_tables(
                 for first, second in combinations(compared, 2):
                     ratio = found[second].tested.over(found[first].tested)
                     pair = {"segment": second, "against": first, **ratio.test()}
-                    differences.append({**where, **pair, "difference_pct": 100 * (ratio.value - 1)})
+                    pair["ratio_of_ratios_pct"] = 100 * (ratio.value - 1)
+                    differences.append({**where, **pair})
                 if grouping.by_period:
                     spread.append(_by_participant(feed, found[ALL], participants, where))
             advance((done + 1) / len(groupings))

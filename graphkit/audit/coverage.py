@@ -8,6 +8,8 @@ import pandas as pd
 from graphkit.arrays import Array
 from graphkit.audit.sample import Sample
 
+WITHOUT_SEGMENT = "participants with a counted impression and no segment"
+
 
 class _Row(NamedTuple):
     measure: str
@@ -51,6 +53,10 @@ def _of_friends(sample: Sample) -> list[_Row]:
         unlisted = np.asarray(sample.column("participants", "text", "participant").is_null())
         measure = "participants with friends and no row in participants"
         rows.append(_Row(measure, unlisted[np.unique(followers)].sum()))
+    if sample.has("participants", "segment"):
+        unsegmented = np.asarray(sample.column("participants", "labels", "segment").is_null())
+        is_viewer = feed.by_participant(feed.seen) > 0
+        rows.append(_Row(WITHOUT_SEGMENT, np.sum(unsegmented & is_viewer)))
     return rows
 
 

@@ -13,17 +13,20 @@ from graphkit.reports.audit_findings import findings
 from graphkit.reports.audit_groups import TITLES, shareable
 from graphkit.reports.audit_methods import methods
 from graphkit.reports.report import Report, settings_of
+from graphkit.views.origin import Origin
 
 _MOST_ROWS = 2000
 _ESTIMATE = ["observed", "expected", "feed_pct", "control_pct", "amplification_pct"]
 _TEST = ["ci_low", "ci_high", "p", "p_adjusted", "note"]
 
 
-def audit_report(found: Audit, study: dict[str, Any] | None, models: dict[str, Any]) -> Report:
+def audit_report(
+    found: Audit, study: dict[str, Any] | None, models: dict[str, Any], origins: list[Origin]
+) -> Report:
     """`study` is the provenance of a study's labels, and `models` that of the posts' scores."""
     options = found.options
     settings = {"options": settings_of(options), "split": found.split, "study": study}
-    report = Report("Feed audit", settings, found.tables)
+    report = Report("Feed audit", settings, found.tables, origins=origins)
     page = _Page(report, found)
     report.find(*findings(found, page.tables))
     if options.method == "paper":
@@ -37,7 +40,7 @@ def audit_report(found: Audit, study: dict[str, Any] | None, models: dict[str, A
         page.posts()
         page.beyond_amplification()
     page.checks()
-    report.section("Methods", *methods(found, study or {}, models))
+    report.section("Methods", *methods(found, study or {}, models, origins))
     return report
 
 
@@ -71,6 +74,12 @@ class _Page:
             "significant after adjustment. A hollow one is not, and may still be anywhere in its "
             "interval. A cross was not tested.",
         )
+        if "differences" in self.tables:
+            self._report.say(
+                "Two segments or periods are compared by a ratio of ratios: seen over expected in "
+                "the one, divided by the same in the one that it is set against, less one. "
+                "Amplifications of 50% and 20% give 25%, since 1.5 / 1.2 is 1.25."
+            )
         if any(each.personal for each in self._found.groupings) or self._found.personal_segments:
             self._report.say("A label is withheld if it names a participant or a private account.")
 
@@ -91,8 +100,8 @@ class _Page:
             self._show(own, ["group"], title if segment == ALL else f"{title}: {segment}")
         if "differences" in self.tables:
             rows = self.tables["differences"][self.tables["differences"]["analysis"] == analysis]
-            columns = ["group", "segment", "against", "difference_pct", *_TEST]
-            self._report.show(rows[columns], f"{title}: differences", _MOST_ROWS)
+            columns = ["group", "segment", "against", "ratio_of_ratios_pct", *_TEST]
+            self._report.show(rows[columns], f"{title}: ratios of ratios", _MOST_ROWS)
 
     def _show(self, estimates: pd.DataFrame, keys: list[str], caption: str) -> None:
         columns = estimates.filter([*keys, "authors", *_ESTIMATE, *_TEST])

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from graphkit.audit.amplification import ALL, LEVEL
 from graphkit.audit.analyses import Audit
+from graphkit.audit.coverage import WITHOUT_SEGMENT
 from graphkit.audit.groupings import UNKNOWN
-from graphkit.reports.audit_groups import subject
+from graphkit.audit.inputs import USED
+from graphkit.reports.audit_groups import TITLES, subject
 from graphkit.wording import counted
 
 _MOST_TOLD = 6  # groups of one grouping
@@ -16,13 +19,32 @@ _MOST_TOLD = 6  # groups of one grouping
 
 def findings(found: Audit, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
     """`tables` are the shareable ones."""
-    yield _counts(found, tables["coverage"].set_index("measure")["value"])
-    overall = tables["amplification"][tables["amplification"]["segment"] == ALL]
+    covered = tables["coverage"].set_index("measure")["value"]
+    yield _counts(found, covered)
+    yield from _left_out(tables["ledger"])
+    is_overall = tables["amplification"]["segment"] == ALL
+    overall = tables["amplification"][is_overall]
     base = "the control feed" if found.options.control else "their share of the supply"
     yield from _tally(overall, "group", f"from {base}")
     yield from (_estimate(row, found) for row in _worth_telling(overall, found).itertuples())
+    yield from _without_a_finding(overall)
+    if (unsegmented := covered.get(WITHOUT_SEGMENT)) is not None:
+        segmented = covered["participants with a counted impression"] - unsegmented
+        yield (
+            f"Participants with a segment: {segmented:,.0f}. Without one, and so counted only in "
+            f"the overall results: {unsegmented:,.0f}."
+        )
+    within = tables["amplification"][~is_overall]
+    yield from _tally(within, "group", f"from {base} within a segment or period")
+    segments = within[~within["segment"].isin(["period 1", "period 2"])]
+    segments = segments.assign(is_up=segments["amplification_pct"] > 0)
+    told = _largest(segments, "amplification_pct", "segment", "is_up")
+    for row in told.head(2 * _MOST_TOLD).itertuples():
+        yield f"Within {row.segment}: {_estimate(row, found)}"
     if "differences" in tables:
         yield from _tally(tables["differences"], "comparison", "between segments or periods")
+        for row in _largest(tables["differences"], "ratio_of_ratios_pct", "analysis").itertuples():
+            yield _comparison(row, overall, found)
     if "inequality" in tables:
         gini = _overall(tables["inequality"])
         yield (
@@ -54,6 +76,39 @@ def _counts(found: Audit, covered: pd.Series) -> str:
     friends = counted(int(covered["distinct friends fetched"]), "fetched account")
     top = f", in the top {len(sample.positions):,} places" if sample.positions else ""
     return f"Counted {text}{top}, from {friends}."
+
+
+def _left_out(ledger: pd.DataFrame) -> Iterator[str]:
+    rows = ledger[(ledger["table"] == "impressions") & (ledger["reason"] != USED)]
+    if len(rows):
+        reasons = "; ".join(f"{each.reason} ({each.rows:,})" for each in rows.itertuples())
+        yield f"Left out {counted(int(rows['rows'].sum()), 'impression')}: {reasons}."
+
+
+def _without_a_finding(overall: pd.DataFrame) -> Iterator[str]:
+    least_p = overall.groupby("analysis", sort=False)["p_adjusted"].min()
+    if titles := [
+        TITLES[name].lower() for name in least_p.index[least_p >= LEVEL] if name in TITLES
+    ]:
+        yield f"Over all participants, no group clearly differs by {', '.join(titles)}."
+
+
+def _largest(rows: pd.DataFrame, column: str, *within: str) -> pd.DataFrame:
+    """Return the significant row whose ratio is farthest from 1 in each of these groupings."""
+    rows = rows[(rows["p_adjusted"] < LEVEL) & (rows["group"] != UNKNOWN)]
+    ratios = 1 + rows[column] / 100
+    farthest_first = np.minimum(ratios, 1 / ratios).sort_values(kind="stable").index
+    return rows.loc[farthest_first].drop_duplicates(list(within)).sort_index()
+
+
+def _comparison(row: Any, overall: pd.DataFrame, found: Audit) -> str:
+    same = (overall["analysis"] == row.analysis) & (overall["group"] == row.group)
+    ratio, low, high = 1 + np.array([row.ratio_of_ratios_pct, row.ci_low, row.ci_high]) / 100
+    return (
+        f"{subject(next(overall[same].itertuples()), found)} have a ratio of seen to expected that "
+        f"is {ratio:.2f} times as high within {row.segment} as within {row.against} (95% interval "
+        f"{low:.2f} to {high:.2f})."
+    )
 
 
 def _tally(rows: pd.DataFrame, noun: str, whence: str) -> Iterator[str]:

@@ -10,8 +10,13 @@ from graphkit.audit.analyses import Audit
 from graphkit.audit.inequality import NEUTRAL_DRAWS
 from graphkit.audit.paper import DRAWS_PER_SUBSET, SUBSETS
 from graphkit.stages.table import STAGES, lineage
+from graphkit.views.origin import Origin
 
 _PAPER = "Bouchaud, Chavalarias and Panahi"
+_SIMULATED = {
+    "Tables": "The participants, posts and impressions are simulated.",
+    "Study": "The study's graph is simulated.",
+}
 _CLUSTERING = {
     "hdbscan": "graphkit's default method, which rests on UMAP and HDBSCAN",
     "plain": "HDBSCAN on the vectors",
@@ -20,9 +25,12 @@ _CLUSTERING = {
 }
 
 
-def methods(found: Audit, study: dict[str, Any], models: dict[str, Any]) -> list[str]:
+def methods(
+    found: Audit, study: dict[str, Any], models: dict[str, Any], origins: list[Origin]
+) -> list[str]:
     """`study` is the provenance of a study's labels, and `models` that of the posts' scores."""
-    parts = _counting(found), _estimating(found), _labelling(found, study, models)
+    simulated = [_SIMULATED[each.kind] for each in origins if each.simulated]
+    parts = [*simulated, *_counting(found)], _estimating(found), _labelling(found, study, models)
     return [" ".join(sentences) for sentences in parts]
 
 

@@ -29,6 +29,7 @@ def test_the_page_is_readable_and_says_only_what_was_run(demo_study, tmp_path):
         assert_readable(page, report)
         text = page.inner_text("main")
     assert "published from 2023-03-07 to 2023-03-20" in text and "The data is simulated" in text
+    assert "impressions are simulated. The study's graph is simulated" in text.split("Methods")[-1]
     assert not any(word in text for word in ("toxic", "node2vec", "seed", "is fixed"))
 
 
@@ -57,3 +58,24 @@ def test_communities_have_their_names(demo_study, tables):
     assert "&lt;Greens&gt; (2)" in page and "Communities are from the follows graph" in page
     with pytest.raises(InputError, match="groups by none"):
         audit_feed(few, study=demo_study, by="author", names=names)
+
+
+def test_the_findings_have_leaning_segments_and_who_has_no_segment(demo_study, tables):
+    people = tables["participants"]
+    without = people["segment"].isna().sum()
+    posts = tables["posts"][["post", "author", "is_retweet"]]
+    report = audit_feed(tables | {"participants": people, "posts": posts}, study=demo_study)
+    text = "\n".join(report.lines())
+    assert (
+        f"segment: {len(people) - without}. Without one, and so counted only in the overall" in text
+    )
+    assert without and f"overall results: {without}." in text and "\nLeft out " in text
+    for segment in ("left", "right"):
+        assert f"\nWithin {segment}: Posts by friends with a leaning of about" in text
+
+    estimates = report.tables["amplification"].query("analysis == 'leaning'")
+    ratios = 1 + estimates.set_index(["group", "segment"])["amplification_pct"] / 100
+    row = report.tables["differences"].iloc[0]
+    ratio = ratios[row["group"], row["segment"]] / ratios[row["group"], row["against"]]
+    assert row["ratio_of_ratios_pct"] == pytest.approx(100 * (ratio - 1))
+    assert "times as high within" in text and "Leaning: ratios of ratios" in report._repr_html_()
