@@ -19,6 +19,20 @@ def printable(text: object) -> str:
     return "".join(each if each.isprintable() else "?" for each in str(text))
 
 
+def decimals(value: float) -> str:
+    """Write three decimals, or more where rounding would make a measure look like a perfect 1."""
+    places = 3
+    while abs(value) < 1 and abs(round(value, places)) == 1:
+        places += 1
+    return f"{value:z.{places}f}"
+
+
+def with_interval(row: Any, name: str) -> str:
+    """Write a row's measure with its interval, which is in `ci_low` and `ci_high`."""
+    value, low, high = (decimals(row[each]) for each in (name, "ci_low", "ci_high"))
+    return f"{value} (95% interval {low} to {high})"
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and not isnan(value)
 
@@ -38,7 +52,7 @@ def _number(name: str, value: Any, may_be_count: bool) -> str:
         return f"{value:z,.1f}"
     if may_be_count and float(value).is_integer():
         return f"{value:z,.0f}"
-    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:z.3f}"
+    return f"{value:,.1f}" if abs(value) >= 10 else decimals(value)
 
 
 def column_cells(rows: Rows, name: str, as_text: Callable[[Any], str] = _plain) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from graphkit.arrays import Array
 from graphkit.cofollow.features import Matrix, idf, unit, unit_rows
+from graphkit.compute.auc import auc_interval, delong
 from graphkit.compute.threads import spans
 
 FOLDS, NEAREST = 5, 10
@@ -99,13 +99,5 @@ class CrossValidation:
         if not found:
             return dict.fromkeys(("auc", "ci_low", "ci_high"), np.nan)
         auc, variance = np.mean(found, axis=0)
-        reach = stats.norm.ppf(0.975) * np.sqrt(2 * variance / len(found))
-        return {"auc": auc, "ci_low": max(0, auc - reach), "ci_high": min(1, auc + reach)}
-
-
-def delong(first: Array, second: Array) -> tuple[float, float]:
-    """The chance that one of `second` is the higher, and the variance of that estimate."""
-    ranks = stats.rankdata(np.concatenate([first, second]))
-    above = (ranks[: len(first)] - stats.rankdata(first)) / len(second)
-    below = (ranks[len(first) :] - stats.rankdata(second)) / len(first)
-    return below.mean(), above.var(ddof=1) / len(first) + below.var(ddof=1) / len(second)
+        smaller = min(np.sum(among & (self._sides == side)) for side in (False, True))
+        return {"auc": auc, **auc_interval(auc, 2 * variance / len(found), smaller)}

@@ -10,8 +10,10 @@ from graphkit.cofollow.audiences import Audiences, TooThin
 from graphkit.cofollow.features import compare_audiences
 
 
-def audience_table(source: Audiences, seeds: Array, names: list[str]) -> tuple[pd.DataFrame, Array]:
-    """A row for each of these distinct accounts, and the cosines between their audiences."""
+def audience_table(
+    source: Audiences, seeds: Array, names: list[str]
+) -> tuple[pd.DataFrame, Array, int]:
+    """Return a row for each account, their audiences' cosines, and the number of distinct users."""
     followers = source.followers(seeds)
     audiences = [each.checked() for each in source.sample(names, followers, seeds, followers)]
     users, columns = np.unique(np.concatenate([a.users for a in audiences]), return_inverse=True)
@@ -22,7 +24,8 @@ def audience_table(source: Audiences, seeds: Array, names: list[str]) -> tuple[p
         if not homogeneity > 0:
             raise TooThin(f"No two sampled followers of {name} share a friend.")
     table = pd.DataFrame([each.row() for each in audiences])
-    return table.assign(mainstream=found.mainstream, homogeneity=found.homogeneity), found.cosines
+    table = table.assign(mainstream=found.mainstream, homogeneity=found.homogeneity)
+    return table, found.cosines, len(users)
 
 
 def sign_test(scores: Array, sizes: Array) -> dict[str, float]:

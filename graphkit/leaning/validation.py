@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from graphkit.arrays import Array
+from graphkit.compute.auc import auc_interval, delong
 from graphkit.errors import InputError
 from graphkit.leaning.circle import centre
 
@@ -51,7 +52,9 @@ def compare_parties(
         measures.append(spearman("the parties' order", known["rank"], known["leaning"]))
     for left, right in combinations([party for party in ranked if party in aucs], 2):
         pair = {"left": left, "right": right, "accounts": len(groups[left]) + len(groups[right])}
-        measures.append({"measure": "AUC", **pair, "value": aucs.loc[left, right]})
+        auc, variance = delong(groups[left], groups[right])
+        interval = auc_interval(auc, variance, min(len(groups[left]), len(groups[right])))
+        measures.append({"measure": "AUC", **pair, "value": aucs.loc[left, right], **interval})
     return parties.drop(columns="rank").reset_index(drop=True), measures
 
 

@@ -10,6 +10,7 @@ from graphkit.views.anchors import anchor_accounts, doubtful_shift
 from graphkit.views.graph import GraphView
 from graphkit.views.origin import origin_of
 from graphkit.views.validation import PartyComparison, Validation
+from graphkit.wording import decimals, with_interval
 
 
 def leaning_report(
@@ -106,7 +107,7 @@ def _validation(report: Report, found: Validation, view: GraphView) -> None:
         report.say("Spearman's correlation is 1 if two orders agree wholly, and 0 if by chance.")
         report.show(measures[~is_auc])
     for row in measures[~is_auc].itertuples():
-        value = "cannot be computed" if pd.isna(row.value) else f"is {row.value:z.3f}"
+        value = "cannot be computed" if pd.isna(row.value) else f"is {decimals(row.value)}"
         name = str(row.measure).replace("Spearman", "Spearman's correlation", 1)
         report.find(f"{name} {value}, over {row.accounts:,} accounts.")
     report.show_rows(
@@ -133,12 +134,13 @@ def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: G
     report.show(aucs.drop(columns="measure").rename(columns={"value": "AUC"}), "Pairs of parties")
     compared = parties["party"][parties["party"].isin({*aucs["left"], *aucs["right"]})]
     worst = aucs.sort_values("value", kind="stable").iloc[0]
+    lowest = with_interval(worst, "value")
     if len(aucs) == 1:
-        apart = f"They are told apart with an AUC of {worst['value']:.3f}, where 0.5 is chance."
+        apart = f"They are told apart with an AUC of {lowest}, where 0.5 is chance."
     else:
         apart = (
-            f"Two parties are told apart with a median AUC of {aucs['value'].median():.3f}, where "
-            f"0.5 is chance. The lowest is {worst['value']:.3f}, for {worst['left']} and "
+            f"Two parties are told apart with a median AUC of {decimals(aucs['value'].median())}, "
+            f"where 0.5 is chance. The lowest is {lowest}, for {worst['left']} and "
             f"{worst['right']}."
         )
     report.find(f"From the left, {order}, the parties are {', '.join(compared)}. {apart}")

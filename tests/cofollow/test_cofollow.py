@@ -6,9 +6,10 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import roc_auc_score
 
 from graphkit import Study
-from graphkit.cofollow.classifiers import CrossValidation, Fitted, delong
+from graphkit.cofollow.classifiers import CrossValidation, Fitted
 from graphkit.cofollow.features import classical_mds, compare_audiences
 from graphkit.cofollow.several import sign_test
+from graphkit.compute.auc import delong
 from graphkit.errors import InputError
 from graphkit.store.arrays import read_csr, take_rows
 
@@ -113,6 +114,10 @@ def test_rivals(brands, tmp_path):
     assert list(auc) == ["classifier", "auc", "ci_low", "ci_high"]
     assert auc["classifier"].tolist() == ["global", "knn", "logistic"] and (auc["auc"] > 0.9).all()
     assert tables["auc_shuffled"].eval("ci_low < 0.5 < ci_high").all()
+    drawn = pd.read_csv(tmp_path / "robustness.csv")
+    assert drawn["auc"].tolist() == pytest.approx(
+        [*tables["auc_without_top"]["auc"], *tables["auc_by_friends"]["auc"]], nan_ok=True
+    )
     assert tables["auc_without_top"]["auc"].iloc[-1] < auc["auc"][0]
     topics = tables["telling"].groupby("side")["account"].agg(lambda ids: set(ids.str[:2]))
     assert topics.to_dict() == {"ann": {"t0"}, "bo": {"t1"}}
@@ -136,6 +141,21 @@ def test_telling_accounts_have_the_rates_of_all_followers_too(brands):
 def test_the_seeds_do_not_leak_into_the_features(brands):
     alike = pd.DataFrame({"id": [f"u{n}" for n in (*range(150), *range(400, 520))]})  # not of bo
     assert brands.cofollow_rivals("ann", "cy", users=alike).tables["auc"]["ci_low"].max() < 0.5
+
+
+def test_every_auc_of_the_findings_has_an_interval(brands):
+    pairs = pd.DataFrame({"a": ["ann", "cy"], "b": ["bo", "di"]})
+    for report, aucs in (
+        (brands.cofollow_rivals("ann", "bo"), 3),
+        (brands.cofollow_pairs(pairs), 2),
+    ):
+        assert report.lines()[0].count("95% interval") == aucs
+
+
+def test_a_user_in_two_samples_is_counted_both_ways(brands):
+    assert "450 sampled followers, of whom 400 are distinct" in " ".join(
+        brands.cofollow_map(["ann", "bo"]).lines()
+    )
 
 
 def test_like_audiences_are_close_without_a_follower_in_common(brands):

@@ -22,9 +22,11 @@ def describe_samples(report: Report, sampling: Sampling, vectors: str = OWN_WEIG
     options, audiences = sampling.options, sampling.audiences
     low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
     median = f"{low:,g} to {high:,g}" if high > low else f"{low:,g}"
+    sampled, distinct = audiences["sampled"].sum(), sampling.distinct_users
+    repeats = f"of whom {distinct:,} are distinct, " if distinct < sampled else ""
     report.find(
-        f"This rests on {audiences['sampled'].sum():,} sampled followers, with a median of "
-        f"{median} other friends."
+        f"This rests on {sampled:,} sampled followers, {repeats}with a median of {median} other "
+        "friends."
     )
     usable = f"has {options.min_friends:,} or more other friends"
     if options.users is not None:
@@ -38,6 +40,7 @@ def describe_samples(report: Report, sampling: Sampling, vectors: str = OWN_WEIG
         "columns are the quartiles of their other friends. In a snowball crawl most friend lists "
         "are partial.",
         f"{vectors} The method is Garimella and Weber's.",
+        "The follow graph is simulated." if report.simulated else "",
     )
     shown = audiences.drop(columns=["mainstream", "homogeneity"], errors="ignore")
     shown[_QUARTILES] = shown[_QUARTILES].round().astype("Int64")

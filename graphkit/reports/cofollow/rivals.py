@@ -7,7 +7,7 @@ from graphkit.reports.cofollow import figures
 from graphkit.reports.cofollow.opening import describe_samples, start_report
 from graphkit.reports.report import Report
 from graphkit.views.cofollow.rivals import RivalPairs, Rivals
-from graphkit.wording import counted
+from graphkit.wording import counted, with_interval
 
 _CLASSIFIERS = (
     "An AUC is the chance that a classifier puts two users, one of each side, in the right order: "
@@ -28,6 +28,7 @@ def rivals_report(found: Rivals) -> Report:
         "auc_shuffled": found.auc_shuffled,
         "auc_without_top": found.auc_without_top,
         "auc_by_friends": found.auc_by_friends,
+        "robustness": _robustness(found),
         "telling": found.telling,
         "user_scores": found.user_scores,
     }
@@ -37,10 +38,20 @@ def rivals_report(found: Rivals) -> Report:
     report.show(found.auc)
     report.show(found.auc_shuffled, "With the sides shuffled, which should give 0.5")
     report.draw("robustness", figures.robustness(found.auc_without_top, found.auc_by_friends))
+    report.show(found.auc_without_top, "The global classifier without the most telling accounts")
+    report.show(found.auc_by_friends, "By number of friends")
     _telling(report, found)
     _middle(report, found)
     describe_samples(report, found.sampling)
     return report
+
+
+def _robustness(found: Rivals) -> pd.DataFrame:
+    """Return the points of both panels of the figure, as one table."""
+    removed = found.auc_without_top.assign(panel="without_top", classifier="global")
+    table = pd.concat([removed, found.auc_by_friends.assign(panel="by_friends")], ignore_index=True)
+    counts = dict.fromkeys(["removed", "fewest_friends", "most_friends", "users"], "Int64")
+    return table[["panel", "classifier", *counts, "auc", "ci_low", "ci_high"]].astype(counts)
 
 
 def _told_from(others: str, aucs: pd.DataFrame) -> str:
@@ -48,9 +59,8 @@ def _told_from(others: str, aucs: pd.DataFrame) -> str:
     verb = "can" if (aucs["ci_low"] > 0.5).any() else "cannot clearly"
     return (
         f"{verb} be told from {others}. The {first['classifier']} classifier's AUC is "
-        f"{first['auc']:.3f}, with a 95% interval of {first['ci_low']:.3f} to "
-        f"{first['ci_high']:.3f}, where 0.5 is chance"
-        + "".join(f"; {row['classifier']} gives {row['auc']:.3f}" for row in rest)
+        f"{with_interval(first, 'auc')}, where 0.5 is chance"
+        + "".join(f"; {row['classifier']} gives {with_interval(row, 'auc')}" for row in rest)
         + "."
     )
 
@@ -98,7 +108,7 @@ def pairs_report(found: RivalPairs) -> Report:
     report = start_report(title, found.sampling)
     report.inputs.append(found.source)
     report.tables |= {"auc": auc, "summary": summary, "sign_tests": signs}
-    report.find(_range_of(summary), *_sign_findings(signs))
+    report.find(_range_of(auc[auc["classifier"] == "global"]), *_sign_findings(signs))
     report.section("Telling the sides apart", *_CLASSIFIERS)
     report.draw("auc", *figures.pair_aucs(auc))
     report.show(auc)
@@ -119,9 +129,9 @@ def pairs_report(found: RivalPairs) -> Report:
     return report
 
 
-def _range_of(summary: pd.DataFrame) -> str:
-    ranked = summary.sort_values("auc", kind="stable")
-    aucs = [f"{row.auc:.3f} for {row.a} and {row.b}" for row in ranked.itertuples()]
+def _range_of(pairs: pd.DataFrame) -> str:
+    ranked = pairs.sort_values("auc", kind="stable").to_dict("records")
+    aucs = [f"{with_interval(row, 'auc')} for {row['a']} and {row['b']}" for row in ranked]
     found = f"from {aucs[0]}, to {aucs[-1]}" if len(aucs) > 1 else f"of {aucs[0]}"
     return f"Their other friends tell rivals' followers apart with an AUC {found}; 0.5 is chance."
 

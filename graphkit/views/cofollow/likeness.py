@@ -41,7 +41,7 @@ def map_audiences(population: Population, accounts: Sequence[Any]) -> AudienceMa
     seeds, names = population.seeds(accounts)
     if len(set(names)) < len(names):
         raise InputError(f"{max(names, key=names.count)} is listed twice.")
-    audiences, cosines = audience_table(population.source, seeds, names)
+    audiences, cosines, users = audience_table(population.source, seeds, names)
     places, fit = classical_mds(1 - cosines)
     table = population.described(seeds).assign(name=names, x=places[:, 0], y=places[:, 1])
     table["followers"] = audiences["followers"]
@@ -61,7 +61,7 @@ def map_audiences(population: Population, accounts: Sequence[Any]) -> AudienceMa
             "similarity": cosines.ravel(),
         }
     )
-    return AudienceMap(population.sampling(audiences), table, fit, nearest, similarity)
+    return AudienceMap(population.sampling(audiences, users), table, fit, nearest, similarity)
 
 
 def rank_audiences(population: Population, account: Any, fewest: int) -> SimilarAudiences:
@@ -78,5 +78,5 @@ def rank_audiences(population: Population, account: Any, fewest: int) -> Similar
     if ranked.empty:
         raise TooThin(f"No other account has {fewest:,} usable followers. Lower --min-followers.")
     ranked = population.described(ranked.pop("account").to_numpy()).join(ranked)
-    sampling = population.sampling(pd.DataFrame([audience.row()]))
+    sampling = population.sampling(pd.DataFrame([audience.row()]), len(audience.users))
     return SimilarAudiences(sampling, names[0], fewest, ranked)

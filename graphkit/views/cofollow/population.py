@@ -25,6 +25,7 @@ class Sampling:
     origin: Origin
     graph: str  # its fingerprint
     audiences: pd.DataFrame  # a row for each sample
+    distinct_users: int  # a user may be in several samples
 
 
 class Population:
@@ -70,6 +71,8 @@ class Population:
         clash = described.groupby("name")["seed"].transform("nunique") > 1
         return seeds, described["name"].mask(clash, described["account"]).tolist()
 
-    def sampling(self, audiences: pd.DataFrame) -> Sampling:
+    def sampling(self, audiences: pd.DataFrame, distinct_users: int) -> Sampling:
         built = self.source.built
-        return Sampling(self.options, origin_of_build(built), built.record.output, audiences)
+        return Sampling(
+            self.options, origin_of_build(built), built.record.output, audiences, distinct_users
+        )

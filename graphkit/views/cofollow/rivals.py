@@ -45,7 +45,9 @@ def compare_rivals(population: Population, first: Any, second: Any) -> Rivals:
     rivalry = Rivalry(population.source, *population.seeds([first, second]))
     telling = rivalry.telling()
     return Rivals(
-        sampling=population.sampling(pd.DataFrame([each.row() for each in rivalry.audiences])),
+        sampling=population.sampling(
+            pd.DataFrame([each.row() for each in rivalry.audiences]), len(rivalry.users)
+        ),
         names=rivalry.names,
         telling=population.described(telling.pop("account").to_numpy()).join(telling),
         auc_middle=rivalry.middle(),
@@ -81,7 +83,9 @@ def compare_pairs(population: Population, source: Any) -> RivalPairs:
         raise TooThin(f"No pair can be compared. {skipped[0][2]}")
     name_of = dict(zip(seeds.ravel(), names, strict=True))
     distinct, places = np.unique(seeds[kept].ravel(), return_inverse=True)
-    audiences, _ = audience_table(population.source, distinct, [name_of[each] for each in distinct])
+    audiences, _, users = audience_table(
+        population.source, distinct, [name_of[each] for each in distinct]
+    )
     auc = pd.concat(aucs, ignore_index=True)[["a", "b", "classifier", "auc", "ci_low", "ci_high"]]
     summary = auc[auc["classifier"] == "global"][["a", "b", "auc"]].reset_index(drop=True)
     for measure in ("followers", "mainstream", "homogeneity"):
@@ -91,7 +95,7 @@ def compare_pairs(population: Population, source: Any) -> RivalPairs:
     for column in sizes.keys() & table.columns.keys():
         summary[column] = table.numbers(column, counts=True)[kept]
     return RivalPairs(
-        population.sampling(audiences),
+        population.sampling(audiences, users),
         table.name,
         auc,
         summary,
