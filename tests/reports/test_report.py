@@ -28,7 +28,7 @@ def test_users_text_stays_text_in_the_page_its_figures_and_its_tables(tmp_path):
     report.draw("figure", figure)
     report.show(table, text)
     page = report.write(tmp_path).page.read_text()
-    assert "<b>" not in page and page.count("&lt;b&gt;") == 7
+    assert "<b>" not in page and page.count("&lt;b&gt;") == 8
     picture = ElementTree.fromstring(base64.b64decode(re.search(r'base64,([^"]+)', page)[1]))
     assert short(text) in picture.itertext()
     assert pd.read_csv(tmp_path / "names.csv")["name"][0] == f"'{text}"
