@@ -90,7 +90,7 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
             parties, between = compare_parties(accounts, options.order, view.leaning_is_circular)
             found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
-    columns = ["measure", "left", "right", "accounts", "value"]
+    columns = ["measure", "left", "right", "accounts", "value", "ci_low", "ci_high"]
     found.measures = pd.DataFrame(measures, columns=columns)
     found.used = int(np.sum(placed & has_value))
     left_out = dict(known.matched.counts)

@@ -176,6 +176,7 @@ def test_validation_leaves_the_anchors_out(finished):
     report = finished.leaning(SIDES, "follows", validate=known)
     assert report.tables["validation"]["accounts"].tolist() == [76, 76]
     assert report.tables["validation"]["value"][0] == 1
+    assert "AUC of 1.000 (95% interval 0.908 to 1.000)" in " ".join(report.lines())  # 38 of 38
     assert (report.page.parent / "landscape.pdf").exists()
 
 
