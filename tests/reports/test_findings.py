@@ -34,7 +34,7 @@ def test_an_anchor_account_of_the_other_side_is_doubtful(finished):
     assert doubts.to_dict() == {"43": "it is more like the anchor right"}
     assert f"Warning: 43, of the anchor left, is doubtful: {doubts['43']}." in report.lines()
     assert any(line.startswith("The validation uses 72 of the 82 rows") for line in report.lines())
-    used, left_out = report.page.read_text().split("Rows used")[1].split("Rows left out")
+    used, left_out = report.page.read_text().split("Rows used", 1)[1].split("Rows left out", 1)
     assert ">72<" in used and "of an anchor" in left_out and "not in the study" in left_out
 
 
