@@ -70,7 +70,7 @@ def _explore(section: dict[str, Any], folder: Path) -> dict[str, Any]:
 def _options(section: dict[str, Any], command: str) -> dict[str, Any]:
     kinds = stages_of(command)
     known = [name for kind in kinds for name in kind.options.parameters()]
-    if any(kind.method for kind in kinds):
+    if any(kind.methods for kind in kinds):
         known.append("method")
     check_names(section, dict.fromkeys(known), "an option here")
     if "method" in section:

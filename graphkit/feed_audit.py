@@ -28,6 +28,8 @@ def audit_feed(
     *,
     by: str | None = None,
     labelling: str | None = None,
+    communities: int | None = None,
+    level: float | None = None,
     names: Any = None,
     control: str | None = None,
     feed: str | None = None,
@@ -61,7 +63,7 @@ def audit_feed(
         check_folder(Path(out).expanduser(), ["report.html"])
     if study is not None:
         known = (study if isinstance(study, Study) else Study(study)).label_table()
-    elif labelling:
+    elif labelling or options.choice.says_a_level:
         raise InputError("A labelling is one of a study's. Give it as --study.")
     elif names is not None:
         raise InputError("--names is for a study's communities. Give it as --study.")

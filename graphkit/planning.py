@@ -13,8 +13,8 @@ from graphkit.stages.table import (
     DEFAULT_LABELLING,
     STAGES,
     labelling_in_use,
-    labellings,
     lineage,
+    methods,
     stage_of_method,
     stages_of,
 )
@@ -52,7 +52,7 @@ class Plan:
     def _asked(self, stage: str) -> dict[str, Any]:
         kind = STAGES[stage]
         asked = kind.options.own(self._configured(kind.command) | self._request.given)
-        if kind.method and stage != self._labelling():  # another method's levels are not dropped
+        if kind.methods and stage != self._labelling():  # another method's levels are not dropped
             asked.pop("only", None)
         return asked
 
@@ -121,14 +121,15 @@ class Plan:
             return self._request.command
         stage = self._labelling()
         if foreign := self._request.given.keys() - {"method", *STAGES[stage].options.parameters()}:
-            raise InputError(f"--method {labellings()[stage].name} takes no {flag(min(foreign))}.")
+            method = self._method or STAGES[stage].methods[0].name
+            raise InputError(f"--method {method} takes no {flag(min(foreign))}.")
         return stage
 
     def _wanted_by_run(self) -> set[str]:
         """A labelling, what was interrupted, what the study has, and what is given its input."""
         labelling, wanted = self._labelling(), set(self.unfinished.to_resume)
         if self._method:  # which turns away from any other that was begun
-            wanted -= {name for each in labellings() for name in lineage(each)}
+            wanted -= {name for each in methods().values() for name in lineage(each)}
         wanted.add(labelling)
         if STAGES[labelling].on_request:  # a second opinion stands beside the default
             wanted.add(DEFAULT_LABELLING)

@@ -161,6 +161,7 @@ class Study(StudyReader):
         force: bool = False,
         *,
         method: str | None = None,
+        communities: int | None = None,
         sizes: int | Sequence[int] | None = None,
         resolutions: float | Sequence[float] | None = None,
         weighted: bool | None = None,
@@ -170,7 +171,7 @@ class Study(StudyReader):
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Find communities at each minimum size, beside the sizes that are already there."""
+        """Find the levels of communities, and HDBSCAN's at each size, beside any already there."""
         return self._stage("cluster", locals())
 
     @public(*_options_of("leaning"), ValidationOptions)
@@ -223,10 +224,16 @@ class Study(StudyReader):
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> "DataFrame":
-        """Embed, cluster and place again under other seeds, and say how far they agree."""
+        """Embed, cluster and place again under other seeds, and say how far they agree.
+
+        The table has a row for each `level`, and then one for each `size`.
+        """
         import pandas
 
-        return pandas.DataFrame(self._stage("stability", locals())["resolutions"])
+        found = self._stage("stability", locals())
+        rows = [*found.get("levels", []), *found["resolutions"]]
+        table = pandas.DataFrame(rows, columns=[*dict.fromkeys(["level", "size", *rows[0]])])
+        return table.astype({"level": "Int64", "size": "Int64"})
 
     @public(*_options_of("run"))
     def run(
@@ -260,6 +267,7 @@ class Study(StudyReader):
         hubs_first: bool | None = None,
         seed: int | None = None,
         method: str | None = None,
+        communities: int | None = None,
         sizes: int | Sequence[int] | None = None,
         resolutions: float | Sequence[float] | None = None,
         only: bool | None = None,

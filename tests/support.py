@@ -11,6 +11,8 @@ import pandas as pd
 import scipy.sparse
 
 from graphkit.arrays import Csr
+from graphkit.communities.labels import summary
+from graphkit.communities.levels import Level
 from graphkit.stages.chain import Chain
 from graphkit.store.arrays import read_csr, read_ids
 from graphkit.store.records import GraphStore
@@ -38,6 +40,25 @@ def frame(graph):
 def planted(groups=4, size=40, inside=0.4, outside=0.01, seed=0):
     """Account n is in group n // size."""
     return frame(nx.planted_partition_graph(groups, size, inside, outside, seed=seed))
+
+
+def plant_levels(monkeypatch, counts, suggested):
+    """Make `cluster` find these numbers of equal runs of accounts, whatever the graph.
+
+    The first community of each level is weak, and confidence is 1 over the number of communities.
+    """
+
+    def find(task, chain):
+        graph, levels = read_csr(chain["prune"] / "both"), []
+        for count in counts:
+            labels = (1 + np.arange(graph.rows) * count // graph.rows).astype(np.int32)
+            confidence = np.full(graph.rows, 1 / count, np.float32)
+            stability = np.array([0.5] + [1] * (count - 1), np.float32)
+            facts = {"resolution": count / 4, **summary(graph, labels, 1)}
+            levels.append(Level(labels, confidence, stability, facts))
+        return levels, suggested
+
+    monkeypatch.setattr("graphkit.stages.cluster._find_levels", find)
 
 
 def groups_of(labels, column):

@@ -21,7 +21,7 @@ from graphkit.stages.table import commands, stages_of
 
 def of_command(command):
     kinds = [ComputeOptions, *(kind.options for kind in stages_of(command))]
-    if any(kind.method for kind in stages_of(command)):
+    if any(kind.methods for kind in stages_of(command)):
         kinds.append(MethodOptions)
     return kinds
 

@@ -67,7 +67,7 @@ def test_only_drops_the_levels_of_one_method(finished):
     finished.run(method="leiden", resolutions=3, only=True)
     assert "community_20" in finished.labels()
     finished.run(sizes=10, only=True)
-    assert list(finished.labels().filter(regex="^(community|leiden)")) == [
+    assert list(finished.labels().filter(regex="^(community|leiden)_")) == [
         "community_10",
         "leiden_3",
     ]

@@ -31,7 +31,9 @@ class Labels:
     levels: dict[str, float] = field(default_factory=dict)  # of the audited method, by column
     level_title: str = ""
     names: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and community
-    made_by: dict[str, tuple[str, str]] = field(default_factory=dict)  # a column's graph and stage
+    made_by: dict[str, tuple[str, str]] = field(
+        default_factory=dict
+    )  # its graph, and method or stage
     anchors: dict[str, float] = field(default_factory=dict)  # the leaning of each
     ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
     private: list[int] = field(default_factory=list)  # authors that a crawl recorded as such

@@ -64,7 +64,7 @@ class Command:
         """The options of the command's stages, and those of every command that makes stages."""
         self.add("--defaults", SHARED_HELP["defaults"], action="store_true")
         self.add("--config", "a study.toml with inputs and options", metavar="FILE")
-        if any(kind.method for kind in stages_of(command)):
+        if any(kind.methods for kind in stages_of(command)):
             self.options(MethodOptions)
         for kind in stages_of(command):
             self.options(kind.options, kind.name)

@@ -71,12 +71,7 @@ def _stage(study: "Study", command: str, arguments: Arguments) -> None:
     info = made if isinstance(made, dict) else study.info()[graph][command]
     print(stage_report(info))
     print(f"It is in {study.path / graph / info['stage']}.")
-    kind = STAGES[info["stage"]]
-    rows = info[kind.method.rows] if kind.method and kind.method.level == "size" else []
-    if rows and not any(row["communities"] for row in rows):
-        _next_on(study, arguments, command, "--sizes", "SMALLER")
-    else:
-        _next_on(study, arguments, *kind.next_step)
+    _next_on(study, arguments, *STAGES[info["stage"]].next_step)
 
 
 def _fork(study: "Study", arguments: Arguments) -> None:
@@ -142,7 +137,7 @@ def _compare(study: "Study", arguments: Arguments) -> None:
         return
     found = study.agreement(**arguments)
     print(*agreement_lines(found), sep="\n")
-    choice = ["--sizes" if "size" in found.scores else "--levels", f"{found.level:.12g}"]
+    choice = ["--sizes" if "size" in found.scores else "--level", f"{found.level:.12g}"]
     if arguments["table"] not in methods():
         choice += ["--accounts", arguments["table"]]
     if "method" in arguments:
@@ -185,7 +180,7 @@ def _info(study: "Study", arguments: Arguments) -> None:
 
 def _has_work_left(chain: Chain) -> bool:
     usual = [name for name in chain.stored if not (STAGES[name].on_request or STAGES[name].serves)]
-    labelled = any(STAGES[name].method for name in usual)
+    labelled = any(STAGES[name].methods for name in usual)
     return bool(usual) and not (labelled and all(name in chain for name in usual))
 
 

@@ -80,7 +80,7 @@ def _readers(command: Any) -> None:
     place.add("--out", "a .parquet, .csv, .tsv or .xlsx file", metavar="FILE", required=True)
     place.graph(None).options(stages.BuildOptions).options(analyses.PlaceOptions)
 
-    plot = command("plot", "draw a figure", "my-study map map.pdf --size 100")
+    plot = command("plot", "draw a figure", "my-study map map.pdf --communities 10")
     plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
     plot.options(analyses.PlotOptions)
@@ -98,6 +98,7 @@ def _readers(command: Any) -> None:
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")
     show.add("account", "its id", metavar="ACCOUNT").graph(None, "both")
     show.add("--nearest", "how many to list (default: 10)", type=int, metavar="N")
+    show.options(analyses.CommunityOptions)
 
     info = command("info", "show what a study holds", "my-study --json")
     info.add("--json", "every record, for programs", action="store_true")

@@ -17,6 +17,11 @@ _MOST_WEAK = 0.1  # of the communities of a further suggestion
 _UNLIKE = 1.5  # times as many communities, for two suggestions to be worth both
 
 
+def is_weak(stability: Array) -> Array:
+    """Whether each community is one that another run may well not find again."""
+    return stability < STABLE
+
+
 @dataclass(frozen=True)
 class Tally:
     """The arrays have an entry for each community. Edge ends are shares of the graph's."""
@@ -79,12 +84,13 @@ def score(tally: Tally, stability: Array) -> float:
 
 def suggest_sizes(rows: Sequence[dict[str, Any]]) -> list[int]:
     """The best first, and then sound ones that show the graph at a clearly different grain."""
-    ranked = sorted((row for row in rows if row["communities"]), key=lambda row: -row["score"])
+    worthwhile = (row for row in rows if row["communities"] and row["score"] > 0)
+    ranked = sorted(worthwhile, key=lambda row: -row["score"])
     chosen = ranked[:1]
     for row in ranked[1:]:
         ratios = [row["communities"] / other["communities"] for other in chosen]
         unlike = all(max(ratio, 1 / ratio) >= _UNLIKE for ratio in ratios)
         sound = row["weak"] <= _MOST_WEAK * row["communities"]
-        if unlike and sound and row["score"] > 0:
+        if unlike and sound:
             chosen.append(row)
     return [row["size"] for row in chosen[:_MOST_SUGGESTED]]

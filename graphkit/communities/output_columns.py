@@ -27,12 +27,14 @@ COLUMNS = (
         "Its community by another method.",
     ),
     _of_accounts(
-        "confidence_<size>, confidence_level_<n>, confidence_leiden_<resolution>, "
+        "confidence_<size>, confidence_leiden_<resolution>, "
         "confidence_plain_<size>, confidence_sbm_<level>",
         "number",
         "How sure each of those labels is, from 0 to 1.",
     ),
-    _of_accounts("name, name_<n>, name_level_<n>", "text", "Your name for its community."),
+    _of_accounts(
+        "community_name, level_name_<n>, name_<size>", "text", "Your name for its community."
+    ),
     Column("x, y", "number", "Its place on the map. An account without edges has none."),
     _of_communities(
         "size, level, resolution", "number", "The resolution at which the community was found."

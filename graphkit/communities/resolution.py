@@ -8,19 +8,16 @@ import pandas as pd
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.consensus import consensus, recovery
-from graphkit.communities.evidence import STABLE, Tally, score
+from graphkit.communities.evidence import Tally, is_weak, score
 from graphkit.communities.labels import describe, number_by_size
 from graphkit.communities.moves import Mover
 from graphkit.communities.trials import Trial, answer
-
-_LEAKY = 0.9  # the conductance above which a community is weak, however well it repeats
 
 
 class Resolution(NamedTuple):
     labels: Labels  # from 1, by size
     confidence: Array  # of each account; NaN where it has no label
     stability: Array  # of each community
-    weak: Array
     facts: dict[str, Any]
 
 
@@ -66,14 +63,13 @@ class Resolver:
         offered = np.flatnonzero(np.isnan(certainty) & (labels != UNASSIGNED))
         certainty[offered] = np.minimum(1, inside[offered] / mover.strengths[offered])
 
-        weak = (found.stability < STABLE) | (tally.conductance > _LEAKY)
+        stability = found.stability.astype(np.float32)
         facts = describe(tally, len(labels)) | {
-            "weak": int(weak.sum()),
+            "weak": int(is_weak(stability).sum()),
             "by_chance": by_chance,
             "score": score(tally, found.stability),
         }
-        stability = found.stability.astype(np.float32)
-        return Resolution(labels, certainty * agreeing, stability, weak, facts)
+        return Resolution(labels, certainty * agreeing, stability, facts)
 
     def _settle(self, mover: Mover, voted: Labels, size: int) -> tuple[Labels, Array]:
         """Also the certainty of each label, which is NaN for one that came of a later offer."""

@@ -6,11 +6,13 @@ from typing import Any
 from graphkit.errors import InputError
 from graphkit.options.base import (
     Options,
+    communities_option,
     ids_option,
     method_option,
     option,
     seed_option,
 )
+from graphkit.options.choice import Choice, LevelOptions, level_option, names_of
 from graphkit.options.reading import AccountReadingOptions, ReadingOptions
 
 
@@ -20,15 +22,17 @@ def _table(help: str) -> Any:
 
 
 def _names() -> Any:
-    return _table("your names for communities: the columns community, name and maybe size")
+    return _table("your names for communities: the columns community, name and maybe level or size")
 
 
 def _sizes() -> Any:
-    return option(None, int, "only these resolutions", least=2, many=True, metavar="N,N,...")
+    return option(
+        None, int, "only these of HDBSCAN's minimum sizes", least=2, many=True, metavar="N,N,..."
+    )
 
 
 def _levels() -> Any:
-    help = "in place of sizes, another method's levels"
+    help = "only these levels, or those of --method"
     return option(None, float, help, many=True, metavar="N,N,...")
 
 
@@ -56,16 +60,17 @@ class ValidationOptions(AccountReadingOptions):
 
 
 @dataclass(frozen=True)
-class LevelOptions(Options):
-    method: str | None = method_option()
-    size: int | None = option(None, int, "the minimum size (default: the suggested one)", least=2)
-    level: float | None = option(None, float, "in place of a size, another method's level")
+class CommunityOptions(Options):
+    """For a table with every level, of which one is also the column `community`."""
+
+    communities: int | None = communities_option()
+    level: float | None = level_option()
 
     @property
-    def chosen_level(self) -> float | None:
-        if self.size is not None and self.level is not None:
-            raise InputError("Give --size or --level, and not both.")
-        return self.size or self.level
+    def choice(self) -> Choice:
+        return Choice(
+            levels=() if self.level is None else (self.level,), communities=self.communities
+        )
 
 
 @dataclass(frozen=True)
@@ -87,10 +92,12 @@ class ExportOptions(AccountReadingOptions):
     vectors: bool = option(False, bool, "add each account's vector")
     sizes: list[int] | None = _sizes()
     levels: list[float] | None = _levels()
+    level: float | None = level_option()
     communities: list[int] | None = option(
         None,
         int,
-        "only the accounts of these communities, at one size; in a graph file, their subgraph",
+        "take the level nearest to N communities. Beside --level or --sizes, it lists the "
+        "communities whose accounts, or whose subgraph, to write",
         least=1,
         many=True,
         metavar="N,N,...",
@@ -103,8 +110,21 @@ class ExportOptions(AccountReadingOptions):
     pseudonymise: str | None = _key_file()
 
     @property
-    def chosen_levels(self) -> list[float]:
-        return sorted({*(self.sizes or []), *(self.levels or [])})
+    def choice(self) -> Choice:
+        levels = {*(self.levels or []), *([] if self.level is None else [self.level])}
+        sizes, counts = tuple(self.sizes or []), self.communities or []
+        if len(counts) > 1 and not (sizes or levels):
+            raise InputError(
+                "Communities are numbered anew at each level. Beside a list of --communities, "
+                "choose one with --level or --sizes."
+            )
+        count = counts[0] if counts and not (sizes or levels) else None
+        return Choice(self.method, sizes, tuple(sorted(levels)), count, names_of(self))
+
+    @property
+    def only_communities(self) -> list[int]:
+        """The communities to which the export is confined, if it is."""
+        return [] if self.choice.communities else self.communities or []
 
 
 @dataclass(frozen=True)
@@ -112,14 +132,15 @@ class PlaceOptions(AccountReadingOptions):
     method: str | None = method_option("only this method's communities")
     sizes: list[int] | None = _sizes()
     levels: list[float] | None = _levels()
+    level: float | None = level_option()
+    communities: int | None = communities_option()
     accounts: Any = _table("add this table's columns")
     names: Any = _names()
     pseudonymise: str | None = _key_file()
 
 
 @dataclass(frozen=True)
-class ExploreOptions(AccountReadingOptions):
-    method: str | None = method_option()
+class ExploreOptions(LevelOptions, AccountReadingOptions):
     accounts: Any = _table("handles, bios and columns to colour by, by account")
     names: Any = _names()
     name_all: bool = option(False, bool, "name every account that is shown; for private use only")
@@ -148,8 +169,10 @@ class CompareOptions(AgreementOptions):
 class AuditOptions(ReadingOptions):
     by: str | None = _column("run only this grouping: a column of accounts, posts or friends")
     labelling: str | None = method_option(
-        "the method of the study's communities (default: hdbscan)"
+        "audit every level of this method (default: the column `community` alone)"
     )
+    communities: int | None = communities_option()
+    level: float | None = level_option()
     names: Any = _names()
     control: str | None = option(
         None,
@@ -204,6 +227,11 @@ class AuditOptions(ReadingOptions):
     dates: str | None = option(
         None, str, "the order of day and month in dates such as 03/04/2023", choices=("dmy", "mdy")
     )
+
+    @property
+    def choice(self) -> Choice:
+        levels = () if self.level is None else (self.level,)
+        return Choice(self.labelling, (), levels, self.communities, names_of(self))
 
 
 @dataclass(frozen=True)

@@ -175,9 +175,13 @@ def seed_option() -> Any:
     return option(0, int, "seed of the random numbers", least=0, most=2**31 - 1)
 
 
-def method_option(help: str = "whose communities to take (default: hdbscan)") -> Any:
+def method_option(help: str = "whose communities to take (default: levels)") -> Any:
     """The stages' table has the choices."""
     return option(None, str, help, method=True)
+
+
+def communities_option(help: str = "take the level nearest to N communities") -> Any:
+    return option(None, int, help, least=1)
 
 
 def ids_option() -> Any:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from graphkit.errors import InputError
 from graphkit.options.base import (
     Options,
+    communities_option,
     ids_option,
     method_option,
     option,
@@ -84,7 +85,7 @@ def sizes_option() -> Any:
     return option(
         None,
         int,
-        "minimum community sizes, in accounts (default: by the size of the graph)",
+        "HDBSCAN's minimum community sizes, in accounts (default: by the size of the graph)",
         least=2,
         most=2**31 - 1,
         many=True,
@@ -94,6 +95,9 @@ def sizes_option() -> Any:
 
 @dataclass(frozen=True)
 class ClusterOptions(Options):
+    communities: int | None = communities_option(
+        "make `community` the level nearest to N communities (default: the clearest level)"
+    )
     sizes: list[int] | None = sizes_option()
     only: bool = option(False, bool, "drop the sizes that were cut before", unrecorded=True)
     seed: int = seed_option()
@@ -115,7 +119,8 @@ class MethodOptions(Options):
     """Which labelling `cluster` and `run` make."""
 
     method: str | None = method_option(
-        "how communities are found; each method's are stored beside the others' (default: hdbscan)"
+        "how communities are found; each method's are stored beside the others' "
+        "(default: levels and hdbscan, which are made together)"
     )
 
 

@@ -36,6 +36,7 @@ class Comparisons(StudyRecords):
         graph: str | None = None,
         *,
         method: str | None = None,
+        communities: int | None = None,
         size: int | None = None,
         level: float | None = None,
         column: str | None = None,
@@ -47,7 +48,7 @@ class Comparisons(StudyRecords):
     ) -> "Agreement":
         """The scores of `compare` against `table`, and the communities against its labels.
 
-        Those are of one resolution, by default the one that agrees best.
+        Those are the column `community` or, of another method, the level that agrees best.
         """
         from graphkit.views.comparison import compare
 
@@ -61,6 +62,7 @@ class Comparisons(StudyRecords):
         out: Out = None,
         *,
         method: str | None = None,
+        communities: int | None = None,
         size: int | None = None,
         level: float | None = None,
         column: str | None = None,
@@ -72,7 +74,7 @@ class Comparisons(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "DataFrame | Report":
-        """Score each resolution against `table`: accounts and their labels, or a method's name.
+        """Score each level against `table`: accounts and their labels, or a method's name.
 
         Given a later study or its folder instead, report what changed; `out` is a folder for that.
         """
@@ -86,9 +88,9 @@ class Comparisons(StudyRecords):
             )
         from graphkit.views.comparison import compare
 
-        found = compare(self._view(graph), table, options).scores
-        chosen = options.chosen_level
-        return found if chosen is None else found[found.iloc[:, 1] == chosen]
+        found = compare(self._view(graph), table, options)
+        chosen = found.scores.iloc[:, 1] == found.level
+        return found.scores[chosen] if options.choice.says_a_level else found.scores
 
     def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
         from graphkit.reports.waves.report import waves_report

@@ -30,6 +30,7 @@ class Exports(StudyRecords):
         vectors: bool = False,
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,
+        level: float | None = None,
         communities: int | Sequence[int] | None = None,
         all: bool = False,
         only: Table = None,
@@ -47,7 +48,7 @@ class Exports(StudyRecords):
 
         out, options = Path(out).expanduser(), ExportOptions.among(locals())
         format_for(out)
-        return self._export(self.label_table(graph), out, options)
+        return self._export(self.label_table(graph, options.choice), out, options)
 
     @public(BuildOptions, PlaceOptions)
     def place(
@@ -65,6 +66,8 @@ class Exports(StudyRecords):
         method: str | None = None,
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,
+        level: float | None = None,
+        communities: int | None = None,
         accounts: Table = None,
         names: Table = None,
         pseudonymise: str | Path | None = None,
@@ -86,7 +89,7 @@ class Exports(StudyRecords):
 
         reading = BuildOptions.among(locals())
         options = ExportOptions.among(PlaceOptions.checked(locals()))
-        labels, edges = self.label_table(graph), as_edges(edges)
+        labels, edges = self.label_table(graph, options.choice), as_edges(edges)
         if out is not None:
             require_table(out := Path(out).expanduser())
             self._check_output(out)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphkit.api import public
 from graphkit.options.base import check_names
+from graphkit.options.choice import Choice
 from graphkit.options.stages import GRAPHS
 from graphkit.stages.chain import Chain
 from graphkit.store.records import GraphStore, require_study
@@ -41,11 +42,11 @@ class StudyRecords:
             for stage, findings in damage_by_stage(chain).items()
         }
 
-    def label_table(self, graph: str | None = None) -> "LabelTable":
+    def label_table(self, graph: str | None = None, choice: Choice | None = None) -> "LabelTable":
         """For graphkit's own commands. `labels` is the one to use."""
         from graphkit.views.labels import LabelTable
 
-        return LabelTable(self._chosen_chains(graph))
+        return LabelTable(self._chosen_chains(graph), choice)
 
     def _chain(self, graph: str) -> Chain:
         check_names([graph], GRAPHS, "a graph")

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from graphkit.api import public
 from graphkit.options.analyses import (
+    CommunityOptions,
     ExploreOptions,
     ExportOptions,
-    LevelOptions,
     PlotOptions,
     ProfileOptions,
 )
 from graphkit.reader.records import Account, Out, StudyRecords, Table
+from graphkit.stages.levels import HDBSCAN, LEVELS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,15 +26,29 @@ class Results(StudyRecords):
         """Where `explore` writes, unless told otherwise."""
         return self.path / "explorer.html"
 
-    @public(ExportOptions)
-    def labels(self, graph: str | None = None, vectors: bool = False) -> "DataFrame":
+    @public(CommunityOptions, ExportOptions)
+    def labels(
+        self,
+        graph: str | None = None,
+        vectors: bool = False,
+        *,
+        communities: int | None = None,
+        level: float | None = None,
+    ) -> "DataFrame":
         """One row for each kept account, with the columns of `export`."""
-        return self._with_profiles(self.label_table(graph).frame(vectors), graph)
+        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        return self._with_profiles(labels.frame(vectors), graph)
 
-    @public(LevelOptions)
+    @public()
+    def levels(self, graph: str | None = None) -> "DataFrame":
+        """One row for each level, from coarse to fine."""
+        return self._view(graph).labelling(LEVELS.name).table()
+
+    @public()
     def resolutions(self, graph: str | None = None, *, method: str | None = None) -> "DataFrame":
-        """One row for each minimum size, or for each level of another method."""
-        return self._view(graph).labelling(method).table()
+        """One row for each of HDBSCAN's minimum sizes, or for each level of another `method`."""
+        view = self._view(graph)
+        return view.labelling(method or (HDBSCAN.name if view.community else None)).table()
 
     @public(ProfileOptions)
     def communities(
@@ -43,6 +58,7 @@ class Results(StudyRecords):
         accounts: Table = None,
         *,
         method: str | None = None,
+        communities: int | None = None,
         level: float | None = None,
         names: Table = None,
         encoding: str = "utf-8",
@@ -50,23 +66,32 @@ class Results(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "DataFrame":
-        """One row for each community of one resolution, by default the suggested one."""
+        """One row for each community of one level, by default that of `community`."""
         from graphkit.views.communities import Profiler
         from graphkit.views.names import read_names
 
         options, labels = ProfileOptions.among(locals()), self.label_table(graph)
-        labelling = labels.views[0].labelling(options.method)
-        chosen = labelling.level(options.chosen_level)
-        own_names = read_names(options.table(options.names), labelling, [chosen])
+        chosen = labels.views[0].choose(options.choice)
+        labelling, level = chosen.labelling, chosen.level
+        own_names = read_names(options.table(options.names), labelling, [level])
         profiler = Profiler(labels, labelling, options.table(options.accounts), composed=True)
-        return profiler.summary(chosen, own_names)
+        return profiler.summary(level, own_names)
 
-    @public()
-    def show(self, account: Account, graph: str | None = None, nearest: int = 10) -> "DataFrame":
+    @public(CommunityOptions)
+    def show(
+        self,
+        account: Account,
+        graph: str | None = None,
+        nearest: int = 10,
+        *,
+        communities: int | None = None,
+        level: float | None = None,
+    ) -> "DataFrame":
         """The labels of `account`, in the first row, and those of the `nearest` accounts."""
         from graphkit.views.comparison import neighbourhood
 
-        return self._with_profiles(neighbourhood(self.label_table(graph), account, nearest), graph)
+        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        return self._with_profiles(neighbourhood(labels, account, nearest), graph)
 
     @public(PlotOptions)
     def plot(
@@ -77,6 +102,7 @@ class Results(StudyRecords):
         graph: str | None = None,
         *,
         method: str | None = None,
+        communities: int | None = None,
         level: float | None = None,
         colour: str | None = None,
         accounts: Table = None,
@@ -111,6 +137,9 @@ class Results(StudyRecords):
         graph: str | None = None,
         *,
         method: str | None = None,
+        communities: int | None = None,
+        level: float | None = None,
+        size: int | None = None,
         accounts: Table = None,
         names: Table = None,
         name_all: bool = False,

@@ -9,7 +9,7 @@ import numpy as np
 from graphkit.audit.analyses import Audit
 from graphkit.audit.inequality import NEUTRAL_DRAWS
 from graphkit.audit.paper import DRAWS_PER_SUBSET, SUBSETS
-from graphkit.stages.table import STAGES, lineage
+from graphkit.stages.table import labellings, lineage, stage_of_method
 from graphkit.views.origin import Origin
 
 _PAPER = "Bouchaud, Chavalarias and Panahi"
@@ -18,7 +18,8 @@ _SIMULATED = {
     "Study": "The study's graph is simulated.",
 }
 _CLUSTERING = {
-    "hdbscan": "graphkit's default method, which rests on UMAP and HDBSCAN",
+    "levels": "graphkit's default method, which maximises modularity at several resolutions",
+    "hdbscan": "UMAP and HDBSCAN, at several minimum sizes",
     "plain": "HDBSCAN on the vectors",
     "leiden": "the Leiden algorithm",
     "sbm": "a stochastic block model",
@@ -152,7 +153,9 @@ def _labelling(found: Audit, study: dict[str, Any], models: dict[str, Any]) -> I
         yield "Accounts that pruning removed were placed by their neighbours."
 
 
-def _from_study(graph: str, stage: str, stages: dict[str, Any]) -> str:
+def _from_study(graph: str, made_by: str, stages: dict[str, Any]) -> str:
+    """`made_by` is a method of labelling, or the name of another stage."""
+    stage = stage_of_method(made_by) if made_by in labellings() else made_by
     options = {name: stages[name]["options"] for name in lineage(stage)}
     source = f"the {graph} graph, pruned at degree {options['prune']['min_degree']}"
     if weight := options["prune"]["min_weight"]:
@@ -162,8 +165,8 @@ def _from_study(graph: str, stage: str, stages: dict[str, Any]) -> str:
             f" and embedded by node2vec (p = {embedded['p']:g}, q = {embedded['q']:g}, "
             f"{embedded['dim']} dimensions, seed {embedded['seed']})"
         )
-    if method := STAGES[stage].method:
-        return f"Communities are from {source}, by {_CLUSTERING.get(method.name, method.name)}."
+    if made_by in labellings():
+        return f"Communities are from {source}, by {_CLUSTERING.get(made_by, made_by)}."
     anchors = ", ".join(name for name, _ in options[stage]["anchors"])
     return (
         f"Leaning is from {source}, by angular similarity to the anchors {anchors}; it is unknown "

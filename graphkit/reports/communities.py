@@ -20,7 +20,7 @@ _MOST_BANDS = 600
 def resolution_curves(labelling: Labelling) -> Figure:
     table, method = labelling.table(), labelling.method
     levels = table[method.level]
-    scale = "log" if levels.min() > 0 else "linear"
+    scale = "log" if levels.min() > 0 and method.level != "level" else "linear"
     titles = {"communities": "Communities", "unassigned": "Unassigned", "modularity": "Modularity"}
     titles |= {"ami": "Agreement across seeds (AMI)"} if "ami" in table else {}
     figure, axes = panels(len(titles), across=len(titles) % 2 + 2, height=2.6)

@@ -17,9 +17,9 @@ from graphkit.views.names import communities_at, read_names
 
 def check_plot(kind: str, options: PlotOptions, out: str | Path | None) -> None:
     check_names([kind], ["map", "resolutions", "flow", "leaning"], "a figure")
-    if options.chosen_level is not None and kind != "map":
+    if options.choice.says_a_level and kind != "map":
         raise InputError(
-            "--size and --level are for the map. No other figure shows one resolution."
+            "--communities, --level and --size are for the map. No other figure shows one level."
         )
     given = (options.colour, options.accounts, options.names)
     if kind != "map" and any(each is not None for each in given):
@@ -38,8 +38,8 @@ def plot(
     if kind == "leaning":
         figure = landscape(view)
     elif kind == "map":
-        labelling = view.labelling(options.method)
-        level = labelling.level(options.chosen_level)
+        chosen = view.choose(options.choice)
+        labelling, level = chosen.labelling, chosen.level
         names = read_names(options.table(options.names), labelling, [level])
         figure = community_map(view.map, communities_at(labelling, level, names), colouring)
     else:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from graphkit.options.base import format_bytes
-from graphkit.stages.table import STAGES, labellings
+from graphkit.stages.levels import LEVELS
+from graphkit.stages.table import STAGES
 
 Info = dict[str, Any]
 
@@ -16,9 +17,10 @@ def stage_report(info: Info) -> str:
     else:
         first, *rest = STAGES[stage].summary(info)
         first += f" ({info['seconds']:.1f} s, {format_bytes(info['peak_memory_bytes'])})"
-        if stage in labellings() and info["suggested"]:
-            levels = ", ".join(map(str, info["suggested"]))
-            rest.append(f"suggested {labellings()[stage].level}s, the clearest first: {levels}")
+        for method in STAGES[stage].methods:
+            if method != LEVELS and info[method.suggested]:  # whose own table shows its suggestion
+                levels = ", ".join(map(str, info[method.suggested]))
+                rest.append(f"suggested {method.level}s, the clearest first: {levels}")
         if info["earlier_method"] and not STAGES[stage].serves:
             rest.append(
                 f"an earlier method made it; `{STAGES[stage].command} --force` makes it anew"

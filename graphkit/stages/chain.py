@@ -7,7 +7,15 @@ from typing import Any
 from graphkit.errors import StudyError
 from graphkit.options.base import Options
 from graphkit.options.stages import GRAPHS
-from graphkit.stages.table import DEFAULT_LABELLING, STAGES, commands, labelling_in_use, lineage
+from graphkit.stages.levels import Method, Row
+from graphkit.stages.table import (
+    DEFAULT_LABELLING,
+    STAGES,
+    commands,
+    labelling_in_use,
+    lineage,
+    methods,
+)
 from graphkit.store.records import GraphStore, Stage, is_study, require_study
 from graphkit.store.unfinished import Unfinished
 
@@ -68,21 +76,39 @@ class Chain:
     def by_earlier_method(self, stage: str) -> bool:
         return stage in self.stored and self.stored[stage].record.revision < STAGES[stage].revision
 
-    def suggested(self, stage: str) -> list[Any]:
-        """A labelling's levels, the best first, from its own facts or its first half's."""
+    def suggested(self, method: Method) -> list[Any]:
+        """A labelling's levels, the best first, from its stage's facts or its first half's."""
+        stage = methods()[method.name]
         halves = [name for name in self.stored if STAGES[name].serves == stage]
         for name in (stage, *halves):
-            if "suggested" in self.stored[name].record.facts:
-                return list(self.stored[name].record.facts["suggested"])
+            if method.suggested in self.stored[name].record.facts:
+                return list(self.stored[name].record.facts[method.suggested])
         return []
+
+    def runs(self, method: Method) -> list[Row]:
+        """What `stability` found at each level of a labelling, if it has measured that one."""
+        measured = "stability" in self and method in STAGES[DEFAULT_LABELLING].methods
+        return list(self.facts("stability").get(method.rows, [])) if measured else []
+
+    def levels(self, method: Method) -> list[Row]:
+        """A row for each level of a labelling, or none if an earlier release did not make it.
+
+        Once `stability` has run, it is what counts the weak communities.
+        """
+        rows = self.stored[methods()[method.name]].record.facts.get(method.rows, [])
+        weak = {
+            run[method.level]: {"weak": run["weak"]} for run in self.runs(method) if "weak" in run
+        }
+        return [row | weak.get(row[method.level], {}) for row in rows]
 
     def describe(self, stage: str) -> dict[str, Any]:
         """The stage's entry in `info`."""
         record = self.stored[stage].record
         entry = {"stage": stage, **record.facts}
+        entry |= {each.rows: self.levels(each) for each in STAGES[stage].methods}
         labelling = STAGES[STAGES[stage].serves or stage]
-        if labelling.method and labelling.name in self.stored:
-            entry["suggested"] = self.suggested(labelling.name)
+        if labelling.name in self.stored:
+            entry |= {each.suggested: self.suggested(each) for each in labelling.methods}
         return entry | {
             "stale": stage not in self,
             "earlier_method": self.by_earlier_method(stage),
@@ -96,8 +122,8 @@ class Chain:
         line = ["graphkit", kind.command, str(self.store.root)]
         if kind.name not in self.stored or kind.reads is None:  # else they are remembered
             line += kind.needed
-        if kind.method and kind.name != DEFAULT_LABELLING:
-            line += ["--method", kind.method.name]
+        if kind.methods and kind.name != DEFAULT_LABELLING:
+            line += ["--method", kind.methods[0].name]
         if self.graph != commands()[kind.command].graph:
             line += ["--graph", self.graph]
         return shlex.join([*line, *words])

@@ -1,6 +1,6 @@
 """The levels of a labelling: how a stage holds them, and how it takes more of them later."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -21,19 +21,43 @@ class Method:
 
     name: str  # as --method takes it
     prefix: str
-    rows: str  # the fact with a row for each level, the finest first
+    rows: str  # the fact with a row for each level
     level: str  # the row's key for its level
     level_title: str  # on an axis
-    of_accounts: tuple[str, ...] = ()  # prefixes of further arrays, exported beside the labels
-    of_communities: tuple[str, ...] = ()  # and of those with an entry for each community
+    measures: tuple[str, ...] = ()  # the further arrays of each level, such as "confidence"
+    qualifier: str = ""  # begins their names, to tell them from another method's
+    suggested: str = "suggested"  # the fact that lists the suggested levels, the best first
+    coarsest_first: bool = False  # the order of the rows
 
-    def column(self, level: float, prefix: str | None = None) -> str:
-        return f"{prefix or self.prefix}_{level:.12g}"
+    def column(self, level: float, measure: str | None = None) -> str:
+        """The name of a level's labels, or of a measure that goes with them."""
+        return f"{self.qualifier + measure if measure else self.prefix}_{level:.12g}"
 
     def arrays(self, level: float) -> list[str]:
-        """The labels, those of the accounts, and those of the communities."""
-        prefixes = self.prefix, *self.of_accounts, *self.of_communities
-        return [self.column(level, prefix) for prefix in prefixes]
+        """The names of a level's labels, and then of its measures."""
+        return [self.column(level, measure) for measure in (None, *self.measures)]
+
+
+# The two labellings that `cluster` makes by default.
+LEVELS = Method(
+    "levels",
+    prefix="level",
+    rows="levels",
+    level="level",
+    level_title="level",
+    measures=("confidence", "stability"),
+    qualifier="level_",
+    suggested="suggested_levels",
+    coarsest_first=True,
+)
+HDBSCAN = Method(
+    "hdbscan",
+    prefix="community",
+    rows="resolutions",
+    level="size",
+    level_title="minimum size",
+    measures=("confidence", "stability"),
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +98,7 @@ def make_levels(
     """Each level's row. Those that `earlier` has are copied, and `make` writes the others."""
     known = {row[method.level]: row for row in earlier.record.facts[method.rows]} if earlier else {}
     if copied := [level for level in levels if level in known]:
-        job.each("copying", _copy, map(method.arrays, copied), earlier)
+        job.each(f"copying {method.name}", _copy, map(method.arrays, copied), earlier)
     if fresh := [level for level in levels if level not in known]:
         known |= {row[method.level]: row for row in make(fresh)}
     return [known[level] for level in levels]
@@ -85,6 +109,19 @@ def _copy(task: "Task", names: list[str], earlier: Stage) -> None:
 
     for name in names:
         write_array(task.draft / name, read_array(earlier / name))
+
+
+def nearest_in_number(rows: Sequence[Row], communities: int) -> Row | None:
+    """The row of the level whose number of communities is nearest to this one, if any has some.
+
+    Of two that are equally near, it is the finer.
+    """
+    filled = [row for row in rows if row["communities"]]
+    return min(
+        filled,
+        key=lambda row: (abs(row["communities"] - communities), -row["communities"]),
+        default=None,
+    )
 
 
 def of_highest_modularity(rows: list[Row], level: str) -> list[Any]:

@@ -5,16 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from graphkit.communities.agreement import most_alike, overlaps, scores
-from graphkit.communities.evidence import STABLE
+from graphkit.communities.evidence import is_weak
 from graphkit.compute.progress import log
 from graphkit.compute.workers import LocalThreads
+from graphkit.errors import StudyError
 from graphkit.leaning.agreement import agreement
 from graphkit.leaning.anchors import AnchorsTooClose
 from graphkit.options.stages import StabilityOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
+from graphkit.stages.levels import HDBSCAN, LEVELS, Method, Row, nearest_in_number
 from graphkit.stages.pipeline import Pipeline
 from graphkit.stages.task import Task
 from graphkit.store.arrays import read_array, write_array
@@ -22,6 +25,7 @@ from graphkit.store.records import GraphStore
 from graphkit.store.scratch import load_array, save_array
 from graphkit.store.writing import create_study
 
+_METHODS = (LEVELS, HDBSCAN)
 _SHARED = ("build", "prune")  # the stages that no seed changes
 
 
@@ -29,6 +33,15 @@ def with_leaning(chain: Chain, options: StabilityOptions) -> StabilityOptions:
     """So that a new leaning is tested anew. Today's method cannot repeat an earlier one's."""
     testable = "leaning" in chain and not chain.by_earlier_method("leaning")
     return replace(options, leaning=chain["leaning"].record.output if testable else None)
+
+
+def check_method(chain: Chain, options: StabilityOptions) -> None:
+    """Runs of today's method would say nothing about labels that an earlier one made."""
+    if chain.by_earlier_method("cluster"):
+        raise StudyError(
+            f"An earlier method made the communities of the {chain.graph} graph, and it cannot be "
+            f"run again. `{chain.command('cluster', '--force')}` makes them anew."
+        )
 
 
 def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None:
@@ -41,26 +54,12 @@ def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None
     runs = job.each("other seeds", _rerun, seeds, chain, options, job.memory)
     found, leanings, peaks = zip(*runs, strict=True)
     job.peak = max(job.peak, *peaks)
-    rows = []
-    for number, resolution in enumerate(chain["cluster"].record.facts["resolutions"]):
-        size = resolution["size"]
-        matches = np.array([load_array(job.task.file("matches", f"{s}-{size}")) for s in seeds]).T
-        write_array(job.task.draft / f"jaccard_{size}", matches.astype(np.float32))
-        each = {name: [run[number][name] for run in found] for name in found[0][number]}
-        some = resolution["communities"] > 0
-        rows.append(
-            {
-                "size": size,
-                "communities": resolution["communities"],
-                "fewest": min(each["communities"]),
-                "most": max(each["communities"]),
-                "ami": float(np.mean(each["ami"])) if some else None,
-                "lowest_ami": min(each["ami"]) if some else None,
-                "ari": float(np.mean(each["ari"])) if some else None,
-                "stable": float(np.mean(matches.mean(axis=1) >= STABLE)) if some else None,
-            }
-        )
-    job.facts = {"runs": options.runs, "seeds": seeds, "resolutions": rows}
+    job.facts = {"runs": options.runs, "seeds": seeds}
+    for method in _METHODS:
+        job.facts[method.rows] = [
+            _summarise(job.task, method, row, dict(zip(seeds, found, strict=True)))
+            for row in chain.levels(method)
+        ]
     if options.leaning:
         job.facts["leaning"] = {
             "anchors": [name for name, _ in chain.options("leaning").anchors],
@@ -68,17 +67,64 @@ def measure_stability(job: Job, chain: Chain, options: StabilityOptions) -> None
         }
 
 
+def _summarise(task: Task, method: Method, row: Row, runs: dict[int, dict[str, Row]]) -> Row:
+    """Store one level's matches in the runs, which are given by seed, and return its row."""
+    level, some = row[method.level], row["communities"] > 0
+    column = method.column(level)
+    matches = np.array([load_array(task.file("matches", f"{seed}-{column}")) for seed in runs])
+    matches = matches.T.astype(np.float32)
+    write_array(task.draft / method.column(level, "jaccard"), matches)
+    found = pd.DataFrame([run[column] for run in runs.values()])
+    weak = is_weak(matches.mean(axis=1))
+    return {
+        method.level: level,
+        "communities": row["communities"],
+        "fewest": int(found["communities"].min()),
+        "most": int(found["communities"].max()),
+        "ami": float(found["ami"].mean()) if some else None,
+        "lowest_ami": float(found["ami"].min()) if some else None,
+        "ari": float(found["ari"].mean()) if some else None,
+        "stable": float(np.mean(~weak)) if some else None,
+        "weak": int(weak.sum()),
+    }
+
+
+def _counterpart(method: Method, row: Row, rerun: Chain) -> str:
+    """The labels of another run with which a level is compared.
+
+    Each run numbers its own levels, so it is the one that `--communities` would choose there.
+    """
+    if method == LEVELS:
+        theirs = rerun.levels(method)
+        row = nearest_in_number(theirs, row["communities"]) or theirs[0]
+    return method.column(row[method.level])
+
+
+def _compare_communities(task: Task, seed: int, chain: Chain, rerun: Chain) -> dict[str, Row]:
+    """The agreement of each column of labels. Each community's best match is saved."""
+    found = {}
+    for method in _METHODS:
+        for row in chain.levels(method):
+            column = method.column(row[method.level])
+            theirs = read_array(rerun["cluster"] / _counterpart(method, row, rerun))
+            table = overlaps(read_array(chain["cluster"] / column), theirs)
+            save_array(task.file("matches", f"{seed}-{column}"), most_alike(table).score[1:])
+            agreed = {name: float(np.nan_to_num(value)) for name, value in scores(table).items()}
+            found[column] = {"communities": max(0, int(theirs.max())), **agreed}
+    return found
+
+
 def _rerun(
     task: Task, seed: int, chain: Chain, options: StabilityOptions, memory: int
-) -> tuple[list[dict[str, Any]], dict[str, Any] | None, int]:
-    """The agreement at each size, that of leaning, and the run's peak memory."""
+) -> tuple[dict[str, Row], dict[str, Any] | None, int]:
+    """The agreement of each column of labels, that of leaning, and the run's peak memory."""
     store = GraphStore(task.file("runs", seed), "follows")
     create_study(store.root)
     for name in _SHARED:
         store.home(name).parent.mkdir(exist_ok=True)
         store.home(name).unlink(missing_ok=True)
         store.home(name).symlink_to(chain[name].path)
-    sizes = [row["size"] for row in chain["cluster"].record.facts["resolutions"]]
+    sizes = [row["size"] for row in chain.levels(HDBSCAN)]
     planned = {
         "embed": replace(chain.options("embed"), seed=seed),
         "cluster": replace(chain.options("cluster"), seed=seed, sizes=sizes, default_sizes=False),
@@ -87,20 +133,12 @@ def _rerun(
     for name in planned:
         pipeline.make(name)
 
-    rows, rerun = [], Chain(store)
-    for size in sizes:
-        ours, theirs = (
-            read_array(each["cluster"] / f"community_{size}") for each in (chain, rerun)
-        )
-        table = overlaps(ours, theirs)
-        save_array(task.file("matches", f"{seed}-{size}"), most_alike(table).score[1:])
-        agreed = {name: float(np.nan_to_num(value)) for name, value in scores(table).items()}
-        rows.append({"communities": max(0, int(theirs.max())), **agreed})
+    found = _compare_communities(task, seed, chain, Chain(store))
     leaning = _compare_leaning(task, chain, store, memory) if options.leaning else None
     made = [stage for name, stage in Chain(store).stored.items() if name not in _SHARED]
     peak = max(stage.record.run["peak_memory_bytes"] for stage in made)
     shutil.rmtree(store.root)
-    return rows, leaning, peak
+    return found, leaning, peak
 
 
 def _compare_leaning(task: Task, chain: Chain, store: GraphStore, memory: int) -> dict[str, Any]:

@@ -8,8 +8,7 @@ from graphkit.wording import counted, table_lines
 
 Info = dict[str, Any]
 
-_WEAK_MODULARITY = 0.05
-_RESOLUTION_COLUMNS = ("size", "communities", "unassigned", "largest", "median", "modularity")
+_MEASURES = ("communities", "weak", "unassigned", "largest", "median", "modularity")
 _DEAD_WALKS = (
     "Most directed walks die at once, at accounts that follow nobody in the graph, so the vectors "
     "say little. Embed with --no-directed."
@@ -102,41 +101,45 @@ def tree(info: Info) -> list[str]:
 
 
 def cluster(info: Info) -> list[str]:
-    rows = info["resolutions"]
-    shown = [{name: row[name] for name in _RESOLUTION_COLUMNS} for row in rows]
-    lines = [counted(len(rows), "resolution"), *table_lines(shown), *_why_empty(info)]
-    if weak := [f"{row['weak']:,} at size {row['size']:,}" for row in rows if row.get("weak")]:
-        lines.append(f"weak communities, which `export --summary` marks: {', '.join(weak)}")
-    return lines
+    """A study that an earlier release clustered has sizes, and no levels."""
+    lines = _levels(info) if info["levels"] else []
+    if info.get("dead_walks"):  # which may be why nothing was found, so nothing else is blamed
+        lines = [*lines, _DEAD_WALKS] if info["suggested_levels"] else [_DEAD_WALKS]
+    return lines + _sizes(info["resolutions"])
 
 
-def _why_empty(info: Info) -> list[str]:
-    rows = info["resolutions"]
-    empty = [f"{row['size']:,}" for row in rows if not row["communities"]]
-    if len(empty) < len(rows):
-        if all((row["modularity"] or 0) < _WEAK_MODULARITY for row in rows):
-            return [
-                "Modularity is near zero: these groups hold hardly more edges than chance",
-                "would give them, so the graph may have no communities.",
-            ]
-        sizes = " or ".join(empty)
-        return [f"The graph does not divide into groups of {sizes} accounts."] if empty else []
-    if info.get("dead_walks"):
-        return [_DEAD_WALKS]
-    if all(row.get("by_chance") for row in rows):
+def _communities(rows: list[Info], level: str) -> list[str]:
+    names = [level, *(name for name in _MEASURES if name in rows[0])]
+    return table_lines([{name: row[name] for name in names} for row in rows])
+
+
+def _levels(info: Info) -> list[str]:
+    rows = info["levels"]
+    if not info["suggested_levels"]:
         return [
             "No communities: the best groups hold no more edges than the best groups of a random",
             "graph with these degrees would. It has no structure, or is one dense group.",
         ]
+    (suggested,) = info["suggested_levels"]
+    count = rows[suggested - 1]["communities"]
     return [
-        "No communities: the graph does not divide into groups this large, beyond chance. It may",
-        "be random, be one dense group, or need smaller --sizes.",
+        f"{count:,} communities in `community`, which is level {suggested} of {len(rows)}",
+        *_communities(rows, "level"),
+        *(["--communities N chooses the level nearest to N communities"] if len(rows) > 1 else []),
     ]
+
+
+def _sizes(rows: list[Info]) -> list[str]:
+    lines = [f"HDBSCAN at {counted(len(rows), 'minimum size')}", *_communities(rows, "size")]
+    if empty := " or ".join(f"{row['size']:,}" for row in rows if not row["communities"]):
+        lines.append(f"The graph does not divide into groups of {empty} accounts, beyond chance.")
+    return lines
 
 
 def stability(info: Info) -> list[str]:
     return [
         f"agreement with {counted(info['runs'], 'other seed')}",
+        *table_lines(info.get("levels", [])),
         *table_lines(info["resolutions"]),
         "fewest, most: their communities. stable: the share of communities that they find again",
         *(_leaning_stability(info["leaning"]) if "leaning" in info else []),

@@ -3,6 +3,7 @@
 `--help` and `info` read this table, so a function that needs NumPy is named, and not imported.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -11,7 +12,7 @@ from typing import Any
 from graphkit.options import stages as options
 from graphkit.options.base import Options, check_names
 from graphkit.stages import blocks, leiden, needs, plain, summaries
-from graphkit.stages.levels import Method
+from graphkit.stages.levels import HDBSCAN, LEVELS, Method
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class StageKind:
     check: Callable[..., Any] | None = None  # of (chain, options); raises InputError to refuse
     derive: Callable[..., Options] | None = None  # of (chain, options); fills in from the study
     usage: Usage | None = None
-    method: Method | None = None  # `cluster --method` makes it, and the views read it
+    methods: tuple[Method, ...] = ()  # its labellings, which `cluster --method` makes
     serves: str | None = None  # the stage whose slow first half it is
     needed: tuple[str, ...] = ()  # the words that its command cannot do without
     next_step: tuple[str, ...] = ("explore",)
@@ -52,7 +53,7 @@ class StageKind:
 
     @property
     def command(self) -> str:
-        return "cluster" if self.method else self.serves or self.name
+        return "cluster" if self.methods else self.serves or self.name
 
 
 def _lazy(name: str) -> Callable[..., Any]:
@@ -111,18 +112,10 @@ _ROWS = (  # each after the one that it reads
         needs=needs.for_cluster,
         function=_lazy("cluster:cluster"),
         summary=summaries.cluster,
-        usage=Usage("find communities at several sizes", "my-study --sizes 100,200,600"),
-        method=Method(
-            "hdbscan",
-            prefix="community",
-            rows="resolutions",
-            level="size",
-            level_title="minimum size",
-            of_accounts=("confidence",),
-            of_communities=("stability", "weak"),
-        ),
+        usage=Usage("find communities, from coarse to fine", "my-study --communities 10"),
+        methods=(LEVELS, HDBSCAN),
         extends=True,
-        revision=2,
+        revision=3,
     ),
     StageKind(
         name="stability",
@@ -131,6 +124,7 @@ _ROWS = (  # each after the one that it reads
         needs=needs.for_stability,
         function=_lazy("stability:measure_stability"),
         summary=summaries.stability,
+        check=_lazy("stability:check_method"),
         derive=_lazy("stability:with_leaning"),
         usage=Usage("see how far other seeds give the same results", "my-study --runs 5"),
         next_step=("export", "communities.csv", "--summary"),
@@ -145,7 +139,7 @@ _ROWS = (  # each after the one that it reads
         summary=leiden.summary,
         check=_lazy("prune:check_weights"),
         derive=leiden.derive,
-        method=leiden.METHOD,
+        methods=(leiden.METHOD,),
         next_step=("export", "communities.csv", "--summary", "--method", "leiden"),
         extends=True,
     ),
@@ -157,7 +151,7 @@ _ROWS = (  # each after the one that it reads
         function=plain.find_communities,
         summary=plain.summary,
         check=plain.check_size,
-        method=plain.METHOD,
+        methods=(plain.METHOD,),
         next_step=("compare", "plain"),
         on_request=True,
         extends=True,
@@ -170,7 +164,7 @@ _ROWS = (  # each after the one that it reads
         function=blocks.fit_blocks,
         summary=blocks.summary,
         check=blocks.check_size,
-        method=Method("sbm", prefix="sbm", rows="levels", level="level", level_title="level"),
+        methods=(Method("sbm", prefix="sbm", rows="levels", level="level", level_title="level"),),
         next_step=("compare", "sbm"),
         on_request=True,
     ),
@@ -218,18 +212,18 @@ def stages_of(command: str) -> list[StageKind]:
     """The stages whose options a command takes. For `run`, that is most of them."""
     offered = [kind for kind in STAGES.values() if not kind.serves]
     if command == "run":
-        return [kind for kind in offered if kind.method or not kind.on_request]
+        return [kind for kind in offered if kind.methods or not kind.on_request]
     return [kind for kind in offered if kind.command == command]
 
 
 def labellings() -> dict[str, Method]:
-    """The method of each stage that holds a labelling."""
-    return {name: kind.method for name, kind in STAGES.items() if kind.method}
+    """Every method of labelling, by the name that users give, and the default first."""
+    return {method.name: method for kind in STAGES.values() for method in kind.methods}
 
 
 def labelling_in_use(begun: set[str]) -> str:
     """The one that `run` makes: the default, unless a graph with these stages does without it."""
-    for stage in labellings():
+    for stage in methods().values():
         towards_default = set(lineage(DEFAULT_LABELLING)) - set(lineage(stage))
         if stage in begun and not STAGES[stage].on_request and not towards_default & begun:
             return stage
@@ -237,12 +231,14 @@ def labelling_in_use(begun: set[str]) -> str:
 
 
 def is_label_column(name: str) -> bool:
-    return any(name.startswith(f"{method.prefix}_") for method in labellings().values())
+    """Whether an export's column of this name holds the numbers of communities."""
+    prefixes = "|".join(method.prefix for method in labellings().values())
+    return re.fullmatch(rf"community|({prefixes})_[\d.]+", name) is not None
 
 
 def methods() -> dict[str, str]:
     """The stage of each method, by the name that users give."""
-    return {method.name: stage for stage, method in labellings().items()}
+    return {method.name: kind.name for kind in STAGES.values() for method in kind.methods}
 
 
 def stage_of_method(method: str) -> str:

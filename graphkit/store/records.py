@@ -9,7 +9,7 @@ from typing import Any
 from graphkit.errors import StudyError
 from graphkit.store.files import load_json, save_json
 
-FORMAT = 2
+FORMAT = 3
 WORK = ".work"
 
 

@@ -8,7 +8,6 @@ from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
-from graphkit.stages.table import stage_of_method
 from graphkit.tables.table import NO_ROW
 from graphkit.views.disclosure import private_ids
 from graphkit.views.labelling import Labelling, Level
@@ -20,7 +19,7 @@ Columns = dict[str, tuple[Labelling, Level]]
 
 
 def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -> Labels:
-    """`options.labelling` says by which communities a friend is in a participant's own or not."""
+    """`options.choice` says by which communities a friend is in a participant's own or not."""
     ids = {"authors": sample.author_ids}
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")
@@ -37,11 +36,14 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
     communities: Columns = {}
     made_by, anchors = {}, {}
     for view in known.views:
-        for labelling in view.labellings:
-            for level in labelling.levels:
-                column = known.column_name(view, labelling.method.column(level))
-                communities[column] = labelling, level
-                made_by[column] = view.name, stage_of_method(labelling.method.name)
+        own = {"community": view.community} if view.community else {}
+        own |= {
+            each.method.column(at): (each, at) for each in view.labellings for at in each.levels
+        }
+        for name, (labelling, level) in own.items():
+            column = known.column_name(view, name)
+            communities[column] = labelling, level
+            made_by[column] = view.name, labelling.method.name
     if leaning := known.leaning:
         of_leaning = (name for name in columns["authors"] if name.startswith("leaning"))
         made_by |= dict.fromkeys(of_leaning, (leaning.name, "leaning"))
@@ -49,9 +51,12 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
 
     first, levels, title = known.views[0], {}, ""
     if options.labelling or first.labellings:
-        chosen = first.labelling(options.labelling)
-        levels = {chosen.method.column(level): level for level in chosen.levels}
-        title = chosen.method.level_title
+        chosen = first.choose(options.choice)
+        labelling, title = chosen.labelling, chosen.labelling.method.level_title
+        wanted = [chosen.level] if chosen.asked else labelling.in_order(labelling.levels)
+        levels = {labelling.method.column(level): level for level in wanted}
+        if chosen.by_default:
+            levels = {"community": communities["community"][1]}
     shown = [options.by] if options.by else list(levels)
     return Labels(
         columns["authors"],

@@ -37,17 +37,21 @@ class Agreement:
 
 
 def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement:
-    """`other` is a table, or a method's name. Accounts that it does not label are left out."""
-    labelling = view.labelling(options.method)
-    chosen = None if options.chosen_level is None else labelling.level(options.chosen_level)
+    """`other` is a table, or a method's name. Accounts that it does not label are left out.
+
+    Every level is scored. The communities are those of the chosen level that agrees best.
+    """
+    chosen = view.choose(options.choice)
+    labelling = chosen.labelling
     if isinstance(other, str) and other in methods():
         second = view.labelling(other)
-        known = {second.method.column(at): _numbered(second.labels(at)) for at in second.levels}
+        theirs = second.in_order(second.levels)
+        known = {second.method.column(at): _numbered(second.labels(at)) for at in theirs}
     else:
         known = _table_labels(view, other, options)
     table = _scores(labelling, known)
     levels = table[labelling.method.level]
-    wanted = labelling.levels if chosen is None else [chosen]
+    wanted = chosen.levels if labelling.has_communities else labelling.levels
     names = read_names(options.table(options.names), labelling, wanted)
     candidates = table[levels.isin(list(names) or wanted)]
     best = candidates["ami"].fillna(-1).idxmax()
@@ -66,7 +70,7 @@ def _scores(labelling: Labelling, known: dict[str, Categories]) -> pd.DataFrame:
     rows = []
     for name, theirs in known.items():
         labelled = theirs.codes != UNASSIGNED
-        for level in labelling.levels if labelled.any() else ():
+        for level in labelling.in_order(labelling.levels) if labelled.any() else ():
             ours = labelling.labels(level)[labelled]
             rows.append(
                 {

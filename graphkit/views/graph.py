@@ -9,17 +9,22 @@ import pyarrow as pa
 from graphkit.arrays import Array, Csr
 from graphkit.errors import StudyError
 from graphkit.leaning.scale import is_circular
+from graphkit.options.choice import Choice
 from graphkit.stages.chain import Chain
+from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.stages.table import DEFAULT_LABELLING, STAGES, labellings, stage_of_method
 from graphkit.store.accounts import find_accounts, ids_of, kept_places
 from graphkit.store.arrays import StoredArray, read_array, read_csr
-from graphkit.views.labelling import Labelling
+from graphkit.views.labelling import Chosen, Labelling, Level
+from graphkit.views.names import methods_named_in
 
 
 class GraphView:
     """Accounts are numbered by their place among those kept."""
 
-    def __init__(self, chain: Chain):
+    def __init__(self, chain: Chain, choice: Choice | None = None):
+        """`choice` may make another level than the suggested one the column `community`."""
+        self._choice = choice or Choice()
         self.chain, self.name = chain, chain.graph
         self.built, self.pruned = chain["build"], chain["prune"]
 
@@ -70,9 +75,7 @@ class GraphView:
     def map(self) -> Array:
         """The x and y of each account. The default method draws it, for every labelling."""
         if "tree" not in self.chain.stored:
-            run = self.chain.command(
-                DEFAULT_LABELLING, "--method", labellings()[DEFAULT_LABELLING].name
-            )
+            run = self.chain.command(DEFAULT_LABELLING, "--method", LEVELS.name)
             raise StudyError(
                 f"The {self.name} graph has no map, which is drawn from its vectors. Run "
                 f"`{self.chain.command('embed')}`, and then `{run}`."
@@ -86,13 +89,50 @@ class GraphView:
     @cached_property
     def labellings(self) -> list[Labelling]:
         """Those that are current, the default first."""
-        return [Labelling(self.chain, stage) for stage in labellings() if stage in self.chain]
+        return [
+            Labelling(self.chain, method)
+            for name, method in labellings().items()
+            if stage_of_method(name) in self.chain and self.chain.levels(method)
+        ]
 
     def labelling(self, method: str | None = None) -> Labelling:
         """By default the first that the graph has. A stale one is refused, or else left out."""
-        if method is not None:
-            return Labelling(self.chain, stage_of_method(method))
-        for stage in labellings():
-            if stage in (self.chain.current if STAGES[stage].on_request else self.chain.stored):
-                return Labelling(self.chain, stage)
-        return Labelling(self.chain, DEFAULT_LABELLING)
+        method = method or next(filter(self._holds, labellings()), LEVELS.name)
+        self.chain.require(stage_of_method(method))
+        current = (each for each in self.labellings if each.method.name == method)
+        return next(current, None) or Labelling(self.chain, labellings()[method])
+
+    def _holds(self, method: str) -> bool:
+        stage = stage_of_method(method)
+        stages = self.chain.current if STAGES[stage].on_request else self.chain.stored
+        return stage in stages and bool(self.chain.levels(labellings()[method]))
+
+    def choose(self, choice: Choice) -> Chosen:
+        """Say which communities a command's options mean. Every command asks here.
+
+        Without a method, sizes are HDBSCAN's, and a table of names may say whose it holds.
+        Otherwise the labelling is the graph's first, which is the levels if it has them.
+        """
+        method = choice.method
+        if method is None and choice.sizes and self._holds(HDBSCAN.name):
+            method = HDBSCAN.name
+        named = None
+        if method is None and choice.names and not choice.says_a_level:
+            named = next(filter(self._holds, methods_named_in(choice.names)), None)
+        labelling = self.labelling(method or named)
+        asked: list[Level] = [*choice.sizes, *choice.levels]
+        if choice.communities:
+            asked = [labelling.nearest_to(choice.communities)]
+        return Chosen(labelling, asked, labelling.method == LEVELS and not (method or asked))
+
+    @cached_property
+    def community(self) -> tuple[Labelling, Level] | None:
+        """The level that is also the column `community`, if the graph has levels."""
+        if not self._holds(LEVELS.name):
+            return None
+        levels = self.labelling(LEVELS.name)
+        if self._choice.says_a_level:
+            chosen = self.choose(self._choice)
+            if chosen.labelling is levels and len(chosen.asked) == 1:
+                return levels, chosen.level
+        return levels, levels.level() if levels.has_communities else levels.levels[0]

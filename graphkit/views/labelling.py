@@ -1,20 +1,21 @@
 """A labelling: one method's communities of a graph, at each of its levels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.agreement import overlaps
-from graphkit.communities.evidence import STABLE
+from graphkit.communities.evidence import is_weak
 from graphkit.communities.tree import Tree, cut_tree, point_weights
 from graphkit.errors import InputError, StudyError
 from graphkit.options.base import flag
 from graphkit.stages.chain import Chain
-from graphkit.stages.table import STAGES, labellings
+from graphkit.stages.levels import HDBSCAN, Method, Row, nearest_in_number
+from graphkit.stages.table import STAGES, stage_of_method
 from graphkit.store.arrays import read_array
 
 Level = float  # a minimum size, a block model's level, or the like
@@ -23,25 +24,33 @@ Level = float  # a minimum size, a block model's level, or the like
 class Labelling:
     """Levels are listed from the finest to the coarsest."""
 
-    def __init__(self, chain: Chain, stage: str):
-        self.stage, self.method = chain[stage], labellings()[stage]
-        self._chain, self._kind = chain, STAGES[stage]
-        self._rows: list[dict[str, Any]] = self.stage.record.facts[self.method.rows]
-        self.levels: list[Level] = [row[self.method.level] for row in self._rows]
-        self.suggested: list[Level] = chain.suggested(stage)
-        self._has_stability = "stability" in chain and STAGES["stability"].reads == stage
+    def __init__(self, chain: Chain, method: Method):
+        self._chain, self._kind = chain, STAGES[stage_of_method(method.name)]
+        self.stage, self.method = chain[self._kind.name], method
+        if not (rows := chain.levels(method)):
+            raise StudyError(
+                f"An earlier method made the communities of the {chain.graph} graph, and it made "
+                f"no levels. `{chain.command(self._kind.name, '--force')}` makes them anew."
+            )
+        self._rows: dict[Level, Row] = {row[method.level]: row for row in rows}
+        self.levels: list[Level] = list(self._rows)[:: -1 if method.coarsest_first else 1]
+        self.suggested: list[Level] = chain.suggested(method)
+
+    @property
+    def has_communities(self) -> bool:
+        return any(row["communities"] for row in self._rows.values())
 
     @property
     def filled_levels(self) -> list[Level]:
         """Those with communities."""
-        levels = [row[self.method.level] for row in self._rows if row["communities"]]
-        if not levels:
-            advice = " Try `graphkit cluster --sizes` with smaller sizes."
+        if not self.has_communities:
+            advice = " `graphkit info` says why."
+            if self.method.level == "size":
+                advice = " Try `graphkit cluster --sizes` with smaller sizes."
             raise StudyError(
-                f"The {self._chain.graph} graph has no communities by {self.method.name}."
-                + (advice if self.method.level == "size" else "")
+                f"The {self._chain.graph} graph has no communities by {self.method.name}.{advice}"
             )
-        return levels
+        return [level for level in self.levels if self._rows[level]["communities"]]
 
     def level(self, chosen: Level | None = None) -> Level:
         """By default the level nearest to the best suggestion or, without one, the finest."""
@@ -50,12 +59,25 @@ class Labelling:
                 return self.filled_levels[0]
             return min(self.filled_levels, key=lambda each: abs(np.log(each / self.suggested[0])))
         if chosen not in self.levels:
-            problem = f"There is no resolution {chosen:.12g}, only {listed(self.levels)}."
+            problem = f"There is no {self.method.level} {chosen:.12g}, only {listed(self.levels)}."
             if (option := f"{self.method.level}s") in self._kind.options.parameters():
                 command = self._chain.command(self._kind.name, flag(option), f"{chosen:.12g}")
                 problem += f" Add it with `{command}`."
             raise InputError(problem)
         return self.levels[self.levels.index(chosen)]
+
+    def nearest_to(self, communities: int) -> Level:
+        """The level whose number of communities is nearest to this one."""
+        row = nearest_in_number(list(self._rows.values()), communities)
+        return self.levels[0] if row is None else self.level(row[self.method.level])
+
+    def in_order(self, levels: Iterable[Level]) -> list[Level]:
+        """These levels, in the order in which tables list them."""
+        return sorted(levels, key=list(self._rows).index)
+
+    def resolution(self, level: Level) -> float:
+        """What sets a level's grain. Unlike its number, it means the same in another study."""
+        return float(self._rows[level].get("resolution", level))
 
     def next_coarser(self, level: Level) -> Level | None:
         """Of those with communities."""
@@ -65,35 +87,47 @@ class Labelling:
     def labels(self, level: Level) -> Labels:
         return read_array(self.stage / self.method.column(self.level(level)))
 
-    def columns(self, level: Level) -> list[str]:
-        """The stage's arrays with an entry for each account: the labels, and any beside them."""
-        return [self.method.column(level), *self._stored(self.method.of_accounts, level).values()]
+    def _stored(self, level: Level, measure: str) -> Array | None:
+        """Not every method writes every measure, and earlier releases wrote others."""
+        name = self.method.column(level, measure)
+        return read_array(self.stage / name) if name in self.stage.record.arrays else None
 
-    def _stored(self, prefixes: tuple[str, ...], level: Level) -> dict[str, str]:
-        """An earlier method may not have written them all."""
-        names = {prefix: self.method.column(level, prefix) for prefix in prefixes}
-        return {prefix: name for prefix, name in names.items() if name in self.stage.record.arrays}
+    def has_confidence(self, level: Level) -> bool:
+        return self.method.column(level, "confidence") in self.stage.record.arrays
+
+    def confidence(self, level: Level) -> Array | None:
+        """How sure each account's label is, if the method says."""
+        return self._stored(level, "confidence")
 
     def table(self) -> pd.DataFrame:
         """A row for each level."""
-        table, level = pd.DataFrame(self._rows), self.method.level
+        table, level = pd.DataFrame(self._rows.values()), self.method.level
+        table = table.drop(columns="best", errors="ignore")
         table["suggested"] = table[level].isin(self.suggested)
-        if self._has_stability:
-            runs = pd.DataFrame(self._chain.facts("stability")["resolutions"])
-            table = table.merge(runs[[level, "ami", "stable"]], on=level)
+        if runs := self._chain.runs(self.method):
+            table = table.merge(pd.DataFrame(runs)[[level, "ami", "stable"]], on=level)
         return table.astype({"largest": "Int64"})
+
+    def stability(self, level: Level) -> Array | None:
+        """Of each community: over the runs of `stability`, or else as the method estimates it."""
+        if self._chain.runs(self.method) and self._rows[level]["communities"]:
+            matches = read_array(self._chain["stability"] / self.method.column(level, "jaccard"))
+            return np.asarray(matches.mean(axis=1))
+        return self._stored(level, "stability")
+
+    def weak(self, level: Level) -> Array | None:
+        """Whether each community is weak. A study of format 2 keeps the marks that it stored."""
+        if (stability := self.stability(level)) is None:
+            return None
+        marked = self._stored(level, "weak")
+        return is_weak(stability) if marked is None else is_weak(stability) | marked
 
     def measures(self, level: Level, labels: Labels) -> dict[str, Array]:
         """What the method itself says of each community of a level, given that level's labels."""
-        stored = self._stored(self.method.of_communities, level)
-        found = {prefix: read_array(self.stage / name) for prefix, name in stored.items()}
-        if self._kind.reads == "tree":
+        found = {"stability": self.stability(level), "weak": self.weak(level)}
+        if self.method == HDBSCAN:
             found["persistence"] = self._persistence(int(level), labels)
-        if self._has_stability and labels.max() > 0:
-            matches = read_array(self._chain["stability"] / self.method.column(level, "jaccard"))
-            found["stability"] = matches.mean(axis=1)
-            found["weak"] = found.get("weak", False) | (found["stability"] < STABLE)
-        return found
+        return {name: values for name, values in found.items() if values is not None}
 
     def _persistence(self, size: int, labels: Labels) -> Array:
         """The one place where a view reads the tree itself."""
@@ -112,5 +146,33 @@ class Labelling:
             yield np.maximum(table.row - 1, 0), np.maximum(table.col - 1, 0), table.data.astype(int)
 
 
-def listed(levels: list[Level]) -> str:
-    return ", ".join(f"{level:.12g}" for level in levels)
+@dataclass(frozen=True)
+class Chosen:
+    """The communities that a command's options choose in one graph."""
+
+    labelling: Labelling
+    asked: list[Level]  # the levels that the options ask for, if any; the graph may lack some
+    by_default: bool  # whether it is the column `community`, since nothing else was asked for
+
+    @property
+    def level(self) -> Level:
+        """For a command that takes one level."""
+        if len(self.asked) > 1:
+            kind = self.labelling.method.level
+            raise InputError(
+                f"Communities are numbered anew at each {kind}. Choose one, from "
+                f"{listed(self.labelling.filled_levels)}."
+            )
+        return self.labelling.level(self.asked[0] if self.asked else None)
+
+    @property
+    def levels(self) -> list[Level]:
+        """For a command that takes several. Given only a method, it takes all of that one's."""
+        if self.by_default:
+            return [self.level]
+        every = self.asked or self.labelling.filled_levels
+        return self.labelling.in_order(map(self.labelling.level, every))
+
+
+def listed(levels: Iterable[Level]) -> str:
+    return ", ".join(f"{level:.12g}" for level in sorted(levels))

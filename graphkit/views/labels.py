@@ -13,7 +13,9 @@ from graphkit.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads, spans
+from graphkit.options.choice import Choice
 from graphkit.stages.chain import Chain
+from graphkit.stages.levels import LEVELS
 from graphkit.stages.table import STAGES
 from graphkit.store.accounts import UNKNOWN
 from graphkit.store.arrays import Location, StoredArray, read_array
@@ -27,7 +29,8 @@ _BATCH_ROWS = 1 << 17
 class LabelTable:
     """The first graph's kept accounts, and then those that only the second has."""
 
-    def __init__(self, chains: list[Chain]):
+    def __init__(self, chains: list[Chain], choice: Choice | None = None):
+        """`choice` says which of the first graph's levels is the column `community`."""
         for chain in chains:  # a stage that was never run only lacks its columns
             for stage in (name for name in chain.stored if name not in chain):
                 if STAGES[stage].on_request:
@@ -36,7 +39,7 @@ class LabelTable:
                     )
                 elif not STAGES[stage].serves:
                     chain.require(stage)
-        self.views = [GraphView(chain) for chain in chains]
+        self.views = [GraphView(chains[0], choice), *map(GraphView, chains[1:])]
         self._joined: tuple[pa.Array, list[Array]] | None = None
 
     @property
@@ -157,7 +160,10 @@ def kept_columns(view: GraphView, places: pa.Array | None = None) -> dict[str, p
 
 def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Array]]]:
     yield "degree", lambda: pa.array(view.array("prune", "degree").astype(np.int64))
-    levels = [(labelling, level) for labelling in view.labellings for level in labelling.levels]
+    if view.community:
+        yield "community", partial(_read_labels, *view.community)
+        yield "confidence", partial(_read_confidence, *view.community)
+    levels = [(each, level) for each in view.labellings for level in each.in_order(each.levels)]
     for labelling, level in levels:
         yield labelling.method.column(level), partial(_read_labels, labelling, level)
     if "leaning" in view.chain:
@@ -173,8 +179,8 @@ def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Arra
         for name, values in zip("xy", view.map.T, strict=True):
             yield name, partial(as_column, values)
     for labelling, level in levels:
-        for name in labelling.columns(level)[1:]:
-            yield name, partial(_read_column, labelling.stage / name)
+        if (column := confidence_column(labelling, level)) and labelling.has_confidence(level):
+            yield column, partial(_read_confidence, labelling, level)
     yield "followers", lambda: pa.array(view.followers)
     yield "followees", lambda: pa.array(view.followees)
 
@@ -182,6 +188,24 @@ def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Arra
 def _read_labels(labelling: Labelling, level: Level) -> pa.Array:
     labels = labelling.labels(level)
     return pa.array(labels, mask=labels == UNASSIGNED)
+
+
+def _read_confidence(labelling: Labelling, level: Level) -> pa.Array:
+    return _read_column(labelling.stage / labelling.method.column(level, "confidence"))
+
+
+def confidence_column(labelling: Labelling, level: Level) -> str | None:
+    """The name of a level's confidence in an export, if it has a column of its own.
+
+    Placed accounts have one under every method, even where kept accounts have none. Of the levels,
+    only `community` has its confidence exported.
+    """
+    method = labelling.method
+    if method == LEVELS:
+        return None
+    if "confidence" in method.measures:
+        return method.column(level, "confidence")
+    return f"confidence_{method.column(level)}"
 
 
 def _read_column(stored: Location) -> pa.Array:

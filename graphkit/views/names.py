@@ -13,6 +13,7 @@ from graphkit.arrays import Array, Labels
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
+from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.stages.table import is_label_column, methods
 from graphkit.tables.named import read_table
 from graphkit.tables.table import Table, at_rows
@@ -60,20 +61,37 @@ class Communities:
 
 def communities_at(labelling: Labelling, level: Level, names: Names) -> Communities:
     labels = labelling.labels(level)
-    measures = labelling.measures(level, labels)
     own = names[level].to_pylist() if level in names else [None] * max(0, labels.max())
-    weak = measures["weak"].astype(bool) if "weak" in measures else None
-    return Communities(labelling, level, labels, own, measures.get("stability"), weak)
+    return Communities(
+        labelling, level, labels, own, labelling.stability(level), labelling.weak(level)
+    )
 
 
-def with_names(table: pa.Table, labelling: Labelling, names: Names) -> pa.Table:
-    """A table of accounts, with a column of names after each named level's labels."""
+def with_names(
+    table: pa.Table, labelling: Labelling, names: Names, community: tuple[Labelling, Level] | None
+) -> pa.Table:
+    """A table of accounts, with a column of names after each named column of labels.
+
+    `community` is the level that the column of that name holds.
+    """
     for level, own in names.items():
-        column = labelling.method.column(level)
-        named = own.take(pc.subtract(table[column], 1))
-        after = table.column_names.index(column) + 1
-        table = table.add_column(after, labelling.method.column(level, "name"), named)
+        titles = {labelling.method.column(level): labelling.method.column(level, "name")}
+        if (labelling, level) == community:
+            titles["community"] = "community_name"
+        for column, title in titles.items():
+            named = own.take(pc.subtract(table[column], 1))
+            table = table.add_column(table.column_names.index(column) + 1, title, named)
     return table
+
+
+def methods_named_in(source: TableSource) -> list[str]:
+    """The methods whose communities a table of names says that it names, the default first."""
+    table = read_table(source, _NAME, _KEYS | {"size": ""}, is_label_column)
+    if "method" in table:
+        given = pc.utf8_lower(table.text("method")).filter(table.text("name").is_valid())
+        return [name for name in methods() if name in given.to_pylist()]
+    by_size = any(name.startswith(f"{HDBSCAN.prefix}_") for name in table.columns)
+    return [HDBSCAN.name] if "size" in table or (by_size and "community" not in table) else []
 
 
 def read_names(source: TableSource, labelling: Labelling, shown: Sequence[Level]) -> Names:
@@ -92,7 +110,8 @@ def read_names_of_each(
     keys = _KEYS | {first.method.level: " ".join(_LEVELS)}
     table = read_table(source, _NAME, keys, is_label_column)
     unused = np.asarray(table.text("name").is_valid()).copy()
-    method = _methods(table, unused, first.method.name)
+    stated = methods_named_in(source) if first.method == LEVELS else []  # a size is not a level
+    method = _methods(table, unused, next(iter(stated), first.method.name))
     for labelling, wanted in shown.items():
         if (named := unused & (method == labelling.method.name)).any():
             column, levels = _column_and_levels(table, named, labelling, wanted)
@@ -104,13 +123,13 @@ def read_names_of_each(
                     names[labelling][level] = _names_at(table, column, own, labelling, level)
                     unused &= ~own
     if not any(names.values()):
-        where = f"the resolution {listed([*shown[first]])} of {first.method.name}"
+        where = f"{first.method.level} {listed(shown[first])} of {first.method.name}"
         raise InputError(
-            f"{table.name} names no community at {where}. Choose a resolution and a method that "
+            f"{table.name} names no community at {where}. Choose a level and a method that "
             "it has names for."
         )
     if unused.any():
-        log.info(f"Names of {table.name} that are for other resolutions: {unused.sum():,}.")
+        log.info(f"Names of {table.name} that are for other levels: {unused.sum():,}.")
     return names
 
 
@@ -129,7 +148,7 @@ def _names_at(
 ) -> pa.Array:
     """`own` marks the rows of that level, and `column` has their communities."""
     numbers, count = table.numbers(column), max(0, labelling.labels(level).max())
-    problem = f"does not exist: the resolution {level:.12g} has {count}."
+    problem = f"does not exist: {labelling.method.level} {level:.12g} has {count}."
     table.refuse(column, own & (numbers > count), problem)
     only_names = replace(table, columns={"name": table.columns["name"]})
     rows = only_names.row_of_each(np.where(own, numbers - 1, -1).astype(int), count, "community")
@@ -151,10 +170,12 @@ def _column_and_levels(
         problem = f"is not one of the study's: {listed(labelling.levels)}."
         table.refuse(key, named & ~np.isin(levels, labelling.levels), problem)
         return "community", levels
+    if method == LEVELS and len(shown) > 1:  # a table that says no level is about `community`
+        shown = [level for level in shown if level in labelling.suggested] or shown
     if len(shown) > 1:
         raise InputError(
-            f"Communities are numbered anew at each resolution, and {table.name} does not say "
+            f"Communities are numbered anew at each {method.level}, and {table.name} does not say "
             f"which it names. Give it a column {method.level!r}, or choose one {method.level} of "
-            f"{listed([*shown])}."
+            f"{listed(shown)}."
         )
     return "community", np.full(len(table), shown[0])

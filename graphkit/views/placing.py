@@ -15,12 +15,13 @@ from graphkit.compute.threads import in_threads
 from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
 from graphkit.leaning.neighbours import from_neighbours
 from graphkit.stages.leaning import read_kept
-from graphkit.stages.table import DEFAULT_LABELLING, STAGES, stage_of_method
-from graphkit.store.arrays import read_array, take_rows
+from graphkit.stages.levels import HDBSCAN, LEVELS
+from graphkit.stages.table import STAGES, stage_of_method
+from graphkit.store.arrays import take_rows
 from graphkit.views.edge_sample import EdgeSampler
 from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
-from graphkit.views.labels import as_column
+from graphkit.views.labels import as_column, confidence_column
 
 _WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
 
@@ -85,11 +86,11 @@ class Placer:
 
         def fit(item: tuple[Labelling, Level, Labels]) -> _Resolution:
             labelling, level, labels = item
-            weighted, name = self._is_weighted(labelling), confidence_column(labelling, level)
+            weighted, confidence = self._is_weighted(labelling), labelling.confidence(level)
             edges = sampler.sample(labels, weighted)
             trust, planted = None, None
-            if name in labelling.columns(level) and labels.max() != UNASSIGNED:
-                trust = trust_in(labels, read_array(labelling.stage / name), edges)
+            if confidence is not None and labels.max() != UNASSIGNED:
+                trust = trust_in(labels, confidence, edges)
                 planted = fit_planted(labels, edges)
             mixing = fit_mixing(labels, edges)
             return _Resolution(labelling, level, weighted, labels, trust, mixing, planted)
@@ -128,13 +129,22 @@ class Placer:
             labels, sure = each.choose(votes[each.weighted])
             name = each.labelling.method.column(each.level)
             columns[name] = pa.array(labels, mask=labels == UNASSIGNED)
-            columns[confidence_column(each.labelling, each.level)] = as_column(sure)
-            if _is_on_the_map(each):
+            if own := confidence_column(each.labelling, each.level):
+                columns[own] = as_column(sure)
+            if (each.labelling, each.level) == self._view.community:
+                columns |= {"community": columns[name], "confidence": as_column(sure)}
+            if self._is_on_the_map(each):
                 alike = each.labels[rows.indices] == np.repeat(labels, rows.degrees)
         columns |= self._leanings(weighed[self._weighted])
         if self._map is not None:
             columns |= zip("xy", map(as_column, _among(rows, alike, self._map).T), strict=True)
         return pa.table(columns)
+
+    def _is_on_the_map(self, resolution: _Resolution) -> bool:
+        """Whether it is the graph's suggested level, or in an older study its suggested size."""
+        first = self._view.labellings[0]
+        suggested = resolution.labelling is first and resolution.level in first.suggested[:1]
+        return suggested and first.method in (LEVELS, HDBSCAN)
 
     def _leanings(self, rows: Csr) -> Iterator[tuple[str, pa.Array]]:
         if self._leaning is None:
@@ -148,21 +158,6 @@ class Placer:
         anchors = self._view.facts("leaning")["anchors"]
         for anchor, values in zip(anchors, found.similarities.T, strict=True):
             yield f"leaning_similarity_{anchor['name']}", as_column(values)
-
-
-def confidence_column(labelling: Labelling, level: Level) -> str:
-    """Placed accounts have one under every method, even where kept accounts have none."""
-    method = labelling.method
-    if "confidence" in method.of_accounts:
-        return method.column(level, "confidence")
-    return f"confidence_{method.column(level)}"
-
-
-def _is_on_the_map(resolution: _Resolution) -> bool:
-    """Whether it is the suggested one, of the method that drew the map."""
-    labelling = resolution.labelling
-    is_default = stage_of_method(labelling.method.name) == DEFAULT_LABELLING
-    return is_default and resolution.level in labelling.suggested[:1]
 
 
 def _among(rows: Csr, alike: Array, places: Array) -> Array:

@@ -18,8 +18,8 @@ from graphkit.errors import InputError
 from graphkit.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
 from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable, kept_columns
-from graphkit.views.placing import Links, Placer, confidence_column
+from graphkit.views.labels import LabelTable, confidence_column, kept_columns
+from graphkit.views.placing import Links, Placer
 
 STATUSES = ("kept", "placed", "unreached", "unknown")  # from the best known
 _BATCH_ROWS = 1 << 19
@@ -35,7 +35,7 @@ class GraphRows:
         for labelling in view.labellings:
             for level in labelling.levels:
                 name, names = confidence_column(labelling, level), self._kept.column_names
-                if name not in names:
+                if name and name not in names:
                     after = names.index(labelling.method.column(level)) + 1
                     self._kept = self._kept.add_column(after, name, pa.nulls(len(view), "float32"))
         self._numbers = view.array("prune", "accounts")

@@ -22,7 +22,9 @@ def test_stage_by_stage(capsys, tmp_path, edges_file):
     assert "100 walks of 10" in err
     assert "smoothed" not in out
     out = graphkit(capsys, "cluster", study, "--sizes", "20,10")[1]
-    assert "size communities unassigned largest median modularity 10 4" in " ".join(out.split())
+    assert "size communities weak unassigned largest median modularity 10 4" in " ".join(
+        out.split()
+    )
     graphkit(capsys, "export", study, tmp_path / "labels.csv")
     assert pd.read_csv(tmp_path / "labels.csv").community_20.nunique() == 4
     built = json.loads(graphkit(capsys, "info", study, "--json")[1])["follows"]["build"]

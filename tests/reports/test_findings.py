@@ -43,7 +43,7 @@ def test_the_flow_hatches_weak_communities(finished, monkeypatch):
         return {"weak": np.arange(labels.max()) == 0}
 
     monkeypatch.setattr(Labelling, "measures", first_is_weak)
-    figure = flow_diagram(finished.label_table().views[0].labelling())
+    figure = flow_diagram(finished.label_table().views[0].labelling("hdbscan"))
     hatched = [each for each in figure.axes[0].collections if each.get_hatch()]
     heights = [bar.get_extents().height for each in hatched for bar in each.get_paths()]
     assert heights == [finished.labels()[f"community_{size}"].eq(1).sum() for size in (20, 10)]

@@ -81,14 +81,14 @@ def test_an_array_of_the_reference_size_is_few_files(tmp_path):
 
 def test_plain_zarr_reads_a_study(finished):
     group = zarr.open_group(finished.path, mode="r")
-    assert group.attrs["graphkit_format"] == 2
+    assert group.attrs["graphkit_format"] == 3
     assert (group["follows"]["prune"]["out"]["indices"][:] == finished.to_scipy().indices).all()
 
 
 def test_a_newer_format_is_refused_by_name(finished):
     path = finished.path / "zarr.json"
     path.write_text(json.dumps({"attributes": {"graphkit_format": 99}}))
-    with pytest.raises(StudyError, match=r"format 99.*up to format 2"):
+    with pytest.raises(StudyError, match=r"format 99.*up to format 3"):
         Study(finished.path)
 
 
@@ -114,7 +114,7 @@ def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
     assert json.loads((study.path / "zarr.json").read_text())["attributes"]["graphkit_format"] == 1
     assert study.cluster(sizes=[8], force=True)["resolutions"][-1]["communities"] == 3
     assert "confidence_8" in study.labels()
-    assert json.loads((study.path / "zarr.json").read_text())["attributes"]["graphkit_format"] == 2
+    assert json.loads((study.path / "zarr.json").read_text())["attributes"]["graphkit_format"] == 3
 
 
 def test_a_study_of_format_2_opens_whole(tmp_path, monkeypatch):
@@ -128,7 +128,16 @@ def test_a_study_of_format_2_opens_whole(tmp_path, monkeypatch):
         patch.delattr(Job, "_run")  # nothing is out of date
         study.run()
     assert {name for stages in study.info().values() for name in stages} == set(STAGES)
-    assert study.cluster(sizes=[8])["resolutions"][-1]["communities"] == 3
+    assert study.communities().columns[0] == "size"
+    for refused in (
+        study.levels,
+        lambda: study.stability(runs=3),
+        lambda: study.cluster(communities=3),
+    ):
+        with pytest.raises(StudyError, match=r"earlier method.*--force"):
+            refused()
+    assert study.cluster(sizes=[8], force=True)["resolutions"][-1]["communities"] == 3
+    assert study.labels()["community"].nunique() == 3
 
 
 def test_a_second_writer_is_refused(finished):

@@ -20,17 +20,20 @@ def test_a_community_summary_with_names_and_words(finished):
         named = accounts[accounts["screen_name"].isin(row.characteristic.split(", "))]
         assert (len(named), set(named["description"])) == (8, {row.words})
     assert finished.communities(10)["parent"].tolist() == [1, 2, 3, 4]
-    with pytest.raises(InputError, match="no resolution 15, only 10, 20"):
+    with pytest.raises(InputError, match="no size 15, only 10, 20"):
         finished.communities(15)
 
 
 def test_compare_leaves_out_the_unlabelled_and_refuses_two_labels(finished):
     known = pd.concat([PLANTED[:100], pd.DataFrame({"id": [100, 9999], "label": [None, 1]})])
-    assert finished.compare(known)[["size", "accounts", "ami"]].round(6).to_numpy().tolist() == [
+    scores = finished.compare(known, method="hdbscan")
+    assert scores[["size", "accounts", "ami"]].round(6).to_numpy().tolist() == [
         [10, 100, 1],
         [20, 100, 1],
     ]
-    assert set(finished.compare(finished.labels())["against"]) == {"community_10", "community_20"}
+    assert set(finished.compare(finished.labels())["against"]) == {"community"}
+    older = finished.labels().filter(regex=r"^(account|degree|co\w+_\d+)$")
+    assert set(finished.compare(older)["against"]) == {"community_10", "community_20"}
     with pytest.raises(InputError, match=r"row 1 and .* row 161 give one account two values"):
         finished.compare(pd.concat([PLANTED, PLANTED[:1].assign(label=9)]))
     with pytest.raises(InputError, match="No account of"):
@@ -69,7 +72,7 @@ def test_the_block_model_is_a_second_opinion(finished, monkeypatch):
 
 
 def test_a_community_keeps_its_colour_as_it_splits(demo_study):
-    labelling = demo_study.label_table().views[0].labelling()
+    labelling = demo_study.label_table().views[0].labelling("hdbscan")
     colours, (fine, coarse) = inherited_colours(labelling), labelling.filled_levels[-2:]
     heirs = (
         demo_study.communities(fine).dropna(subset="parent").groupby("parent")["community"].min()

@@ -46,7 +46,7 @@ def test_any_column_gives_the_composition(finished):
 def test_a_community_without_values_has_no_composition(finished, tmp_path):
     path = finished.export(tmp_path / "s.csv", summary=True, accounts=PEOPLE[:40])
     table = pd.read_csv(path).query("with_party == 0")
-    assert len(table) == 6 and table[["party", "party_share", "party=a"]].isna().all(axis=None)
+    assert len(table) == 3 and table[["party", "party_share", "party=a"]].isna().all(axis=None)
 
 
 def test_compare_prints_communities_against_labels(finished, tmp_path, capsys):
@@ -80,9 +80,9 @@ def test_names_reach_the_exports(finished, tmp_path):
 @pytest.mark.parametrize(
     ("names", "sizes", "message"),
     [
-        (NAMES, None, "does not say which"),
+        (NAMES, [10, 20], "does not say which"),
         (NAMES.assign(size=15), None, "not one of the study's: 10, 20"),
-        (NAMES.assign(size=10), 20, "names no community at the resolution 20"),
+        (NAMES.assign(size=10), 20, "names no community at size 20"),
         (NAMES.assign(community=[1, 5]), 20, "row 2.*does not exist"),
         (NAMES.assign(community=[0, 1]), 20, "row 1.*is not a community"),
         (NAMES.assign(community=1), 20, "one community two values"),
@@ -150,8 +150,8 @@ def test_a_pseudonymised_graph_has_no_places(finished, tmp_path):
 
 
 def test_a_weak_community_is_flagged_wherever_it_is_shown(finished, tmp_path, monkeypatch):
-    weak = {"weak": np.arange(4) == 1}
-    monkeypatch.setattr("graphkit.views.labelling.Labelling.measures", lambda *arguments: weak)
+    stability = np.array([1, 0.7, 1, 1])
+    monkeypatch.setattr("graphkit.views.labelling.Labelling.stability", lambda *_: stability)
     texts = finished.plot("map", size=20).axes[0].texts
     assert [each.get_text() for each in texts] == ["1", "2*", "3", "4"]
     nodes = nx.read_gexf(finished.export(tmp_path / "c.gexf", sizes=20)).nodes

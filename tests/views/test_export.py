@@ -27,9 +27,11 @@ def test_an_export_reads_back_as_the_labels(finished, tmp_path, monkeypatch, nam
         found = pd.read_csv(
             path, sep=separator, dtype={"account": str}, converters={"vector": json.loads}
         )
-    assert list(found) == [
+    assert [name for name in found if not name.startswith("level_")] == [
         "account",
         "degree",
+        "community",
+        "confidence",
         "community_10",
         "community_20",
         "x",
@@ -51,10 +53,11 @@ def test_an_account_left_without_edges_has_missing_values(study, tmp_path):
     loner = pd.DataFrame({"source": 999, "target": range(1000, 1005)})
     study.run(pd.concat([planted(), loner]), sizes=[10], **QUICK)
     row = pq.read_table(study.export(tmp_path / "out.parquet", vectors=True)).to_pylist()[-1]
-    assert row == {"account": "999", "degree": 5, "followers": 0, "followees": 5} | dict.fromkeys(
-        ["community_10", "confidence_10", "x", "y", "vector"]
-    )
-    assert study.export(tmp_path / "out.csv").read_text().endswith('"999",5,,,,,0,5\n')
+    present = {name: value for name, value in row.items() if value is not None}
+    assert present == {"account": "999", "degree": 5, "followers": 0, "followees": 5}
+    assert {"community", "confidence", "level_1", "community_10", "x", "vector"} < set(row)
+    gaps = "," * (len(row) - 5)
+    assert study.export(tmp_path / "out.csv").read_text().endswith(f'"999",5,{gaps}0,5\n')
 
 
 def test_two_graphs_join_on_the_text_of_ids(finished):

@@ -85,7 +85,7 @@ def test_a_spreadsheet_keeps_ids_and_bios_as_text(odd, tmp_path, monkeypatch):
         odd.export(tmp_path / "a.xlsx", accounts=BIOS, only=BIOS, sizes=10)
     )
     header, _, row = book["table"].rows
-    first = ["account", "status", "degree", "community_10", "leaning"]
+    first = ["account", "status", "degree", "community", "confidence"]
     assert [cell.value for cell in header[:5]] == first
     assert [(c.value, c.data_type) for c in (row[0], row[-1])] == [
         (LONG, "s"),
@@ -124,7 +124,7 @@ def test_pseudonyms_hide_ids_their_order_and_the_anchors(odd, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("a.csv", {"communities": 1}, "Choose one with `sizes`"),
+        ("a.csv", {"communities": [1, 2]}, "choose one with `level`"),
         ("a.csv", {"communities": 5, "sizes": 10}, "no community 5"),
         ("a.csv", {"pseudonymise": "no-such-key"}, "no key file"),
         ("a.csv", {"pseudonymise": "key", "accounts": BIOS}, "would undo"),

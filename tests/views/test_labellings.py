@@ -16,6 +16,7 @@ from graphkit.stages.table import STAGES, Method, StageKind
 from graphkit.store.arrays import read_csr, write_array
 from tests.support import QUICK, interrupt, planted
 
+MEASURES = ("confidence", "stability")
 SLICES = {2.5: 4, 0.5: 2}  # at each resolution
 
 
@@ -29,8 +30,10 @@ def slice_accounts(job, chain, options):
     for resolution, count in SLICES.items():
         labels = (1 + np.arange(graph.rows) * count // graph.rows).astype(np.int32)
         write_array(job.task.draft / f"slice_{resolution}", labels)
-        write_array(job.task.draft / f"sure_{resolution}", np.full(graph.rows, 0.5, np.float32))
-        write_array(job.task.draft / f"weak_{resolution}", np.arange(count) == 0)
+        write_array(
+            job.task.draft / f"confidence_{resolution}", np.full(graph.rows, 0.5, np.float32)
+        )
+        write_array(job.task.draft / f"stability_{resolution}", np.linspace(0.7, 1, count))
         rows.append({"resolution": resolution, **summary(graph, labels, 1)})
     job.facts = {"resolutions": rows}
 
@@ -44,7 +47,7 @@ def slices(monkeypatch):
         needs=lambda chain, options: Needs(0, 0, 0, 0),
         function=slice_accounts,
         summary=lambda info: ["accounts in slices"],
-        method=Method("sliced", "slice", "resolutions", "resolution", "", ("sure",), ("weak",)),
+        methods=(Method("sliced", "slice", "resolutions", "resolution", "", MEASURES),),
     )
     monkeypatch.setitem(STAGES, "slices", row)
 
@@ -57,7 +60,12 @@ def test_a_row_is_enough_for_the_commands(study, edges_file, tmp_path, capsys):
     assert "accounts in slices" in graphkit("run", "--follows", edges_file, "--method", "sliced")
     graphkit("run", "--min-degree", 3)
     assert list(study.info()["follows"]) == ["build", "prune", "slices"]
-    assert list(study.labels())[2:-2] == ["slice_2.5", "slice_0.5", "sure_2.5", "sure_0.5"]
+    assert list(study.labels())[2:-2] == [
+        "slice_2.5",
+        "slice_0.5",
+        "confidence_2.5",
+        "confidence_0.5",
+    ]
     assert "slice_2.5" in graphkit("show", 7)
     graphkit("export", tmp_path / "communities.gexf", "--levels", 0.5)
     graphkit("verify")
@@ -103,7 +111,7 @@ def test_every_view_takes_any_labelling(finished, tmp_path):
         "slice_0.5",
         "x",
         "y",
-        "sure_0.5",
+        "confidence_0.5",
         "followers",
         "followees",
     ]
@@ -125,10 +133,10 @@ def test_an_export_says_which_graph_lacks_a_size(finished, tmp_path, capsys):
     finished.embed("retweets", **QUICK)
     finished.cluster("retweets", sizes=[15])
     exported = pd.read_csv(finished.export(tmp_path / "a.csv", sizes=10))
-    assert list(exported.filter(like="community")) == ["community_10"]
-    assert "The retweets graph has no resolution 10" in capsys.readouterr().err
+    assert list(exported.filter(like="community_")) == ["community_10"]
+    assert "The retweets graph has no size 10" in capsys.readouterr().err
     exported = pd.read_csv(finished.export(tmp_path / "a.csv", sizes=[10, 15]))
-    assert list(exported.filter(like="community")) == ["community_10", "retweets_community_15"]
+    assert list(exported.filter(like="community_")) == ["community_10", "retweets_community_15"]
 
 
 def test_communities_take_an_encoding(finished, tmp_path):

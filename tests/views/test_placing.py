@@ -154,7 +154,7 @@ def test_show_and_the_audit_use_placed_labels(crawl):
     ledger = found["ledger"].set_index(["table", "reason"])["rows"]
     assert list(ledger["authors in the study"]) == [2, 1, 1, 1]
     assert ledger["participants in the study", "placed"] == 1
-    assert "community_10" in set(found["amplification"]["analysis"])
+    assert "community" in set(found["amplification"]["analysis"])
 
 
 def test_light_edges_place_accounts_in_a_second_graph_by_any_method(crawl, tmp_path):

@@ -187,7 +187,7 @@ def test_a_study_of_the_first_format(tmp_path):
 def test_mistakes(waves, finished, tmp_path):
     with pytest.raises(InputError, match="share 0 kept accounts"):
         waves[0].compare(finished)
-    with pytest.raises(InputError, match="no resolution 30"):
+    with pytest.raises(InputError, match="no size 30"):
         waves[0].compare(finished, size=30)
     with pytest.raises(InputError, match="typo is not a study"):
         finished.compare(tmp_path / "typo", out=tmp_path / "out")

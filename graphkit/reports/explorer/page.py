@@ -65,8 +65,11 @@ def _note_on_sample(view: GraphView, shown: int) -> str:
 
 def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     view = labels.views[0]
-    opening, whole_map = view.labelling(options.method), view.map
-    level, (nameable, rule) = opening.level(), prominent_accounts(view, options)
+    chosen, whole_map = view.choose(options.choice), view.map
+    opening, level = chosen.labelling, chosen.level
+    if level not in opening.filled_levels:
+        raise InputError(f"There are no communities at the {opening.method.level} {level:.12g}.")
+    nameable, rule = prominent_accounts(view, options)
     shown = [opening, *_other_labellings(view, opening)]
     profiler = Profiler(labels, opening, options.table(options.accounts), nameable, composed=True)
     parts = _describe(profiler, shown, options.table(options.names))
@@ -96,7 +99,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
 def _other_labellings(view: GraphView, opening: Labelling) -> list[Labelling]:
     others = []
     for labelling in view.labellings:
-        if not labelling.table()["communities"].any():
+        if not labelling.has_communities:
             log.info(f"Left out, as it found no communities: {labelling.method.name}.")
         elif labelling.method != opening.method:
             others.append(labelling)

@@ -11,8 +11,7 @@ import pandas as pd
 from graphkit.arrays import Array
 from graphkit.compute.progress import progress
 from graphkit.reports.explorer.packing import as_lists, packed, packed_with_gaps
-from graphkit.stages.table import DEFAULT_LABELLING, labellings
-from graphkit.store.arrays import read_array
+from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.views.colours import inherited_colours
 from graphkit.views.communities import Profile
 from graphkit.views.crowds import CROWD, SharedColumn
@@ -103,7 +102,7 @@ class LabellingPart:
 
     def _ranked_by(self, table: pd.DataFrame) -> str | None:
         """The measure behind the suggestions. Release 0.1 stored none."""
-        if self.labelling.method == labellings()[DEFAULT_LABELLING]:
+        if self.labelling.method in (LEVELS, HDBSCAN):
             return "score" if "score" in table else None
         return "modularity" if self.labelling.suggested else None
 
@@ -116,10 +115,9 @@ class LabellingPart:
         return figures | {"level": level, "suggestion": suggestion}
 
     def _confidence(self, level: Level, places: Array) -> dict[str, str] | None:
-        name = self.labelling.method.column(level, "confidence")
-        if name not in self.labelling.columns(level):
+        if (confidence := self.labelling.confidence(level)) is None:
             return None
-        steps = np.floor(read_array(self.labelling.stage / name)[places] * _CONFIDENCE_STEPS)
+        steps = np.floor(confidence[places] * _CONFIDENCE_STEPS)
         return packed_with_gaps(np.minimum(steps, _CONFIDENCE_STEPS - 1))
 
     def _communities(

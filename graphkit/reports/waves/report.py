@@ -64,11 +64,11 @@ def _opening(report: Report, comparison: Comparison) -> None:
     first, second = comparison.first, comparison.second
     if comparison.neighbours and not comparison.neighbours.related:
         report.warn(UNRELATED)
-    resolutions = {(w.communities.labelling.method, w.communities.level) for w in (first, second)}
-    if len(resolutions) > 1:
+    both = first.communities, second.communities
+    if len({(each.labelling.method, each.labelling.resolution(each.level)) for each in both}) > 1:
         report.warn(
-            "The studies have no method and resolution in common, so communities may split or "
-            "merge for that reason alone. Give both the same with `graphkit cluster`."
+            "The two labellings differ in method or resolution, so communities may split or merge "
+            "for that reason alone. Compare at another level too, with --communities or --size."
         )
     lines = [_described("A", first), _described("B", second)]
     if comparison.listed:

@@ -50,8 +50,8 @@ def _colours(chosen: Selection, rows: Array) -> Array | None:
     if not chosen.view.labellings:
         return None
     labelling = chosen.labelling
-    levels = [at for at in chosen.options.chosen_levels if at in labelling.levels]
-    if not levels and not labelling.table()["communities"].any():
+    levels = [at for at in chosen.chosen.asked if at in labelling.levels]
+    if not levels and not labelling.has_communities:
         return None
     level = labelling.level(levels[0] if levels else None)
     return community_colours(labelling, level)[labelling.labels(level)[rows].clip(0)]

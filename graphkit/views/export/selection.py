@@ -13,16 +13,16 @@ from graphkit.arrays import Array
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
+from graphkit.stages.levels import LEVELS
 from graphkit.store.crawled import with_profiles
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, read_table
 from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.communities import Profiler
-from graphkit.views.labelling import Labelling, Level, listed
-from graphkit.views.labels import LabelTable
+from graphkit.views.labelling import Chosen, Labelling, Level, listed
+from graphkit.views.labels import LabelTable, confidence_column
 from graphkit.views.names import Names, read_names, with_names
-from graphkit.views.placing import confidence_column
 from graphkit.views.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.views.roster import Roster, count_statuses, log_statuses
 
@@ -47,23 +47,21 @@ class Selection:
         self.hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
 
     @cached_property
+    def chosen(self) -> Chosen:
+        return self.view.choose(self.options.choice)
+
+    @property
     def labelling(self) -> Labelling:
-        return self.view.labelling(self.options.method)
+        return self.chosen.labelling
 
     def one_level(self) -> Level:
-        labelling, levels = self.labelling, self.options.chosen_levels
-        choose = "--sizes" if labelling.method.level == "size" else "--levels"
-        if len(levels or (labelling.levels if self.options.communities else [])) > 1:
-            raise InputError(
-                f"Communities are numbered anew at each resolution. Choose one with {choose}, from "
-                f"{listed(labelling.filled_levels)}."
-            )
-        level = labelling.level(levels[0] if levels else None)
-        if not levels:
-            log.info(f"Using the resolution {level}. {choose} chooses another.")
-        count = max(0, labelling.labels(level).max())
-        if (last := max(self.options.communities or [0])) > count:
-            raise InputError(f"There is no community {last}: the resolution {level} has {count}.")
+        level, kind = self.chosen.level, self.labelling.method.level
+        if not self.chosen.asked and not self.chosen.by_default:
+            choose = "--sizes" if kind == "size" else "--level"
+            log.info(f"Using the {kind} {level}. {choose} chooses another.")
+        count = max(0, self.labelling.labels(level).max())
+        if (last := max(self.options.only_communities, default=0)) > count:
+            raise InputError(f"There is no community {last}: the {kind} {level} has {count}.")
         return level
 
     def names(self, levels: list[Level]) -> Names:
@@ -72,8 +70,8 @@ class Selection:
     def kept(self) -> tuple[pa.Table, Array]:
         labels, options = self.labels, self.options
         chosen = np.ones(len(labels), bool)
-        if options.communities:
-            inside = np.isin(self.labelling.labels(self.one_level()), options.communities)
+        if options.only_communities:
+            inside = np.isin(self.labelling.labels(self.one_level()), options.only_communities)
             chosen = np.append(inside, np.zeros(len(labels) - len(inside), bool))
         if options.only is not None:
             chosen &= match_list(labels, options.table(options.only))
@@ -99,9 +97,9 @@ class Selection:
     def choose(self, roster: Roster) -> Array:
         """The rows to write."""
         rows = np.arange(len(roster), dtype=np.uint32)
-        if self.options.communities:
+        if self.options.only_communities:
             name = self.labelling.method.column(self.one_level())
-            wanted = pa.array(self.options.communities)
+            wanted = pa.array(self.options.only_communities)
             inside = [np.asarray(pc.is_in(each[name], wanted)) for _, each in roster.tables(rows)]
             rows = rows[np.concatenate(inside)]
             if not len(rows):
@@ -114,8 +112,7 @@ class Selection:
         return self.hide.disguise_all(batches, len(rows), folder) if self.hide else batches
 
     def summary(self, levels: list[Level], names: Names) -> pa.Table:
-        options, wanted = self.options, self.options.communities
-        levels = [self.labelling.level(each) for each in levels]
+        options, wanted = self.options, self.options.only_communities
         profiler = Profiler(
             self.labels, self.labelling, options.table(options.accounts), composed=True
         )
@@ -124,7 +121,7 @@ class Selection:
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)
         ]
         if not tables:
-            raise InputError("There are no communities at that resolution.")
+            raise InputError("There are no communities at that level.")
         table = pa.concat_tables(tables, promote_options="permissive")
         table = harmless_columns(table, "community") if self.hide else table
         return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
@@ -150,7 +147,7 @@ class Selection:
         """With the chosen columns, and with any names and crawled profiles."""
         table = table.select([name for name in table.column_names if name not in self._dropped])
         if self.options.names is not None:
-            table = with_names(table, self.labelling, self._names_of_columns)
+            table = with_names(table, self.labelling, self._names_of_columns, self.view.community)
         if self.hide is None and self.options.accounts is None:
             table = with_profiles(table, self.view.built)
         return table
@@ -168,24 +165,29 @@ class Selection:
 
     def _unwanted_columns(self) -> Iterator[str]:
         """Those of other methods and levels than were asked for, in either graph."""
-        options, levels = self.options, self.options.chosen_levels
-        if not options.method and not levels:
+        choice = self.options.choice
+        if not choice.method and not choice.says_a_level:
             return
         every = [(view, each) for view in self.labels.views for each in view.labellings]
-        method = options.method or self.labelling.method.name
+        # With a method, it is enough that the second graph has it.
+        method = choice.method or self.labelling.method.name
         asked = [each for _, each in every if each.method.name == method] or [self.labelling]
+        levels = self.chosen.asked if choice.communities else [*choice.sizes, *choice.levels]
         for level in levels:
             if not any(level in each.levels for each in asked):
                 asked[0].level(level)  # which says how to add it
         for view, labelling in every:
-            dropped = labelling.levels if options.method else []
+            names: list[str | None] = []
+            dropped = labelling.levels if choice.method else []
             if labelling in asked:
                 dropped = [each for each in labelling.levels if levels and each not in levels]
                 if lacking := [each for each in levels if each not in labelling.levels]:
                     log.warning(
-                        f"The {view.name} graph has no resolution {listed(lacking)}, and so no "
-                        f"column for it. It has {listed(labelling.levels)}."
+                        f"The {view.name} graph has no {labelling.method.level} {listed(lacking)}, "
+                        f"and so no column for it. It has {listed(labelling.levels)}."
                     )
+            elif choice.method and labelling.method == LEVELS:
+                names += ["community", "confidence"]
             for level in dropped:
-                names = [*labelling.columns(level), confidence_column(labelling, level)]
-                yield from (self.labels.column_name(view, name) for name in names)
+                names += [labelling.method.column(level), confidence_column(labelling, level)]
+            yield from (self.labels.column_name(view, name) for name in names if name)

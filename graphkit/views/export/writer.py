@@ -51,7 +51,7 @@ class Export:
             harmless_provenance(labels.provenance) if options.pseudonymise else labels.provenance
         )
         choices = {  # without the names of files
-            name: value if name in ("method", "sizes", "levels", "communities") else True
+            name: value if name in ("method", "sizes", "levels", "level", "communities") else True
             for name, value in vars(options).items()
             if value is not None
             and value is not False
@@ -62,7 +62,7 @@ class Export:
     def write(self, out: Path) -> None:
         suffix, chosen, options = format_for(out), self._chosen, self._chosen.options
         of_communities = options.summary or (
-            suffix in GRAPH_FILES and not options.communities and options.only is None
+            suffix in GRAPH_FILES and not options.only_communities and options.only is None
         )
         _check_format(options, suffix, of_communities)
         with self._drafting(out) as draft:
@@ -72,8 +72,7 @@ class Export:
             elif suffix in VECTOR_FILES:
                 self._write_vectors(draft, out)
             elif of_communities:
-                levels = [chosen.one_level()] if options.communities else options.chosen_levels
-                levels = levels or chosen.labelling.filled_levels
+                levels = [chosen.one_level()] if options.only_communities else chosen.chosen.levels
                 table = chosen.summary(levels, chosen.names(levels))
                 write_table([table], len(table), draft, out, self._provenance)
             elif (roster := chosen.roster()) is not None:

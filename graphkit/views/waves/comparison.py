@@ -1,6 +1,6 @@
 """`compare` of two studies: the first is the earlier."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,12 @@ from graphkit.arrays import Array
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import CompareOptions
+from graphkit.options.choice import Choice
+from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.store.accounts import PRUNED
 from graphkit.views.colours import NO_COMMUNITY, community_colours, community_palette
-from graphkit.views.labelling import Labelling, Level
+from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Chosen, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Communities, communities_at, read_names
 from graphkit.views.waves.fates import Changes, count_flows, describe_changes
@@ -56,8 +59,8 @@ class Comparison:
 def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptions) -> Comparison:
     if options.column:
         raise InputError("--column is for a table of labels, and not for another study.")
-    labellings = [each.views[0].labelling(options.method) for each in (first, second)]
-    levels = _levels(labellings[0], labellings[1], options.chosen_level)
+    chosen = _chosen_in_both(first.views[0], second.views[0], options.choice)
+    labellings, levels = [each.labelling for each in chosen], _levels(*chosen)
     earlier, later = (
         communities_at(labelling, level, read_names(options.table(names), labelling, [level]))
         for labelling, level, names in zip(
@@ -84,13 +87,19 @@ def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptio
     )
 
 
-def _levels(first: Labelling, second: Labelling, chosen: Level | None) -> tuple[Level, Level]:
-    """By default one that both have, nearest to the first's own choice."""
-    if chosen is not None:
-        return first.level(chosen), second.level(chosen)
-    own = first.level()
-    if first.method != second.method:
-        return own, second.level()
+def _chosen_in_both(first: GraphView, second: GraphView, choice: Choice) -> list[Chosen]:
+    """Where only one study has levels, the two are compared by the method that they share."""
+    both = [view.choose(choice) for view in (first, second)]
+    if {each.labelling.method for each in both} == {LEVELS, HDBSCAN} and not choice.levels:
+        return [view.choose(replace(choice, method=HDBSCAN.name)) for view in (first, second)]
+    return both
+
+
+def _levels(ours: Chosen, theirs: Chosen) -> tuple[Level, Level]:
+    """Each study's `community`. Of another method, one that both have, near the first's choice."""
+    first, second, own = ours.labelling, theirs.labelling, ours.level
+    if ours.asked or first.method == LEVELS or first.method != second.method:
+        return own, theirs.level
 
     def distance(level: Level) -> float:
         return float(abs(np.log1p(level) - np.log1p(own)))

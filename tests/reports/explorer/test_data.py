@@ -43,7 +43,7 @@ def test_a_sample_covers_every_community_and_tables_count_everyone(
     monkeypatch.setattr("graphkit.views.disclosure.POINTS", 10)
     labels = two_methods.labels()
     shown = resolutions(page_data(two_methods.explore(tmp_path / "a.html", min_followers=10**6)))
-    assert set(shown) == set(labels.filter(regex="^(community|leiden)_"))
+    assert set(shown) == set(labels.filter(regex="^(level|community|leiden)_"))
     for key, each in shown.items():
         sizes = labels[key].value_counts().sort_index()
         assert len(each["labels"]) < len(labels) / 2 and set(each["labels"]) >= set(sizes.index)
@@ -60,7 +60,7 @@ def test_withheld_accounts_are_those_of_the_summary_that_are_not_named(two_metho
 def test_second_opinions_are_compared_as_compare_and_a_crosstab_do(two_methods, explorer):
     data, labels = page_data(explorer), two_methods.labels()
     start = resolutions(data)[data["start"]]
-    ours = two_methods.compare("leiden").set_index(["against", "size"])["ami"]
+    ours = two_methods.compare("leiden").set_index(["against", "level"])["ami"]
     assert start["comparisons"]["leiden_8"]["ami"] == round(ours["leiden_8", start["level"]], 4)
     for own, other in ((data["start"], "leiden_1"), ("leiden_1", data["start"])):
         found = resolutions(data)[own]["comparisons"][other]
@@ -80,8 +80,8 @@ def test_between_two_anchors_no_leaning_is_grey(finished):
 def test_a_name_is_only_for_its_own_method(two_methods):
     names = pd.DataFrame({"method": "Leiden", "level": 1, "community": [2], "name": "x"})
     assert two_methods.communities(method="leiden", level=1, names=names)["name"][1] == "x"
-    with pytest.raises(InputError, match=r"names no community .* of hdbscan"):
-        two_methods.communities(names=names)
+    with pytest.raises(InputError, match=r"names no community .* of levels"):
+        two_methods.communities(level=1, names=names)
     with pytest.raises(InputError, match="'louvain' is not one of"):
         two_methods.communities(names=names.assign(method="louvain"))
 

@@ -77,7 +77,7 @@ def test_the_keyboard_reaches_everything(visit, two_methods):
 
 
 def test_suggestions_and_weak_communities_are_marked(visit, two_methods):
-    page, table = visit(), two_methods.resolutions()
+    page, table = visit("labels=community_100"), two_methods.resolutions()
     ranked = table.sort_values("score", ascending=False)
     scores = page.locator("#ranking td:nth-child(2)").all_inner_texts()
     assert scores == [f"{score:.3f}".replace("-", "\N{MINUS SIGN}") for score in ranked["score"]]
@@ -206,7 +206,7 @@ def test_the_address_brings_the_view_back_and_holds_no_unnamed_account(visit, ex
 
 
 def test_names_outlast_a_reload_and_are_read_by_names(visit, two_methods, tmp_path):
-    page, typed = visit(), ['=<img src=x>"', "007, Écolos"]
+    page, typed = visit("labels=community_100"), ['=<img src=x>"', "007, Écolos"]
     size = int(address(page)["labels"].removeprefix("community_"))
     page.keyboard.press("t")
     for name in typed:
@@ -248,10 +248,10 @@ def test_a_study_of_one_resolution_and_nothing_else(visit, finished):
     finished.cluster(sizes=[10], only=True)
     page = visit(
         "colour=leaning",
-        finished.explore(names=pd.DataFrame({"community": [2], "name": [HOSTILE]})),
+        finished.explore(size=10, names=pd.DataFrame({"community": [2], "name": [HOSTILE]})),
     )
     assert page.locator("#list td.name").nth(1).inner_text() == HOSTILE
     page.locator(ROWS).first.click()
     assert "None is prominent" in page.inner_text("#detail")
     assert "simulated" not in page.inner_text("h1")
-    assert "only one size" in page.inner_text("#flow") and page.is_hidden("#method")
+    assert "only one size" in page.inner_text("#flow")
