@@ -96,23 +96,33 @@ def test_the_command_writes_a_page_that_names_no_account(waves, tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    ("measures", "chance", "beyond", "warning"),
+    ("measures", "chance"),
     [
-        ([(0.9, False), (0.8, False)], 0.72, [True] * 4, None),
-        ([(0.7, False), (0.7, False)], 0.49, [False] * 3 + [True], None),
-        ([(0.9, False), (0.9, True)], 0.81, [False] * 3 + [True], None),
-        ([(None, None), (0.9, False)], 0.81, None, "A has no measure"),
-        ([(None, None), (None, None)], np.nan, [], "Neither study"),
+        ([(0.9, False), (0.8, True)], 0.72),
+        ([(None, None), (0.9, False)], 0.81),
+        ([(None, None), (None, None)], np.nan),
     ],
 )
-def test_chance_comes_from_both_stabilities(waves, monkeypatch, measures, chance, beyond, warning):
+def test_planted_events_are_beyond_chance_whatever_the_stability(
+    waves, monkeypatch, measures, chance
+):
     with_measures(monkeypatch, *measures)
-    report = waves[0].compare(waves[1], size=30)
-    fates = report.tables["fates"].set_index("fate").loc[["split", "merged", "dissolved"]]
+    tables = waves[0].compare(waves[1], size=30).tables
+    fates = tables["fates"].set_index("fate").loc[["split", "merged", "dissolved"]]
     assert fates["chance_jaccard"].iloc[0] == pytest.approx(chance, nan_ok=True)
-    assert fates["beyond_chance"].dropna().tolist() == ([True] * 3 if beyond is None else beyond)
-    warnings = [line for line in report.headlines if str(line).startswith("Warning")]
-    assert [warning in line for line in warnings] == ([True] if warning else [])
+    assert [*fates["beyond_chance"], *tables["born"]["beyond_chance"]] == [True] * 5
+    assert fates["gap"].tolist() == pytest.approx([1, 1, 1, np.nan], abs=0.1, nan_ok=True)
+
+
+def test_other_communities_of_the_same_edges_are_no_change(waves, monkeypatch):
+    def coarser(*arguments):
+        found = communities_at(*arguments)
+        return replace(found, labels=found.labels.clip(max=next(largest)))
+
+    largest = iter([5, 2])
+    monkeypatch.setattr(comparison, "communities_at", coarser)
+    merged = waves[0].compare(waves[0], size=30).tables["fates"].query("fate == 'merged'")
+    assert len(merged) == 4 and not merged["beyond_chance"].any()
 
 
 def test_chance_allows_for_accounts_that_one_study_leaves_unassigned():

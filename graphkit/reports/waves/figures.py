@@ -31,18 +31,18 @@ def two_maps(comparison: Comparison, maps: AlignedMaps) -> Figure:
 
 
 @styled
-def against_chance(fates: pd.DataFrame) -> Figure:
+def against_chance(events: pd.DataFrame) -> Figure:
     figure, (panel,) = panels(height=4)
-    panel.plot([0, 1], [0, 1], color=FAINT, zorder=0)
-    for fate, colour, marker in zip(FATES, [MUTED, *SERIES], "o^sX", strict=False):
-        own = fates[fates["fate"] == fate]
+    panel.axline((0, 0), slope=1, color=FAINT, zorder=0)
+    for fate, colour, marker in zip([*FATES[1:], "born"], SERIES, "^sXo", strict=False):
+        own = events[events["fate"] == fate]
         if len(own):
-            places = own["chance_jaccard"], own["jaccard"].fillna(0)
+            places = own["chance_gap"], own["gap"]
             panel.scatter(*places, 28, colour, marker=marker, alpha=0.75, linewidths=0, label=fate)
-    panel.set(xlabel="Jaccard index that chance alone would leave", xlim=(-0.02, 1.02))
-    panel.set(ylabel="Jaccard index with the best match", ylim=(-0.02, 1.02))
-    panel.set_title("Well below the line, a community changed more than by chance")
-    panel.legend(loc="upper left")
+    panel.update_datalim([(0, 0), (1, 1)])
+    panel.set(xlabel="largest gap that chance explains", ylabel="gap between the studies")
+    panel.set_title("Above the line, the edges changed")
+    panel.legend(loc="lower right")
     return figure
 
 

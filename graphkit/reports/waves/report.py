@@ -14,6 +14,7 @@ from graphkit.reports.waves.figures import against_chance, leaning_shifts, two_m
 from graphkit.views.origin import origin_of
 from graphkit.views.waves.comparison import Comparison, Wave
 from graphkit.views.waves.fates import FEWEST_FOR_AN_EVENT
+from graphkit.views.waves.null_model import LEAST_MARGIN, STANDARD_DEVIATIONS
 from graphkit.views.waves.shifts import Lacking
 from graphkit.wording import counted
 
@@ -94,9 +95,8 @@ def _fates(report: Report, comparison: Comparison) -> None:
             "accounts": [int(each["accounts"].sum()) for each in groups.values()],
         }
     )
-    if fates["chance_jaccard"].notna().any():
-        beyond = pd.Series([each["beyond_chance"].sum() for each in groups.values()], dtype="Int64")
-        counts["beyond_chance"] = beyond.where(counts["fate"] != "continued")
+    beyond = pd.Series([each["beyond_chance"].sum() for each in groups.values()], dtype="Int64")
+    counts["beyond_chance"] = beyond.where(counts["fate"] != "continued")
     report.find(_fates_in_words(counts))
     report.section(
         "Fates",
@@ -111,10 +111,12 @@ def _fates(report: Report, comparison: Comparison) -> None:
     report.show(counts)
     report.draw("alluvial", alluvial(comparison))
     brief = fates.drop(columns=["shared", "match", "match_name", "match_weak"], errors="ignore")
-    changed = brief[fates["fate"] != "continued"].rename(columns={"chance_jaccard": "chance"})
-    report.show(changed, "The communities that changed")
-    report.show(groups["continued"], "The communities that continued")
-    report.show(born, "The communities that were born")
+    for shown, caption in (
+        (brief[fates["fate"] != "continued"], "The communities that changed"),
+        (groups["continued"], "The communities that continued"),
+        (born, "The communities that were born"),
+    ):
+        report.show(shown.drop(columns="chance_jaccard"), caption)
     largest = changes.transitions.sort_values("accounts", ascending=False, kind="stable")
     report.show(largest, "Transitions, the largest first", _TRANSITIONS_SHOWN)
 
@@ -126,7 +128,7 @@ def _fates_in_words(counts: pd.DataFrame) -> str:
     if born["communities"]:
         sentences.append(f"Born in B: {born['communities']:,}.")
     events = counts[counts["fate"] != "continued"]
-    if "beyond_chance" in events and events["communities"].sum():
+    if events["communities"].sum():
         sentences.append(
             f"Changes beyond chance: {events['beyond_chance'].sum():,} of "
             f"{events['communities'].sum():,}."
@@ -135,36 +137,23 @@ def _fates_in_words(counts: pd.DataFrame) -> str:
 
 
 def _chance(report: Report, comparison: Comparison) -> None:
-    waves = {"A": comparison.first, "B": comparison.second}
-    lacking = [letter for letter, wave in waves.items() if wave.communities.stability is None]
-    remedy = "The default method measures it, and `graphkit stability` adds it to an older study."
-    report.section("What chance alone would give")
-    if len(lacking) == len(waves):
-        verdict = "Neither study has a measure of stability, so change cannot be told from noise."
-        report.warn(f"{verdict} {remedy}")
-        return
-    if lacking:
-        report.warn(
-            f"{lacking[0]} has no measure of stability. It is taken to be as steady as the other, "
-            f"and if it is not, noise will pass for change. {remedy}"
-        )
-    report.say(
-        "A community's stability is how alike it comes out when its study's method runs again. "
-        "Had nothing changed, a community and its match would have a Jaccard index near the "
-        f"product of their stabilities, times {comparison.changes.flows.assigned_alike:.2f} for "
-        "the accounts that only one study leaves unassigned. An event is beyond chance if the "
-        "index is clearly below that, no community in it is weak, and it rests on "
-        f"{FEWEST_FOR_AN_EVENT} accounts or more. This is a rule of thumb, and no test."
+    report.section(
+        "Change or chance",
+        "Communities split and merge even when nothing has changed, since each study sees other "
+        "edges. An event says that two groups of accounts are apart in one study and together in "
+        "the other. Its gap is their assortativity in the first less that in the second: near 1 "
+        "if they went from freely mixed to wholly apart, and near 0 if the edges are alike.",
+        "The edges were dealt to the two studies at random, and the groups fitted to each deal. "
+        f"The chance gap is the mean gap of the deals plus {STANDARD_DEVIATIONS} standard "
+        f"deviations, and plus at least {LEAST_MARGIN}. An event is beyond chance if its gap is "
+        "larger, or if its accounts left or came, and if it rests on "
+        f"{FEWEST_FOR_AN_EVENT} accounts or more.",
     )
-    known = comparison.changes.fates.dropna(subset="chance_jaccard")
-    if len(known):
-        seen, chance = known["jaccard"].fillna(0).mean(), known["chance_jaccard"].mean()
-        verdict = (
-            f"The mean Jaccard index of A's communities with their matches is {seen:.2f}. Chance "
-            f"alone would leave {chance:.2f}."
-        )
-        report.find(verdict)
-        report.draw("chance", against_chance(known))
+    changes = comparison.changes
+    tested = [changes.fates, changes.born.assign(fate="born")]
+    events = pd.concat([each[["fate", "gap", "chance_gap"]] for each in tested]).dropna()
+    if len(events):
+        report.draw("chance", against_chance(events))
 
 
 def _maps(report: Report, comparison: Comparison) -> None:

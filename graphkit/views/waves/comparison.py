@@ -18,7 +18,7 @@ from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Chosen, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Communities, communities_at, read_names
-from graphkit.views.waves.fates import Changes, count_flows, describe_changes
+from graphkit.views.waves.fates import Changes, describe_changes
 from graphkit.views.waves.pairing import (
     Neighbours,
     Side,
@@ -74,7 +74,7 @@ def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptio
     neighbours = compare_neighbours(ours, theirs)
     if neighbours and not neighbours.related:
         log.warning("The studies' ids may not stand for the same accounts.")
-    changes = describe_changes(count_flows(ours, theirs, earlier, later), earlier, later)
+    changes = describe_changes(ours, theirs, earlier, later)
     colours = community_colours(earlier.labelling, earlier.level)
     return Comparison(
         _wave(ours, earlier, colours, "left"),

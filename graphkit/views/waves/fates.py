@@ -1,5 +1,6 @@
 """Two studies' communities as tables: fates, births and transitions, each beside chance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,13 @@ import scipy.sparse
 from graphkit.arrays import Array
 from graphkit.communities.agreement import overlaps, scores
 from graphkit.communities.fates import Fates, find_fates, jaccard
+from graphkit.compute.progress import progress
 from graphkit.views.names import Communities
-from graphkit.views.waves.pairing import Side
+from graphkit.views.waves.null_model import Gap, gap_against_chance
+from graphkit.views.waves.pairing import Side, both_graphs
 
 FEWEST_FOR_AN_EVENT = 10  # accounts
-_CLEARLY_BELOW = 0.85  # of the Jaccard index that chance would leave
+_UNTESTED = Gap(np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Changes:
     ami: float
 
 
-def count_flows(first: Side, second: Side, earlier: Communities, later: Communities) -> Flows:
+def _count_flows(first: Side, second: Side, earlier: Communities, later: Communities) -> Flows:
     old, young = earlier.labels.clip(0), later.labels.clip(0)
     cells = overlaps(old[first.shared] - 1, young[first.there[first.shared]] - 1)
     shape = len(earlier) + 1, len(later) + 1
@@ -64,28 +67,88 @@ def count_flows(first: Side, second: Side, earlier: Communities, later: Communit
     )
 
 
-def describe_changes(flows: Flows, earlier: Communities, later: Communities) -> Changes:
+def describe_changes(
+    first: Side, second: Side, earlier: Communities, later: Communities
+) -> Changes:
     """A community without any compared account has no row."""
+    flows = _count_flows(first, second, earlier, later)
     found = find_fates(flows.both, flows.before, flows.after)
+    events = _Events(first, second, earlier, later, found)
     return Changes(
         flows,
         found,
-        _fates(flows, found, earlier, later),
-        _born(flows, found, earlier, later),
+        _fates(flows, found, events, earlier, later),
+        _born(flows, found, events, earlier, later),
         _transitions(flows, earlier, later),
         scores(flows.both.astype(float))["ami"],
     )
 
 
-def _fates(flows: Flows, found: Fates, earlier: Communities, later: Communities) -> pd.DataFrame:
+class _Events:
+    """An event says that two groups of accounts are apart in one study and together in the other.
+
+    It is tested on all the accounts that both keep, since a panel alone may have few edges.
+    """
+
+    def __init__(
+        self, first: Side, second: Side, earlier: Communities, later: Communities, found: Fates
+    ):
+        self._sides, self._found = (first, second), found
+        self._accounts = np.flatnonzero(first.there >= 0)
+        self._old = earlier.labels[self._accounts].clip(0)
+        self._young = later.labels[first.there[self._accounts]].clip(0)
+
+    def gap_of_fate(self, community: int) -> Gap:
+        found = self._found
+        if found.fate[community] == "continued":
+            return _UNTESTED
+        members, in_match = self._old == community, self._young == found.match[community]
+        if found.fate[community] != "split":
+            return self._gap(members, in_match, apart_later=False)
+        in_pieces = np.isin(self._young, found.successors[[community]].indices)
+        return self._gap(members & in_match, members & in_pieces, apart_later=True)
+
+    def gap_of_birth(self, community: int) -> Gap:
+        in_source = self._old == self._found.source[community]
+        return self._gap(self._young == community, in_source, apart_later=True)
+
+    def _gap(self, group: Array, others: Array, apart_later: bool) -> Gap:
+        either = group | others
+        if not 0 < group.sum() < either.sum():
+            return _UNTESTED
+        graphs = both_graphs(*self._sides, self._accounts[either])
+        own, other = graphs[::-1] if apart_later else graphs
+        return gap_against_chance(own, other, group[either])
+
+
+def _against_chance(
+    gap_of: Callable[[int], Gap], numbers: Array, accounts: Array, shared: Array, turnover: Array
+) -> pd.DataFrame:
+    """A community whose accounts left or came has no edges to deal, and its size decides."""
+    gaps = np.empty((len(numbers), len(Gap._fields)))
+    with progress("dealing the edges again") as advance:
+        for row, community in enumerate(numbers):
+            gaps[row] = _UNTESTED if turnover[row] else gap_of(community)
+            advance((row + 1) / len(numbers))
+    table = pd.DataFrame(gaps, columns=Gap._fields)
+    is_clear = turnover | (table["gap"] > table["chance_gap"])
+    is_large = np.where(turnover, accounts, shared) >= FEWEST_FOR_AN_EVENT
+    return table.assign(beyond_chance=(is_clear & is_large).astype("boolean"))
+
+
+def _fates(
+    flows: Flows, found: Fates, events: _Events, earlier: Communities, later: Communities
+) -> pd.DataFrame:
     numbers = 1 + np.flatnonzero(flows.before[1:])
     match, fate, successors = found.match[numbers], found.fate[numbers], found.successors[numbers]
     stayed = flows.both.sum(axis=1)[numbers]
     alike = np.where(match > 0, jaccard(flows.both, numbers, match), np.nan)
     lost = fate == "dissolved"
     chance = flows.assigned_alike * _chance(earlier, numbers, later, np.where(lost, 0, match))
-    doubtful = _weak(earlier)[numbers] | (successors @ _weak(later) > 0)
-    doubtful |= np.where(lost, flows.before[numbers], stayed) < FEWEST_FOR_AN_EVENT
+    tested = _against_chance(
+        events.gap_of_fate, numbers, flows.before[numbers], stayed, found.gone[numbers]
+    )
+    tested["beyond_chance"] = tested["beyond_chance"].where(fate != "continued")
     columns = {
         "fate": fate.astype(str),
         "accounts": flows.before[numbers],
@@ -95,34 +158,25 @@ def _fates(flows: Flows, found: Fates, earlier: Communities, later: Communities)
             for a, b in zip(successors.indptr[:-1], successors.indptr[1:], strict=True)
         ],
     }
-    measures = {
-        "jaccard": alike,
-        "chance_jaccard": chance,
-        "beyond_chance": _beyond(alike, chance, doubtful).where(fate != "continued"),
-    }
-    parts = [pd.DataFrame(columns), later.identified(match, "match"), pd.DataFrame(measures)]
+    measures = pd.DataFrame({"jaccard": alike, "chance_jaccard": chance})
+    parts = [pd.DataFrame(columns), later.identified(match, "match"), measures, tested]
     return pd.concat([earlier.identified(numbers), *parts], axis="columns")
 
 
-def _born(flows: Flows, found: Fates, earlier: Communities, later: Communities) -> pd.DataFrame:
+def _born(
+    flows: Flows, found: Fates, events: _Events, earlier: Communities, later: Communities
+) -> pd.DataFrame:
     numbers = 1 + np.flatnonzero((found.born & (flows.after > 0))[1:])
     source = found.source[numbers]
     alike = np.where(source > 0, jaccard(flows.both, source, numbers), np.nan)
     chance = flows.assigned_alike * _chance(later, numbers, earlier, np.zeros_like(numbers))
-    doubtful = _weak(later)[numbers] | (flows.after[numbers] < FEWEST_FOR_AN_EVENT)
-    columns = {"accounts": flows.after[numbers], "came": flows.came[numbers]}
-    measures = {
-        "jaccard": alike,
-        "chance_jaccard": chance,
-        "beyond_chance": _beyond(np.where(found.new[numbers], 0, alike), chance, doubtful),
-    }
-    parts = [pd.DataFrame(columns), earlier.identified(source, "match"), pd.DataFrame(measures)]
+    accounts, came = flows.after[numbers], flows.came[numbers]
+    of_newcomers = found.new[numbers] & (2 * came > accounts)  # and not of the unassigned
+    tested = _against_chance(events.gap_of_birth, numbers, accounts, accounts - came, of_newcomers)
+    columns = pd.DataFrame({"accounts": accounts, "came": came})
+    measures = pd.DataFrame({"jaccard": alike, "chance_jaccard": chance})
+    parts = [columns, earlier.identified(source, "match"), measures, tested]
     return pd.concat([later.identified(numbers), *parts], axis="columns")
-
-
-def _weak(communities: Communities) -> Array:
-    weak = np.zeros(len(communities), bool) if communities.weak is None else communities.weak
-    return np.append(False, weak)
 
 
 def _chance(own: Communities, numbers: Array, other: Communities, matches: Array) -> Array:
@@ -137,11 +191,6 @@ def _chance(own: Communities, numbers: Array, other: Communities, matches: Array
         for side, which in ((own, numbers), (other, matches))
     )
     return np.where(np.isnan(ours), theirs, ours) * np.where(np.isnan(theirs), ours, theirs)
-
-
-def _beyond(alike: Array, chance: Array, doubtful: Array) -> pd.Series:
-    clear = (np.nan_to_num(alike) < _CLEARLY_BELOW * chance) & ~doubtful
-    return pd.Series(clear, dtype="boolean").where(~np.isnan(chance))
 
 
 def _transitions(flows: Flows, earlier: Communities, later: Communities) -> pd.DataFrame:

@@ -91,6 +91,16 @@ def only_listed(first: Side, second: Side, source: TableSource) -> tuple[Side, S
     return first, second, rows
 
 
+def both_graphs(first: Side, second: Side, accounts: Array) -> list[scipy.sparse.csr_array]:
+    """Return each study's graph among these accounts, given by their places in the first."""
+    graphs = []
+    for side, places in ((first, accounts), (second, first.there[accounts])):
+        columns = np.full(len(side.there), UNKNOWN)
+        columns[places] = np.arange(len(places))
+        graphs.append(_rows(side.view, places, columns, len(places)))
+    return graphs
+
+
 def compare_neighbours(first: Side, second: Side) -> Neighbours | None:
     """On a sample of the shared accounts, and their shared neighbours. None if too few have any."""
     shared = np.flatnonzero(first.there >= 0)
