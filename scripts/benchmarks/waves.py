@@ -1,16 +1,21 @@
-"""How well `compare` finds the events of a simulated second wave, and how many it invents.
+"""How well `compare` finds planted events, and how many it invents.
 
-python -m scripts.benchmarks.waves FOLDER [SCALE] [WORLDS]
+python -m scripts.benchmarks.waves FOLDER [SCALE] [WORLDS]             a simulated second wave
+python -m scripts.benchmarks.waves FOLDER --real DATA [--deals N]      random halves of real graphs
 """
 
-import sys
+import argparse
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from graphkit import Study, simulate_crawl
 
 SIZE = 100
+GRAPHS = ["conover-2010", "cic-catalan", "indiana", "olympics", "uk-mps-interactions"]
+FEWEST_TO_PLANT, MOST_PLANTED = 40, 3  # accounts in a community; events of a kind in a deal
 
 
 def studied(crawl: Path, study: Path, seed: int) -> Study:
@@ -86,6 +91,92 @@ def measure(folder: Path, scale: float, worlds: int) -> pd.DataFrame:
     return table.groupby(level=0).agg(totals)
 
 
+def read_edges(folder: Path) -> np.ndarray:
+    """Return a row of two account numbers for each follow or retweet."""
+    (path,) = (each for each in folder.glob("*.csv*") if each.name.startswith(("edges", "retw")))
+    table = pd.read_csv(path, dtype={"source": str, "target": str})
+    ends = pd.factorize(table[["source", "target"]].to_numpy().ravel())[0].reshape(-1, 2)
+    return np.repeat(ends, table.get("weight", 1), axis=0)
+
+
+def with_split(edges: np.ndarray, members: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Edges between two random halves of the members swap targets, so that they stay in a half."""
+    side = np.zeros(max(edges.max(), members.max()) + 1, int)
+    side[members] = random.permutation(len(members)) % 2 + 1
+    there, back = (np.flatnonzero((side[edges] == ends).all(axis=1)) for ends in ([1, 2], [2, 1]))
+    there, back = (random.permutation(rows)[: min(len(there), len(back))] for rows in (there, back))
+    changed = edges.copy()
+    changed[there, 1], changed[back, 1] = edges[back, 1], edges[there, 1]
+    return changed
+
+
+def with_merge(edges: np.ndarray, members: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The targets of the edges among the members are shuffled, which keeps every degree."""
+    among, changed = np.isin(edges, members).all(axis=1), edges.copy()
+    changed[among, 1] = random.permutation(edges[among, 1])
+    return changed
+
+
+def studied_edges(edges: np.ndarray, study: Path, seed: int) -> Study:
+    made = Study(study, threads=1)
+    made.run(pd.DataFrame(edges, columns=["source", "target"]), seed=seed)
+    return made
+
+
+def score_halves(edges: np.ndarray, home: Path, deal: int) -> Counter:
+    """Compare one half with the other, as it is and with events planted in it."""
+    random = np.random.default_rng(deal)
+    in_first = random.random(len(edges)) < 0.5
+    first, later = studied_edges(edges[in_first], home / "first", seed=0), edges[~in_first]
+    tables = first.compare(studied_edges(later, home / "second", seed=1)).tables
+    events = pd.concat([tables["fates"].query("fate != 'continued'"), tables["born"]])
+    counts = Counter(communities=len(tables["fates"]), events=len(events))
+    counts["false"] = int(events["beyond_chance"].sum())
+
+    labels = first.labels().dropna(subset="community").astype({"account": int})
+    sizes = labels["community"].value_counts().sort_index()
+    large = random.permutation(sizes.index[sizes >= FEWEST_TO_PLANT]).tolist()
+    for fate, plant, groups in (
+        ("split", with_split, [[each] for each in large]),
+        ("merged", with_merge, list(zip(large[::2], large[1::2], strict=False))),
+    ):
+        changed, planted = later, groups[:MOST_PLANTED]
+        for group in planted:
+            members = labels["account"][labels["community"].isin(group)]
+            changed = plant(changed, members.to_numpy(), random)
+        fates = first.compare(studied_edges(changed, home / fate, seed=1)).tables["fates"]
+        for group in planted:
+            own = fates[fates["community"].isin(group)]
+            right = own[own["fate"] == fate]
+            counts["planted"] += 1
+            counts["right fate"] += len(right) > 0
+            counts["right fate, beyond chance"] += bool(right["beyond_chance"].any())
+            counts["any fate, beyond chance"] += bool(own["beyond_chance"].any())
+    return counts
+
+
+def measure_halves(folder: Path, data: Path, graphs: list[str], deals: int) -> pd.DataFrame:
+    rows = {}
+    for deal in range(deals):
+        for name in graphs:
+            rows[name, deal] = score_halves(
+                read_edges(data / name), folder / f"{name}-{deal}", deal
+            )
+            print(name, deal, dict(rows[name, deal]), flush=True)
+    table = pd.DataFrame(rows).T.groupby(level=0).sum()
+    return pd.concat([table, table.sum().to_frame("all").T])
+
+
 if __name__ == "__main__":
-    folder, scale, worlds = sys.argv[1:] + ["0.01", "3"][len(sys.argv) - 2 :]
-    print(measure(Path(folder), float(scale), int(worlds)).to_string())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("scale", type=float, nargs="?", default=0.01)
+    parser.add_argument("worlds", type=int, nargs="?", default=3)
+    parser.add_argument("--real", type=Path, metavar="DATA")
+    parser.add_argument("--graphs", nargs="+", default=GRAPHS)
+    parser.add_argument("--deals", type=int, default=2)
+    given = parser.parse_args()
+    if given.real:
+        print(measure_halves(given.folder, given.real, given.graphs, given.deals).to_string())
+    else:
+        print(measure(given.folder, given.scale, given.worlds).to_string())
