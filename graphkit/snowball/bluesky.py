@@ -38,7 +38,7 @@ class Bluesky:
         if _DID.fullmatch(name := name.removeprefix("@")):
             return name
         if not _HANDLE.fullmatch(handle := name.lower()) or handle == _NO_HANDLE:
-            raise Gone
+            raise Gone("a handle is like name.bsky.social")
         with self._answer("com.atproto.identity.resolveHandle", handle=handle) as body:
             return _did(body)
 

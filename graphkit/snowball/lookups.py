@@ -24,8 +24,10 @@ def resolve_seeds(
     def resolve(seed: str) -> Errand:
         try:
             ids[seed] = yield Request(seed, partial(source.resolve_seed, seed))
-        except Gone:
+        except Gone as reason:
             ids[seed] = None
+            if reason.args:
+                log.info(f"  {seed!r}: {reason}")
         except Failing as error:
             raise ResourceError(f"The seed {seed!r} cannot be looked up: {error}.") from error
         advance(len(ids) / len(seeds))

@@ -44,7 +44,9 @@ def test_seeds_in_any_spelling_are_one_account_and_unknown_ones_are_named(mock, 
     spellings = ["@Left0.TEST", did, "\u202a@left0.test\u202c", f"https://bsky.app/profile/{did}/"]
     done = mock.crawl([*spellings, "nobody.test", "left0"])
     assert done.statuses == {"crawled": 12} and mock.edges() == network.true_follows(mock.accounts)
-    assert "2 of the seeds, such as 'nobody.test', 'left0'" in capfd.readouterr().err
+    said = capfd.readouterr().err
+    assert "2 of the seeds, such as 'nobody.test', 'left0'" in said
+    assert "'left0': a handle is like name.bsky.social" in said
 
 
 def test_no_known_seed_is_an_error_that_leaves_the_folder_usable(mock):
