@@ -12,16 +12,16 @@ import pandas as pd
 
 from graphkit.arrays import Array, Csr, Labels
 from graphkit.compute.threads import in_threads
+from graphkit.graph.rewiring import RandomGraphs, Ties, rewired, ties_between
 from graphkit.measures.annealing import most_segregated
 from graphkit.measures.mixing import Mixing, mixing_matrix
-from graphkit.measures.rewiring import Ties, paired_at_random, rewired, ties_between
 
 MOST_EDGES = 200_000  # a larger graph is represented by a sample with about this many
 STANDARD_DEVIATIONS = 4
 SEARCH_MARGIN = 0.2  # in random graphs, Leiden beats the annealing by up to about 12%
 _SEARCHES, _FEWEST_COPIES, _MOST_COPIES = 10, 20, 100
 _FEWEST_HUBS = 1000  # in a sample of a crawl that has so many
-_MOST_DEGREE, _FEWEST_MEMBERS = 500, 50  # in a scale model
+_FEWEST_MEMBERS = 50  # of a group in a scale model
 
 
 class NullModel(NamedTuple):
@@ -61,45 +61,21 @@ def null_of_given_groups(
 def null_of_found_groups(
     graph: Csr, hubs: Array, labels: Labels, degrees: Array, seed: int, threads: int = 1
 ) -> NullModel:
-    """Rewire the whole graph, and search each copy. `degrees` are those of the undirected graph.
-
-    A large graph is replaced by a scale model: a sample of accounts that keep their degrees, and
-    are joined to each other at random. What a search can find depends on the degrees, and hardly
-    on the number of accounts.
-    """
-    share, everyone = MOST_EDGES / max(len(graph.indices), 1), np.ones(graph.rows)
-    kept = _scale_model(degrees, hubs, share) if share < 1 else everyone
-    accounts = np.flatnonzero(kept)
-    sent = ties_between(graph, hubs, kept, everyone, seed).among(accounts)
-    received = ties_between(graph, hubs, everyone, kept, seed).among(accounts)
-    groups = _pooled(labels.clip(0), accounts)
+    """Rewire the whole graph, and search each copy. `degrees` are those of the undirected graph."""
+    model = RandomGraphs(graph, hubs, degrees, MOST_EDGES, seed)
+    groups = _pooled(labels.clip(0), model.accounts)
 
     def measure(copy_seed: int) -> Array:
-        copy = (
-            paired_at_random(sent, received, copy_seed) if share < 1 else rewired(sent, copy_seed)
-        )
+        copy = model.draw(copy_seed)
         found = most_segregated(copy.as_graph(len(groups), directed=False), groups, copy_seed)
         return _assortativities(copy, found)
 
-    return NullModel(
-        np.array(in_threads(measure, _seeds(seed, _SEARCHES), threads)), True, share < 1
-    )
+    copies = np.array(in_threads(measure, _seeds(seed, _SEARCHES), threads))
+    return NullModel(copies, True, model.sampled)
 
 
 def _seeds(seed: int, count: int) -> list[int]:
     return np.random.default_rng(seed).integers(2**31, size=count).tolist()
-
-
-def _scale_model(degrees: Array, hubs: Array, share: float) -> Array:
-    """The share of its edges that each account keeps, which is 0 outside the sample.
-
-    Accounts are taken at even steps in the order of degree. One of very high degree is likelier to
-    be taken and keeps fewer edges, so that a few of them cannot decide the result.
-    """
-    chances = np.minimum(share * np.maximum(degrees / _MOST_DEGREE, 1), 1)
-    order, taken = np.lexsort((degrees, hubs)), np.empty(len(degrees), bool)
-    taken[order] = np.diff(np.floor(np.cumsum(chances[order]) + 0.5), prepend=0) > 0
-    return taken * share / chances
 
 
 def _pooled(groups: Array, sample: Array) -> Array:

@@ -6,9 +6,9 @@ import igraph
 import numpy as np
 import pytest
 
+from graphkit.graph.rewiring import rewired, ties_between
 from graphkit.measures import null_models
 from graphkit.measures.mixing import Mixing, mixing_matrix
-from graphkit.measures.rewiring import rewired, ties_between
 from tests.support import csr
 
 

@@ -15,6 +15,7 @@ from graphkit.compute.random import below, scramble, uniform
 _SWAPS_PER_TIE, _MOST_ROUNDS = 3, 60  # a swap moves two ties, and a round tries one for each
 _MUTUAL, _FROM_HUB, _TO_HUB = 4, 2, 1  # bits of a tie's kind
 _KINDS = 8
+_MOST_DEGREE = 500  # in a scale model
 
 
 class Ties(NamedTuple):
@@ -36,6 +37,42 @@ class Ties(NamedTuple):
         columns = np.append(self.targets, self.sources[back]).astype(np.uint32)
         order = np.argsort(rows << 32 | columns)
         return Csr(offsets(np.bincount(rows, minlength=accounts)), columns[order])
+
+
+class RandomGraphs:
+    """Random graphs in which to see what a search for communities finds by chance.
+
+    A graph with more than `most_edges` is replaced by a scale model: a sample of accounts that
+    keep their degrees, and are joined to each other at random. What a search can find depends on
+    the degrees, and hardly on the number of accounts.
+    """
+
+    def __init__(self, graph: Csr, hubs: Array, degrees: Array, most_edges: int, seed: int):
+        """`degrees` are those of the undirected graph."""
+        share, everyone = most_edges / max(len(graph.indices), 1), np.ones(graph.rows)
+        self.sampled = share < 1
+        kept = _scale_model(degrees, hubs, share) if self.sampled else everyone
+        self.accounts = np.flatnonzero(kept)
+        self._sent = ties_between(graph, hubs, kept, everyone, seed).among(self.accounts)
+        self._received = ties_between(graph, hubs, everyone, kept, seed).among(self.accounts)
+
+    def draw(self, seed: int) -> Ties:
+        """Return one random graph, with each account numbered by its place in `accounts`."""
+        if self.sampled:
+            return paired_at_random(self._sent, self._received, seed)
+        return rewired(self._sent, seed)
+
+
+def _scale_model(degrees: Array, hubs: Array, share: float) -> Array:
+    """The share of its edges that each account keeps, which is 0 outside the sample.
+
+    Accounts are taken at even steps in the order of degree. One of very high degree is likelier to
+    be taken and keeps fewer edges, so that a few of them cannot decide the result.
+    """
+    chances = np.minimum(share * np.maximum(degrees / _MOST_DEGREE, 1), 1)
+    order, taken = np.lexsort((degrees, hubs)), np.empty(len(degrees), bool)
+    taken[order] = np.diff(np.floor(np.cumsum(chances[order]) + 0.5), prepend=0) > 0
+    return taken * share / chances
 
 
 def ties_between(graph: Csr, hubs: Array, senders: Array, receivers: Array, seed: int) -> Ties:
