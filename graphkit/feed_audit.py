@@ -49,6 +49,7 @@ def audit_feed(
     seed: int = 0,
     ids: str | None = None,
     dates: str | None = None,
+    force: bool = False,
     encoding: str = "utf-8",
     separator: str | None = None,
     decimal: str | None = None,
@@ -60,7 +61,7 @@ def audit_feed(
     """
     options, known = AuditOptions.among(locals()), None
     if out is not None:
-        check_folder(Path(out).expanduser(), ["report.html"])
+        check_folder(out, force)
     if study is not None:
         known = (study if isinstance(study, Study) else Study(study)).label_table()
     elif labelling or options.choice.says_a_level:
@@ -86,4 +87,4 @@ def audit_feed(
         models=scoring_models(files["posts"]) if "posts" in files else {},
         origins=origins,
     )
-    return report.write(out)
+    return report.write(out, force)

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.api import notify, public
+from graphkit.compute.progress import log
 from graphkit.config import Config, read_config
+from graphkit.errors import StudyError
 from graphkit.options.analyses import ExportOptions, ValidationOptions
 from graphkit.options.base import Options
 from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
@@ -210,7 +212,9 @@ class Study(StudyReader):
         if view.pruned.record.output != before.pruned.record.output:  # another run came between
             known = validation.read_known(view, checks)
         found = validation.validate(view, known, checks) if known else None
-        return leaning_report(view, found, checks).write(out or self.path / f"leaning-{graph}")
+        return leaning_report(view, found, checks).write(
+            out or self.path / f"leaning-{graph}", force
+        )
 
     @public(*_options_of("stability"))
     def stability(
@@ -284,11 +288,12 @@ class Study(StudyReader):
         If the study.toml has a section `[explore]`, the explorer is written too.
         """
         from graphkit.runner import Runner
-        from graphkit.views.export.files import format_for, is_export_of
+        from graphkit.store.outputs import check_output
+        from graphkit.views.export.files import is_export_of, manifest_of
         from graphkit.views.labels import LabelTable
 
         out = self.default_labels if out is None else Path(out).expanduser()
-        format_for(out)
+        check_output(out, None, manifest_of(out))
         runner = Runner(self.path, self._config, "run", locals())
         labels = LabelTable(runner.run({"follows": follows, "retweets": retweets}))
         for view in labels.views:
@@ -305,13 +310,10 @@ class Study(StudyReader):
 
         Changing either study never changes the other.
         """
-        from graphkit.stages.crawls import copy_crawled_accounts
         from graphkit.stages.fork import fork
 
-        fork(chains := self._chains(), Path(new).expanduser())
+        fork(self._chains(), Path(new).expanduser())
         forked = Study(new)
-        for chain in chains:
-            copy_crawled_accounts(chain, forked.path)
         forked._config = self._config
         return forked
 
@@ -331,4 +333,25 @@ class Study(StudyReader):
 
         graph = self.graph_for(command, arguments["graph"])
         runner = Runner(self.path, self._config, command, arguments)
-        return runner.stage(graph, arguments.get("edges"))
+        made = runner.stage(graph, arguments.get("edges"))
+        if self.default_labels.exists():
+            self._renew_labels(graph)
+        return made
+
+    def _renew_labels(self, changed_graph: str) -> None:
+        """Keep the labels that `run` exported true to the stages, or else remove them."""
+        from graphkit.views.export.files import plain_provenance
+
+        path = self.default_labels
+        if not (exported := plain_provenance(path)):  # the user made or chose this file
+            return
+        try:
+            labels = self.label_table()
+        except StudyError:  # a stage is now stale
+            if changed_graph in exported:
+                path.unlink()
+                log.info(f"Removed {path}, which is out of date. `graphkit run` writes it again.")
+            return
+        if exported != labels.provenance:
+            path.unlink()  # so that an interruption cannot leave the old labels
+            self._export(labels, path, ExportOptions())

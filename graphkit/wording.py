@@ -14,6 +14,11 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def form_of(account: object) -> str:
+    """Show how an id is spelled without naming its account: 'ann.1@x' has the form 'aaa.9@a'."""
+    return repr("".join("9" if c.isdigit() else "a" if c.isalpha() else c for c in str(account)))
+
+
 def printable(text: object) -> str:
     """Users' text must send no escapes to a terminal."""
     return "".join(each if each.isprintable() else "?" for each in str(text))

@@ -130,7 +130,8 @@ def _compare(study: "Study", arguments: Arguments) -> None:
     from graphkit.reader.comparisons import names_a_study
     from graphkit.reports.agreement import agreement_lines
 
-    if names_a_study(arguments["table"]) or arguments.keys() & {"out", "only", "other_names"}:
+    for_two_studies = {"out", "only", "other_names", "name_all", "force"}
+    if names_a_study(arguments["table"]) or arguments.keys() & for_two_studies:
         _print_report(study.compare(**arguments))
         if "out" not in arguments:
             _next("add --out FOLDER to write the report")

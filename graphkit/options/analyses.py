@@ -13,6 +13,7 @@ from graphkit.options.base import (
     seed_option,
 )
 from graphkit.options.choice import Choice, LevelOptions, level_option, names_of
+from graphkit.options.naming import NamingOptions
 from graphkit.options.reading import AccountReadingOptions, ReadingOptions
 
 
@@ -46,6 +47,11 @@ def _column(help: str) -> Any:
 
 
 @dataclass(frozen=True)
+class OutputOptions(Options):
+    force: bool = option(False, bool, "write over a file that is not graphkit's own output")
+
+
+@dataclass(frozen=True)
 class ValidationOptions(AccountReadingOptions):
     validate: Any = _table("accounts with a known party or an expert's score, to compare with")
     column: str | None = _column("the column to compare with (default: party or score)")
@@ -74,20 +80,20 @@ class CommunityOptions(Options):
 
 
 @dataclass(frozen=True)
-class ProfileOptions(LevelOptions, AccountReadingOptions):
+class ProfileOptions(LevelOptions, NamingOptions):
     accounts: Any = _table("handles, bios and any other columns, such as a party, by account")
     names: Any = _names()
 
 
 @dataclass(frozen=True)
-class PlotOptions(LevelOptions, AccountReadingOptions):
+class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
     colour: str | None = _column("colour the map by leaning, or by this column of --accounts")
     accounts: Any = _table("a table with the column to colour by")
     names: Any = _names()
 
 
 @dataclass(frozen=True)
-class ExportOptions(AccountReadingOptions):
+class ExportOptions(OutputOptions, NamingOptions):
     method: str | None = method_option("only this method's communities")
     vectors: bool = option(False, bool, "add each account's vector")
     sizes: list[int] | None = _sizes()
@@ -128,7 +134,7 @@ class ExportOptions(AccountReadingOptions):
 
 
 @dataclass(frozen=True)
-class PlaceOptions(AccountReadingOptions):
+class PlaceOptions(OutputOptions, AccountReadingOptions):
     method: str | None = method_option("only this method's communities")
     sizes: list[int] | None = _sizes()
     levels: list[float] | None = _levels()
@@ -140,17 +146,9 @@ class PlaceOptions(AccountReadingOptions):
 
 
 @dataclass(frozen=True)
-class ExploreOptions(LevelOptions, AccountReadingOptions):
+class ExploreOptions(OutputOptions, LevelOptions, NamingOptions):
     accounts: Any = _table("handles, bios and columns to colour by, by account")
     names: Any = _names()
-    name_all: bool = option(False, bool, "name every account that is shown; for private use only")
-    min_followers: int | None = option(
-        None,
-        int,
-        "followers in the graph that make an account prominent, and so named "
-        "(default: the most followed 1%, and at least 50)",
-        least=1,
-    )
 
 
 @dataclass(frozen=True)
@@ -160,13 +158,14 @@ class AgreementOptions(LevelOptions, AccountReadingOptions):
 
 
 @dataclass(frozen=True)
-class CompareOptions(AgreementOptions):
+class CompareOptions(OutputOptions, AgreementOptions):
     only: Any = _table("of two studies, compare only the accounts of this table")
     other_names: Any = _table("like --names, for the other study")
+    name_all: bool = option(False, bool, "of two studies, list the accounts that left and came")
 
 
 @dataclass(frozen=True)
-class AuditOptions(ReadingOptions):
+class AuditOptions(OutputOptions, ReadingOptions):
     by: str | None = _column("run only this grouping: a column of accounts, posts or friends")
     labelling: str | None = method_option(
         "audit every level of this method (default: the column `community` alone)"
@@ -235,7 +234,7 @@ class AuditOptions(ReadingOptions):
 
 
 @dataclass(frozen=True)
-class ScoreOptions(ReadingOptions):
+class ScoreOptions(OutputOptions, ReadingOptions):
     toxicity_model: str = option(
         "unitary/toxic-bert",
         str,
@@ -267,7 +266,7 @@ class ScoreOptions(ReadingOptions):
 
 
 @dataclass(frozen=True)
-class CofollowOptions(AccountReadingOptions):
+class CofollowOptions(OutputOptions, NamingOptions):
     sample: int = option(
         2000, int, "most followers to sample for an account", least=50, most=20_000
     )
@@ -282,7 +281,13 @@ class CofollowOptions(AccountReadingOptions):
 
 @dataclass(frozen=True)
 class SimilarOptions(CofollowOptions):
-    min_followers: int = option(100, int, "fewest usable followers of a ranked account", least=2)
+    min_followers: int | None = option(
+        None,
+        int,
+        "fewest usable followers of a ranked account, and fewest followers of a named one "
+        "(default: 100 to be ranked, and 1000 to be named)",
+        least=2,
+    )
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,9 @@ class Cofollowing(StudyRecords):
         where: str | None = None,
         accounts: Table = None,
         seed: int = 0,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -43,7 +46,7 @@ class Cofollowing(StudyRecords):
         from graphkit.views.cofollow.rivals import compare_rivals
 
         population = self._population(graph, CofollowOptions.among(locals()))
-        return rivals_report(compare_rivals(population, a, b)).write(out)
+        return rivals_report(compare_rivals(population, a, b)).write(out, force)
 
     @public(CofollowOptions)
     def cofollow_pairs(
@@ -58,6 +61,9 @@ class Cofollowing(StudyRecords):
         where: str | None = None,
         accounts: Table = None,
         seed: int = 0,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -71,7 +77,7 @@ class Cofollowing(StudyRecords):
         from graphkit.views.cofollow.rivals import compare_pairs
 
         population = self._population(graph, CofollowOptions.among(locals()))
-        return pairs_report(compare_pairs(population, pairs)).write(out)
+        return pairs_report(compare_pairs(population, pairs)).write(out, force)
 
     @public(CofollowOptions)
     def cofollow_map(
@@ -86,6 +92,9 @@ class Cofollowing(StudyRecords):
         where: str | None = None,
         accounts: Table = None,
         seed: int = 0,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -100,7 +109,7 @@ class Cofollowing(StudyRecords):
 
         population = self._population(graph, CofollowOptions.among(locals()))
         mapped = [seeds] if isinstance(seeds, str) else list(seeds)
-        return map_report(map_audiences(population, mapped)).write(out)
+        return map_report(map_audiences(population, mapped)).write(out, force)
 
     @public(SimilarOptions)
     def cofollow_similar(
@@ -115,11 +124,13 @@ class Cofollowing(StudyRecords):
         where: str | None = None,
         accounts: Table = None,
         seed: int = 0,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
         account_column: str | None = None,
-        min_followers: int = 100,
     ) -> "Report":
         """All well-followed accounts, by how like that of `account` their audience is.
 
@@ -128,11 +139,10 @@ class Cofollowing(StudyRecords):
         from graphkit.reports.cofollow.likeness import similar_report
         from graphkit.views.cofollow.likeness import rank_audiences
 
-        fewest = SimilarOptions.among(locals()).min_followers
-        population = self._population(graph, CofollowOptions.among(locals()))
-        return similar_report(rank_audiences(population, account, fewest)).write(out)
+        population = self._population(graph, SimilarOptions.among(locals()))
+        return similar_report(rank_audiences(population, account)).write(out, force)
 
     def _population(self, graph: str, options: CofollowOptions) -> "Population":
-        from graphkit.views.disclosure import SharedPopulation
+        from graphkit.views.cofollow.population import Population
 
-        return SharedPopulation(self._chain(graph), options)
+        return Population(self._chain(graph), options)

@@ -69,6 +69,8 @@ class Comparisons(StudyRecords):
         only: Table = None,
         names: Table = None,
         other_names: Table = None,
+        name_all: bool = False,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -80,11 +82,12 @@ class Comparisons(StudyRecords):
         """
         options = CompareOptions.among(locals())
         if names_a_study(table):
-            return self._compare_study(table, graph, options).write(out)
-        if any(each is not None for each in (out, only, other_names)):
+            return self._compare_study(table, graph, options).write(out, force)
+        if name_all or force or any(each is not None for each in (out, only, other_names)):
             what = table if isinstance(table, str | PathLike) else "a table"
             raise InputError(
-                f"--out, --only and --other-names are for two studies, and {what} is not a study."
+                "--out, --only, --other-names, --name-all and --force are for two studies, and "
+                f"{what} is not a study."
             )
         from graphkit.views.comparison import compare
 

@@ -38,6 +38,9 @@ class Exports(StudyRecords):
         names: Table = None,
         summary: bool = False,
         pseudonymise: str | Path | None = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -71,6 +74,7 @@ class Exports(StudyRecords):
         accounts: Table = None,
         names: Table = None,
         pseudonymise: str | Path | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -81,7 +85,7 @@ class Exports(StudyRecords):
         The edges are as for `build`. `out` is a file for the table.
         """
         from graphkit.stages.inputs import EdgeFiles, as_edges
-        from graphkit.store.files import refuse_to_replace
+        from graphkit.store.outputs import refuse_to_replace
         from graphkit.views.export.files import companions, require_table
         from graphkit.views.export.writer import Export
         from graphkit.views.labels import as_frame

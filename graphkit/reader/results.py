@@ -61,6 +61,8 @@ class Results(StudyRecords):
         communities: int | None = None,
         level: float | None = None,
         names: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -74,7 +76,7 @@ class Results(StudyRecords):
         chosen = labels.views[0].choose(options.choice)
         labelling, level = chosen.labelling, chosen.level
         own_names = read_names(options.table(options.names), labelling, [level])
-        profiler = Profiler(labels, labelling, options.table(options.accounts), composed=True)
+        profiler = Profiler(labels, labelling, options, composed=True)
         return profiler.summary(level, own_names)
 
     @public(CommunityOptions)
@@ -107,6 +109,7 @@ class Results(StudyRecords):
         colour: str | None = None,
         accounts: Table = None,
         names: Table = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
@@ -144,6 +147,7 @@ class Results(StudyRecords):
         names: Table = None,
         name_all: bool = False,
         min_followers: int | None = None,
+        force: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,

@@ -43,7 +43,7 @@ def _anchors(view: GraphView) -> dict[str, float]:
 
 
 def _some(values: Array, most: int) -> Array:
-    return np.random.default_rng(0).permutation(values)[:most]
+    return np.random.default_rng(0).permutation(np.array(values))[:most]
 
 
 def _note_sample(figure: Figure, drawn: int, total: int) -> None:

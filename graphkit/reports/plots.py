@@ -9,7 +9,7 @@ from graphkit.reports.communities import flow_diagram, resolution_curves
 from graphkit.reports.leaning_figures import landscape
 from graphkit.reports.maps import community_map
 from graphkit.reports.style import FORMATS, Figure
-from graphkit.store.files import atomically
+from graphkit.store.outputs import replacing
 from graphkit.views.graph import GraphView
 from graphkit.views.maps import Colouring
 from graphkit.views.names import communities_at, read_names
@@ -47,7 +47,6 @@ def plot(
         figure = draw(view.labelling(options.method))
     if out:
         path = Path(out).expanduser()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(path) as draft:
+        with replacing(path, options.force, options.files) as draft:
             draft.write_bytes(figure.as_bytes(path.suffix[1:].lower()))
     return figure

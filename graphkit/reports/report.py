@@ -12,16 +12,15 @@ import pandas as pd
 import pyarrow as pa
 
 import graphkit
-from graphkit.errors import InputError
 from graphkit.reports.pages import render
 from graphkit.reports.style import FORMATS, Figure
 from graphkit.reports.tables import page_table
-from graphkit.store.files import atomically, load_json, refuse_to_replace, save_json
+from graphkit.store.outputs import Manifest, check_output, replacing
 from graphkit.tables.writing import write_text
 from graphkit.views.origin import Origin
 from graphkit.wording import Rows, printable, table_lines
 
-_MANIFEST = "report.json"
+_PAGE, _MANIFEST = "report.html", "report.json"
 _WARNING = "Warning: "
 
 Block = tuple[str, Any]  # a kind, and its content
@@ -142,41 +141,31 @@ class Report:
         page = html.escape(self._html({n: f.as_bytes("svg") for n, f in self.figures.items()}))
         return f'<div><iframe srcdoc="{page}" sandbox width="100%" height="700"></iframe></div>'
 
-    def write(self, out: str | Path | None) -> "Report":
-        """It replaces an earlier report's files, and no others. With None, nothing is written."""
+    def write(self, out: str | Path | None, force: bool = False) -> "Report":
+        """Replace an earlier report's files, and others only with `force`. None writes nothing."""
         if out is None:
             return self
-        folder = Path(out).expanduser()
+        page = Path(out).expanduser() / _PAGE
         names = [f"{name}.csv" for name in self.tables]
-        names += [name + suffix for name in self.figures for suffix in FORMATS] + ["report.html"]
-        earlier = check_folder(folder, names)
-        refuse_to_replace(self.inputs, (folder / name for name in names + earlier))
-        drawn = {name: figure.in_every_format() for name, figure in self.figures.items()}
-        folder.mkdir(parents=True, exist_ok=True)
-        manifest = {
+        names += [name + suffix for name in self.figures for suffix in FORMATS] + [_PAGE]
+        record = {
             "graphkit": graphkit.__version__,
             "title": self.title,
             "made": self.made.isoformat(),
             "origins": [asdict(origin) for origin in self.origins],
             **self.settings,
+            "files": names,
         }
-        save_json(folder / _MANIFEST, manifest | {"files": sorted({*names, *earlier})})
-        for name in names:
-            stem, _, kind = name.rpartition(".")
-            with atomically(folder / name, durable=False) as draft:
-                if kind == "csv":
-                    table = pa.Table.from_pandas(self.tables[stem], preserve_index=False)
-                    write_text([table], draft, name)
-                elif kind == "html":
-                    draft.write_text(
-                        self._html({n: each[".svg"] for n, each in drawn.items()}), "utf-8"
-                    )
-                else:
-                    draft.write_bytes(drawn[stem][f".{kind}"])
-        for name in set(earlier) - set(names):
-            (folder / name).unlink(missing_ok=True)
-        save_json(folder / _MANIFEST, manifest | {"files": names})
-        self.page = folder / "report.html"
+        with replacing(page, force, self.inputs, Manifest(_MANIFEST, record)) as draft:
+            for name, frame in self.tables.items():
+                table = pa.Table.from_pandas(frame, preserve_index=False)
+                write_text([table], draft.with_name(f"{name}.csv"), f"{name}.csv")
+            drawn = {name: figure.in_every_format() for name, figure in self.figures.items()}
+            for name, pictures in drawn.items():
+                for suffix, picture in pictures.items():
+                    draft.with_name(name + suffix).write_bytes(picture)
+            draft.write_text(self._html({n: each[".svg"] for n, each in drawn.items()}), "utf-8")
+        self.page = page
         return self
 
 
@@ -184,20 +173,9 @@ def _base64(picture: bytes) -> str:
     return base64.b64encode(picture).decode()
 
 
-def check_folder(folder: Path, names: list[str]) -> list[str]:
-    """The files of an earlier report there. A file of the user's is never written over."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. A report is a folder.")
-    try:
-        earlier = [_MANIFEST, *(Path(name).name for name in load_json(folder / _MANIFEST)["files"])]
-    except (OSError, ValueError, KeyError, TypeError):
-        earlier = []
-    for name in [_MANIFEST, *names]:
-        if name not in earlier and (folder / name).exists():
-            raise InputError(
-                f"{folder / name} is not part of an earlier report. Use another --out."
-            )
-    return earlier[1:]
+def check_folder(out: str | Path, force: bool = False) -> None:
+    """Refuse, before a long analysis, a folder that `Report.write` would refuse after it."""
+    check_output(Path(out).expanduser() / _PAGE, force, _MANIFEST)
 
 
 def settings_of(options: Any) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from graphkit.compute.progress import log
 from graphkit.reports.fonts import fonts_for
 from graphkit.reports.labels import short
+from graphkit.store.outputs import MARK
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -134,7 +135,7 @@ class Figure(matplotlib.figure.Figure):
 
     def as_bytes(self, kind: str) -> bytes:
         buffer = io.BytesIO()
-        self.savefig(buffer, format=kind)
+        self.savefig(buffer, format=kind, metadata={"Creator": MARK})
         return buffer.getvalue()
 
     def in_every_format(self) -> dict[str, bytes]:

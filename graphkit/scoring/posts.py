@@ -18,7 +18,8 @@ from graphkit.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.options.analyses import ScoreOptions
 from graphkit.scoring.models import TextModel
-from graphkit.store.files import atomically, load_json, refuse_to_replace, save_json
+from graphkit.store.files import atomically, load_json, save_json
+from graphkit.store.outputs import Manifest, check_output, refuse_to_replace, replacing
 from graphkit.store.records import fingerprint
 from graphkit.tables.named import table_batches
 from graphkit.tables.sources import content_hash, existing_file
@@ -47,6 +48,7 @@ def score_posts(
     mask: str = "sentiment",
     batch: int = 32,
     device: str | None = None,
+    force: bool = False,
     encoding: str = "utf-8",
     separator: str | None = None,
     decimal: str | None = None,
@@ -56,7 +58,9 @@ def score_posts(
     source, out = existing_file(Path(posts)), Path(out).expanduser()
     if not out.name.lower().endswith((".parquet", *TEXT_FORMATS)) or out.is_dir():
         raise InputError(f"{out} must be a .parquet, .csv or .tsv file.")
+    sidecar = None if out.suffix.lower() == ".parquet" else f"{out.name}.provenance.json"
     refuse_to_replace([source], [out])
+    check_output(out, force, sidecar)
     total = sum(len(part) for part, _ in _parts(source, options))  # which also checks every row
     scorer = _Scorer(options)
     settings = {kind: model | {"revision": None} for kind, model in scorer.provenance.items()}
@@ -87,12 +91,12 @@ def score_posts(
                     names[at] = name
                 yield pa.table([*part.columns, *scores.columns], names + scores.column_names)
 
-    with atomically(out) as draft:
-        if out.suffix.lower() == ".parquet":
+    manifest = Manifest(sidecar, scorer.provenance) if sidecar else None
+    with replacing(out, force, [source], manifest) as draft:
+        if manifest is None:
             write_parquet(scored(), draft, {"graphkit": json.dumps(scorer.provenance)})
         else:
             write_text(scored(), draft, out.name)
-            save_json(out.with_name(f"{out.name}.provenance.json"), scorer.provenance)
     shutil.rmtree(folder)
     return Scored(out, **counts)
 

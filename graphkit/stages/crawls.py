@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from graphkit.options.stages import GRAPHS
 from graphkit.stages.chain import Chain
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.store.accounts import ids_of
+from graphkit.store.arrays import Damaged
 from graphkit.store.crawled import (
     ACCOUNTS,
     MARK,
@@ -27,7 +29,7 @@ from graphkit.store.crawled import (
 from graphkit.store.files import atomically
 from graphkit.store.records import GraphStore, write_record
 from graphkit.store.sorting import sorted_on_disk
-from graphkit.tables.sources import reading
+from graphkit.tables.sources import content_hash, reading
 from graphkit.tables.writing import write_parquet
 
 _PROFILES_AT_ONCE = 1 << 19
@@ -68,14 +70,19 @@ def _tables_beside_edges(chain: Chain) -> list[Path]:
     return sorted({folder.parent / ACCOUNTS for folder in _crawl_folders(folders)})
 
 
-def _note_tables(chain: Chain, tables: list[Path]) -> None:
-    """In the build's record: where each is, and where it would be had it moved with the study."""
-    built, root = chain["build"], chain.store.root.resolve()
-    paths = {each for table in tables for each in (str(table), os.path.relpath(table, root))}
-    noted = built.record.notes.get("crawls")
-    if noted is None or not paths <= set(noted):  # a crawl that is out of reach may come back
-        notes = built.record.notes | {"crawls": sorted(paths.union(noted or []))}
+def _note_crawls(chain: Chain, tables: list[Path], checksums: dict[str, str]) -> None:
+    """Record where each table is, and would be had it moved with the study, and the copies."""
+    built = chain["build"]
+    notes = built.record.notes | _whereabouts(chain, tables, chain.store.root)
+    notes |= {"crawl_files": checksums} if checksums else {}
+    if notes != built.record.notes:
         write_record(built.path, replace(built.record, notes=notes))
+
+
+def _whereabouts(chain: Chain, tables: list[Path], root: Path) -> dict[str, list[str]]:
+    paths = {each for t in tables for each in (str(t), os.path.relpath(t, root.resolve()))}
+    earlier = chain["build"].record.notes.get("crawls", [])  # one out of reach may come back
+    return {"crawls": sorted(paths.union(earlier))}
 
 
 def _noted_tables(chain: Chain) -> list[Path]:
@@ -99,32 +106,71 @@ def refuse_mixed_graphs(files: EdgeFiles) -> None:
             )
 
 
-def _private_in(store: GraphStore, tables: list[Path]) -> pa.Array:
+def damaged_copies(chain: Chain) -> dict[Path, str]:
+    """Return those of the study's files from a crawl that are not as its record lists them."""
+    if "build" not in chain.stored:
+        return {}
+    files = private_file(chain.store), profiles_file(chain["build"])
+    return {path: problem for path in files if (problem := _problem_with(path, chain))}
+
+
+def _checksums(chain: Chain) -> dict[str, str]:
+    built = chain.stored.get("build")
+    return dict(built.record.notes.get("crawl_files", {})) if built else {}
+
+
+def _problem_with(path: Path, chain: Chain) -> str | None:
+    recorded = _checksums(chain).get(path.name)
+    if recorded is None:
+        return None
+    if not path.exists():
+        return "is missing"
+    with suppress(InputError):  # a writer may have died before it recorded the file's successor
+        if content_hash(path) == recorded or _note(path, "replaces") == recorded:
+            return None
+    return "is not the file that was written"
+
+
+def require_private_list(chain: Chain) -> None:
+    """Without the list, pages would name private accounts."""
+    if problem := _problem_with(private_file(chain.store), chain):
+        raise Damaged(f"{private_file(chain.store)}, the list of private accounts, {problem}")
+
+
+def _private_in(chain: Chain, tables: list[Path]) -> pa.Array:
+    require_private_list(chain)
     found = [rows_where(each, ["account"], pc.field("status") == "private") for each in tables]
-    if private_file(store).exists():
-        found.append(rows_where(private_file(store), ["account"], None))
+    if private_file(chain.store).exists():
+        found.append(rows_where(private_file(chain.store), ["account"], None))
     chunks = [chunk for each in found for chunk in each["account"].cast(_TEXT).chunks]
     return pa.chunked_array(chunks, _TEXT).unique().sort()
 
 
 def recorded_as_private(root: Path) -> pa.Array:
     """By any crawl that either graph was ever built from. A crawl may have gone on since."""
-    stores = [GraphStore(root, graph) for graph in GRAPHS]
-    return pa.concat_arrays([_private_in(each, _noted_tables(Chain(each))) for each in stores])
+    chains = [Chain(GraphStore(root, graph)) for graph in GRAPHS]
+    return pa.concat_arrays([_private_in(chain, _noted_tables(chain)) for chain in chains])
 
 
 def keep_crawled_accounts(chain: Chain) -> None:
-    """In the study, so that it has them wherever it goes."""
+    """Copy them into the study, so that it has them wherever it goes."""
     tables = _tables_beside_edges(chain)
-    _note_tables(chain, tables)
-    if tables and len(private := _private_in(chain.store, tables)):
-        with atomically(private_file(chain.store)) as draft:
-            write_parquet([pa.table({"account": private})], draft, {})
+
+    def keep(path: Path, rows: Iterable[pa.Table], notes: dict[str, str]) -> None:
+        with atomically(path) as draft:
+            write_parquet(rows, draft, notes | {"replaces": _checksums(chain).get(path.name, "")})
+
+    checksums, private = _checksums(chain), private_file(chain.store)
+    if len(accounts := _private_in(chain, tables)):
+        if not private.exists() or pq.read_metadata(private).num_rows < len(accounts):
+            keep(private, [pa.table({"account": accounts})], {})
+        checksums[private.name] = content_hash(private)
     named = EdgeFiles([], [each for each in tables if "handle" in _schema(each).names])
-    kept = profiles_file(chain["build"])
-    if named.paths and _note(kept, "listing") != named.listing:
-        with atomically(kept) as draft:
-            write_parquet(_sorted_profiles(named.paths, chain), draft, {"listing": named.listing})
+    profiles = profiles_file(chain["build"])
+    if named.paths and _note(profiles, "listing") != named.listing:
+        keep(profiles, _sorted_profiles(named.paths, chain), {"listing": named.listing})
+        checksums[profiles.name] = content_hash(profiles)
+    _note_crawls(chain, tables, checksums)
 
 
 def _sorted_profiles(tables: list[Path], chain: Chain) -> Iterator[pa.Table]:
@@ -144,13 +190,18 @@ def _profiles(tables: list[Path]) -> Iterator[pa.Table]:
                 yield pa.table(batch).cast(_PROFILES).sort_by("account")
 
 
-def copy_crawled_accounts(chain: Chain, new: Path) -> None:
-    """Into a fork."""
-    store = GraphStore(new, chain.graph)
-    _note_tables(Chain(store), _noted_tables(chain))
+def copy_crawled_accounts(chain: Chain, draft: Path, new: Path) -> None:
+    """Copy them into the `draft` of a fork, which will stand at `new`."""
+    for path, problem in damaged_copies(chain).items():
+        raise Damaged(f"{path} {problem}")
+    store = GraphStore(draft, chain.graph)
+    built = store.require("build")
     copies = {private_file(chain.store): private_file(store)}
-    copies[profiles_file(chain["build"])] = profiles_file(store.require("build"))
-    for source, target in copies.items():
-        if source.exists():
-            with atomically(target) as draft:
-                shutil.copyfile(source, draft)
+    copies[profiles_file(chain["build"])] = profiles_file(built)
+    checksums = {
+        source.name: content_hash(shutil.copyfile(source, target))
+        for source, target in copies.items()
+        if source.exists()
+    }
+    notes = _whereabouts(chain, _noted_tables(chain), new) | {"crawl_files": checksums}
+    write_record(built.path, replace(built.record, notes=built.record.notes | notes))

@@ -5,14 +5,15 @@ No chunk is ever written again once its stage is finished: a stage is replaced w
 
 import os
 import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from graphkit.errors import InputError
 from graphkit.stages.chain import Chain
+from graphkit.stages.crawls import copy_crawled_accounts
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.store.arrays import StoredArray, fault, stored_checksum
+from graphkit.store.outputs import drafting
 from graphkit.store.records import GraphStore, Record, Stage, write_group, write_record
 from graphkit.store.writing import create_study, reporting_full_disk
 
@@ -22,9 +23,8 @@ def fork(chains: list[Chain], new: Path) -> None:
     if new.exists() and (new.is_file() or any(new.iterdir())):
         raise InputError(f"{new} is already there. Give the fork a new folder.")
     new = new.resolve()
-    new.parent.mkdir(parents=True, exist_ok=True)
-    with reporting_full_disk(new), tempfile.TemporaryDirectory("", ".fork-", new.parent) as folder:
-        draft = Path(folder, "study")
+    with reporting_full_disk(new), drafting(new) as folder:
+        draft = folder / "study"
         create_study(draft)
         for chain in chains:
             write_group(draft / chain.graph, {})
@@ -34,6 +34,7 @@ def fork(chains: list[Chain], new: Path) -> None:
                 write_record(
                     home, _record_of_build(chain, new) if name == "build" else stage.record
                 )
+            copy_crawled_accounts(chain, draft, new)
         draft.replace(new)
 
 

@@ -16,7 +16,7 @@ from graphkit.options.stages import BuildOptions
 from graphkit.simulate.mark import any_is_simulated
 from graphkit.stages import needs
 from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import keep_crawled_accounts
+from graphkit.stages.crawls import keep_crawled_accounts, require_private_list
 from graphkit.stages.forecast import forecast
 from graphkit.stages.inputs import EdgeFiles
 from graphkit.stages.job import Job, WorkOrder, attempt
@@ -106,6 +106,8 @@ class Pipeline:
 
     def _build(self, chain: Chain, edges: Any) -> None:
         options = chain.options("build")
+        if not self._force:  # a new record would forget that the list is lost
+            require_private_list(chain)
         if edges is None:
             edges = _last_files(chain)
         if isinstance(edges, EdgeFiles):

@@ -1,6 +1,7 @@
 """`verify`: every file of a graph against its records."""
 
 from graphkit.stages.chain import Chain
+from graphkit.stages.crawls import damaged_copies
 from graphkit.stages.table import STAGES, lineage
 from graphkit.store.verification import find_damage, is_group
 
@@ -14,6 +15,8 @@ def damage_by_stage(chain: Chain) -> dict[str, list[str]]:
             findings[name] = list(find_damage(chain.stored[name]))
         elif name in needed:
             findings[name] = [f"{store.home(name)} is missing"]
+    for path, problem in damaged_copies(chain).items():
+        findings["build"].append(f"{path} {problem}")
     group = store.root / store.graph
     if chain.stored and not is_group(group):
         findings["build"].append(f"{group / 'zarr.json'} is missing or unreadable")

@@ -3,12 +3,10 @@
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from graphkit.errors import InputError
 
 UNFINISHED = ".partial"
 
@@ -42,12 +40,3 @@ def save_json(path: Path, value: Any, durable: bool = True) -> None:
 
 def load_json(path: Path) -> Any:
     return json.loads(path.read_text())
-
-
-def refuse_to_replace(inputs: Iterable[str | Path], outputs: Iterable[Path]) -> None:
-    read = {Path(each).expanduser().resolve() for each in inputs}
-    for path in outputs:
-        if path.resolve() in read:
-            raise InputError(
-                f"{path} is an input of this command, and would be lost. Write elsewhere."
-            )

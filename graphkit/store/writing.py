@@ -40,7 +40,7 @@ def sole_writer(store: GraphStore) -> Iterator[None]:
     store.work.mkdir(parents=True, exist_ok=True)
     holder = store.work / "holder"
     try:
-        lock = _acquire(store.work)
+        lock = acquire_lock(store.work)
     except Timeout:
         who = holder.read_text() if holder.exists() else "another process"
         raise StudyError(
@@ -55,7 +55,7 @@ def sole_writer(store: GraphStore) -> Iterator[None]:
         lock.release()
 
 
-def _acquire(folder: Path) -> BaseFileLock:
+def acquire_lock(folder: Path) -> BaseFileLock:
     """The operating system's lock or, where there is none, a lease that its holder renews."""
     lock: BaseFileLock = FileLock(folder / "lock", fallback_to_soft=False)
     try:

@@ -15,6 +15,7 @@ from graphkit.tables.columns import listed
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, Names, read_table
 from graphkit.tables.table import Table, at_rows
+from graphkit.wording import form_of
 
 HANDLE = {"handle": "screenname username name"}
 PROFILE = HANDLE | {"bio": "description biography about"}
@@ -62,8 +63,9 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
         example: pa.Array = table.text("account").drop_null()[:1]
         raise InputError(
             f"No account of {table.name}, such as {''.join(example.to_pylist())!r}, is among the "
-            f"study's kept accounts, such as {accounts.ids(slice(1))[0].as_py()!r}. If another "
-            f"of its columns, {listed(table.header)}, holds them, name it with --account-column."
+            f"study's kept accounts, whose ids have the form {form_of(accounts.ids(slice(1))[0])}. "
+            f"If another of its columns, {listed(table.header)}, holds them, name it with "
+            "--account-column."
         )
     rows = table.row_of_each(places, len(accounts), "account" if strict else None)
     distinct = int(np.count_nonzero(rows >= 0))

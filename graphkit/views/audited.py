@@ -8,8 +8,8 @@ from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
 from graphkit.options.analyses import AuditOptions
+from graphkit.stages.crawls import recorded_as_private
 from graphkit.tables.table import NO_ROW
-from graphkit.views.disclosure import private_ids
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import read_names
@@ -74,7 +74,7 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
 
 
 def _private_rows(roster: Roster) -> list[int]:
-    private = private_ids(roster.labels.views[0].chain.store.root)
+    private = recorded_as_private(roster.labels.views[0].chain.store.root)
     if not len(private):
         return []
     return list(np.flatnonzero(roster.rows_in(roster.with_ids(private)) != NO_ROW))

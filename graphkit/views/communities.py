@@ -1,6 +1,5 @@
 """A labelling's communities described, over all of a graph's accounts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,11 +15,12 @@ from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
 from graphkit.leaning.circle import distance
-from graphkit.options.reading import TableSource
+from graphkit.options.naming import NamingOptions
 from graphkit.store.crawled import profiles_file, profiles_of
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
 from graphkit.views.composition import Trait, composition, shared_traits
+from graphkit.views.disclosure import nameable_kept
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import Names
@@ -73,28 +73,28 @@ def is_mixed(counts: Array, means: Array, circular: bool) -> Array:
 
 
 class Profiler:
-    """`accounts` is a user's table about them, and `nameable` marks those that may be named.
+    """It describes communities, and names only those accounts that the `options` allow.
 
-    Its handles and bios are read and, if `composed`, its other columns. Where it has no handles or
-    no bios, they are the crawl's.
+    The handles and bios of their table of accounts are read and, if `composed`, its other columns.
+    Where it has no handles or no bios, they are the crawl's.
     """
 
     def __init__(
         self,
         labels: LabelTable,
         labelling: Labelling,
-        accounts: TableSource,
-        nameable: Array | None = None,
+        options: NamingOptions,
         composed: bool = False,
     ):
         self.view, self._labelling = labels.views[0], labelling
-        self._nameable = np.ones(len(self.view), bool) if nameable is None else nameable
         self._known: Matched | None = None
-        if accounts.origin is not None:
+        if options.accounts is not None:
+            accounts = options.table(options.accounts)
             self._known = match_table(labels, accounts, PROFILE, lambda name: composed)
             if len(self._known.table.columns) == 1:
                 wanted = "beside its accounts" if composed else "named handle or bio"
                 raise InputError(f"{self._known.table.name} has no column {wanted}.")
+        self.nameable = nameable_kept(self.view, options)
         self.leaning, self.anchors, self.circular = leaning_of(labels), [], False
         if source := labels.leaning:
             self.anchors, self.circular = (
@@ -169,8 +169,8 @@ class Profiler:
     def _fill(self, profile: Profile, labels: Labels, ties: Ties) -> None:
         scores = typicality(ties, self.view.graph.degrees)
         best = top_of_each(labels, scores, _ACCOUNTS)
-        np.add.at(profile.withheld, labels[best] - 1, ~self._nameable[best])
-        for place in top_of_each(np.where(self._nameable, labels, UNASSIGNED), scores, _ACCOUNTS):
+        np.add.at(profile.withheld, labels[best] - 1, ~self.nameable[best])
+        for place in top_of_each(np.where(self.nameable, labels, UNASSIGNED), scores, _ACCOUNTS):
             profile.accounts[labels[place] - 1].append(int(place))
         for own, other, share in zip(*ties.closest(_NEIGHBOURS), strict=True):
             profile.neighbours[own - 1].append((int(other), round(float(share), 4)))
@@ -178,13 +178,11 @@ class Profiler:
             for own, word in zip(*distinctive_words(self._vocabulary, labels, _WORDS), strict=True):
                 profile.words[own - 1].append(word)
 
-    def summary(
-        self, level: Level, own_names: Names, rename: Callable[[pa.Array], pa.Array] | None = None
-    ) -> pd.DataFrame:
-        """A row for each community. `rename` is a function that hides the accounts' names."""
+    def summary(self, level: Level, own_names: Names) -> pd.DataFrame:
+        """A row for each community."""
         profile = self.profile(level)
         names = self.names(np.array([p for each in profile.accounts for p in each], int))
-        shown = iter((rename(names) if rename else names).to_pylist())
+        shown = iter(names.to_pylist())
         table = profile.table.copy()
         table.insert(0, self._labelling.method.level, level)
         if own_names:

@@ -1,55 +1,116 @@
-"""Which accounts a shared page shows, and which of them it may name."""
+"""Who may be named. Every page, figure and summary asks `may_be_named`."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.arrays import Array
-from graphkit.communities.profiles import top_of_each
-from graphkit.options.analyses import CofollowOptions, ExploreOptions
-from graphkit.options.reading import TableSource
+from graphkit.options.naming import PROMINENT_FOLLOWERS, NamingOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.crawls import recorded_as_private
-from graphkit.store.accounts import find_accounts
-from graphkit.store.crawled import profiles_of
-from graphkit.tables.named import ACCOUNT, table_batches
-from graphkit.views.cofollow.population import Population
+from graphkit.store.accounts import UNKNOWN, find_accounts, ids_of
+from graphkit.store.arrays import read_array
+from graphkit.store.crawled import profiles_file, profiles_of
+from graphkit.tables.named import ACCOUNT, read_table
+from graphkit.views.accounts import HANDLE
 from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling
 
-POINTS = 60_000  # drawn evenly; the next two add to them
-MOST_PROMINENT, _FROM_EACH_COMMUNITY = 20_000, 12
-_PROMINENT_SHARE, _FEWEST_FOLLOWERS = 0.01, 50
+_LISTED = HANDLE | {"status": "", "followers_count": ""}
 
 
-def private_ids(study: Path, accounts: TableSource | None = None) -> pa.Array:
-    """Those that the study's crawls, or the `status` of a table of accounts, record as private."""
-    found = [recorded_as_private(study)]
-    if accounts is not None and accounts.origin is not None:
-        for table in table_batches(accounts, ACCOUNT, {"status": ""}, lambda name: False):
-            if "status" not in table or pa.types.is_nested(table.columns["status"].type):
-                break
-            closed = pc.equal(pc.utf8_lower(table.text("status")), "private")
-            found.append(table.ids("account").filter(closed).cast(pa.large_string()))
-    return pa.concat_arrays(found)
+def may_be_named(
+    chain: Chain,
+    numbers: Array,
+    options: NamingOptions | None = None,
+    asked: Array | Sequence[int] = (),
+) -> Array:
+    """Decide which accounts an output that is made to be shared may name.
+
+    An account may be named if it has 1,000 followers or more, or if the user asked about it. One
+    that is recorded as private never may.
+
+    Args:
+        chain: The graph.
+        numbers: The accounts in question, as `build` numbers them.
+        options: They may set another bar, or lift it. Their table of accounts may have the columns
+            `followers_count` and `status`.
+        asked: The numbers of the accounts that the user named in the command.
+
+    Returns:
+        For each of `numbers`, whether it may be named.
+    """
+    options = options or NamingOptions()
+    followers = np.diff(read_array(chain["build"] / "in/indptr")).astype(np.float32)
+    followers[numbers] = _where_known(_crawled_followers(chain, numbers), followers[numbers])
+    private = _crawled_as_private(chain)
+    listed, counts, marked_private = _listed_accounts(chain, options)
+    followers[listed] = _where_known(counts, followers[listed])
+
+    least = 0 if options.name_all else options.min_followers or PROMINENT_FOLLOWERS
+    wanted = (followers[numbers] >= least) | np.isin(numbers, asked)
+    allowed: Array = wanted & ~np.isin(numbers, np.append(private, listed[marked_private]))
+    return allowed
 
 
-def _private_numbers(chain: Chain, accounts: TableSource | None = None) -> Array:
-    """As `build` numbers them."""
-    ids = private_ids(chain.store.root, accounts)
+def nameable_kept(view: GraphView, options: NamingOptions | None = None) -> Array:
+    """Return `may_be_named` for each kept account."""
+    return may_be_named(view.chain, view.array("prune", "accounts"), options)
+
+
+def naming_rule(options: NamingOptions | None = None) -> str:
+    """Return the rule of `may_be_named` in words, for the page that follows it."""
+    options = options or NamingOptions()
+    if options.name_all:
+        return "Every account is named, unless a crawl found it private. Keep this page private."
+    return (
+        f"Only accounts with {options.min_followers or PROMINENT_FOLLOWERS:,} or more followers "
+        "are named, and none that a crawl found private."
+    )
+
+
+def _where_known(counts: Array, otherwise: Array) -> Array:
+    return np.where(np.isnan(counts), otherwise, counts)
+
+
+def _crawled_followers(chain: Chain, numbers: Array) -> Array:
+    built = chain["build"]
+    if not (len(numbers) and profiles_file(built).exists()):
+        return np.full(len(numbers), np.nan)
+    counts = profiles_of(built, ids_of(built, numbers), ["followers_count"])["followers_count"]
+    return np.asarray(counts.to_numpy(zero_copy_only=False), float)
+
+
+def _crawled_as_private(chain: Chain) -> Array:
+    ids = recorded_as_private(chain.store.root)
     return find_accounts(chain["build"], ids) if len(ids) else np.empty(0, int)
 
 
-def is_private(view: GraphView, accounts: TableSource | None = None) -> Array:
-    """For each kept account."""
-    return np.isin(view.array("prune", "accounts"), _private_numbers(view.chain, accounts))
+def _listed_accounts(chain: Chain, options: NamingOptions) -> tuple[Array, Array, Array]:
+    """Return the numbers of the user's table, their followers, and whether each is private."""
+    if options.accounts is None:
+        return np.empty(0, int), np.empty(0), np.empty(0, bool)
+    table = read_table(options.table(options.accounts), ACCOUNT, _LISTED, lambda name: False)
+    numbers = find_accounts(chain["build"], table.ids("account", "exact"))
+    if "handle" in table and (numbers == UNKNOWN).all():  # the graph's ids may be handles
+        numbers = find_accounts(chain["build"], table.text("handle"))
+    counts, private = np.full(len(table), np.nan), np.zeros(len(table), bool)
+    if "followers_count" in table:
+        counts = table.numbers("followers_count")
+    if "status" in table and not table.columns["status"].type.num_fields:  # or it holds a post
+        status = pc.utf8_lower(table.text("status")).fill_null("")
+        private = np.asarray(pc.equal(status, "private"))
+    known = numbers >= 0
+    return numbers[known], counts[known], private[known]
+
+
+def stand_in(number: int) -> str:
+    """Return what a page calls the first, second and so on of the accounts that it cannot name."""
+    return f"unnamed account {number}"
 
 
 class SharedView(GraphView):
@@ -61,64 +122,11 @@ class SharedView(GraphView):
             return facts
         facts = deepcopy(facts)
         accounts = [each for anchor in facts["anchors"] for each in anchor["accounts"]]
-        hidden = compress(accounts, self._private_anchors)
-        for number, account in enumerate(hidden, 1):
-            account["account"] = _stand_in(number)
+        for number, account in enumerate(compress(accounts, self._unnamed_anchors), 1):
+            account["account"] = stand_in(number)
         return facts
 
     @cached_property
-    def _private_anchors(self) -> Array:
-        private: Array = is_private(self)[self.array("leaning", "anchor_accounts")]
-        return private
-
-
-class SharedPopulation(Population):
-    """It calls accounts by their crawled handles, and private ones by a number."""
-
-    def __init__(self, chain: Chain, options: CofollowOptions):
-        super().__init__(chain["build"], options)
-        self._private = _private_numbers(chain, options.table(options.accounts))
-        self._stand_ins: dict[int, str] = {}
-
-    def described(self, numbers: Array) -> pd.DataFrame:
-        table = super().described(numbers)
-        if crawled := profiles_of(self.source.built, pa.array(table["account"]), ["handle"]):
-            handles, unnamed = crawled["handle"].to_pandas(), table["name"] == table["account"]
-            table["name"] = table["name"].mask(unnamed & handles.notna(), handles)
-        for row in np.flatnonzero(np.isin(numbers, self._private)):
-            name = self._stand_ins.setdefault(numbers[row], _stand_in(len(self._stand_ins) + 1))
-            table.loc[row, ["account", "name"]] = name
-        return table
-
-
-def _stand_in(number: int) -> str:
-    return f"private account {number}"
-
-
-def prominent_accounts(view: GraphView, options: ExploreOptions) -> tuple[Array, str]:
-    """Who may be named, and the rule in words."""
-    public = ~is_private(view, options.table(options.accounts))
-    exception = "" if public.all() else " Those that a crawl found private never are."
-    if options.name_all:
-        return public, f"Every account shown is named. Keep this page private.{exception}"
-    usual = max(_FEWEST_FOLLOWERS, int(np.quantile(view.followers, 1 - _PROMINENT_SHARE)) + 1)
-    least = options.min_followers or usual
-    kind = "followers" if view.name == "follows" else "retweeters"
-    rule = f"Only accounts with {least:,} or more {kind} in this graph are named.{exception}"
-    return public & (view.followers >= least), rule
-
-
-def shown_accounts(
-    view: GraphView, labelling: Labelling, prominent: Array, wanted: list[int]
-) -> Array:
-    """An even sample, some of every community, and the `wanted` and most prominent accounts."""
-    across = view.map[:, 0]
-    luck = np.random.default_rng(0).random(len(view))
-    chosen = luck < POINTS / len(view)
-    for level in labelling.filled_levels:
-        chosen[top_of_each(labelling.labels(level), -luck, _FROM_EACH_COMMUNITY)] = True
-    candidates = np.flatnonzero(prominent)
-    chosen[candidates[np.argsort(-view.followers[candidates])[:MOST_PROMINENT]]] = True
-    chosen[wanted] = True
-    places = np.flatnonzero(chosen & ~np.isnan(across))
-    return places[np.argsort(across[places])]  # any order that follows the ids could name them
+    def _unnamed_anchors(self) -> Array:
+        anchors = self.array("prune", "accounts")[self.array("leaning", "anchor_accounts")]
+        return ~may_be_named(self.chain, anchors, asked=anchors)

@@ -13,6 +13,7 @@ from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.extras import import_graph_tool
 from graphkit.store.arrays import read_csr
+from graphkit.store.outputs import MARK
 from graphkit.store.records import Stage
 from graphkit.views.colours import community_colours
 from graphkit.views.graph import GraphView
@@ -142,3 +143,4 @@ def write_graph(
     graph.add_weighted_edges_from(zip(*ends, edges.data.astype(float).tolist(), strict=True))
     with path.open("wb") as file:
         (nx.write_gexf if suffix == ".gexf" else nx.write_graphml)(graph, file)
+        file.write(f"<!-- {MARK} -->\n".encode())

@@ -25,6 +25,7 @@ from graphkit.views.graph import GraphView
 from graphkit.views.labels import LabelTable
 from graphkit.views.placing import Links
 from graphkit.views.roster import Roster
+from graphkit.wording import form_of
 
 
 def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
@@ -98,8 +99,8 @@ def _require_new(view: GraphView, names: pa.Array, numbers: Array, options: Buil
     """The places of the names that the build lacks."""
     if (numbers < 0).all():
         raise InputError(
-            f"No account of these edges, such as {names[0].as_py()!r}, is among the study's, such "
-            f"as {view.ids(slice(1))[0].as_py()!r}."
+            f"No account of these edges, such as {names[0].as_py()!r}, is among the study's, whose "
+            f"ids have the form {form_of(view.ids(slice(1))[0])}."
         )
     new = np.flatnonzero(numbers < 0)
     if not len(new):

@@ -20,6 +20,7 @@ from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.views.graph import GraphView
 from graphkit.views.labels import LabelTable, confidence_column, kept_columns
 from graphkit.views.placing import Links, Placer
+from graphkit.wording import form_of
 
 STATUSES = ("kept", "placed", "unreached", "unknown")  # from the best known
 _BATCH_ROWS = 1 << 19
@@ -134,7 +135,7 @@ class Roster:
         example = "".join(table.text("account").drop_null()[:1].to_pylist())
         raise InputError(
             f"No account of {table.name}, such as {example!r}, is among the study's accounts, "
-            f"such as {self.labels.views[0].ids(slice(1))[0].as_py()!r}."
+            f"whose ids have the form {form_of(self.labels.views[0].ids(slice(1))[0])}."
         )
 
     def __len__(self) -> int:

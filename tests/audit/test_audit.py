@@ -186,7 +186,7 @@ def test_a_report_replaces_only_its_own_files(worked, tmp_path):
     audit_feed(worked, tmp_path, by="kind")
     assert not (tmp_path / "lorenz.csv").exists()
     (tmp_path / "lorenz.csv").write_text("mine")
-    with pytest.raises(InputError, match="not part of an earlier report"):
+    with pytest.raises(InputError, match="not an earlier output"):
         audit_feed(worked, tmp_path)
     assert (tmp_path / "notes.txt").read_text() == (tmp_path / "lorenz.csv").read_text() == "mine"
 

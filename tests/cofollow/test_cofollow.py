@@ -108,7 +108,7 @@ def test_some_rows_are_read_without_the_graph(study, edges_file, small_partition
 
 
 def test_rivals(brands, tmp_path):
-    tables = brands.cofollow_rivals("@Ann", "bo", tmp_path).tables
+    tables = brands.cofollow_rivals("@Ann", "bo", tmp_path, name_all=True).tables
     assert tables["audiences"]["sampled"].tolist() == [150, 200, 50]
     auc = pd.read_csv(tmp_path / "auc.csv")
     assert list(auc) == ["classifier", "auc", "ci_low", "ci_high"]
@@ -126,7 +126,7 @@ def test_rivals(brands, tmp_path):
 
 
 def test_telling_accounts_have_the_rates_of_all_followers_too(brands):
-    telling = brands.cofollow_rivals("ann", "bo").tables["telling"]
+    telling = brands.cofollow_rivals("ann", "bo", name_all=True).tables["telling"]
     brands.prune(min_degree=0)
     follows = pd.DataFrame(brands.to_scipy().toarray() > 0, columns=brands.labels()["account"])
     for column, among in {
@@ -161,13 +161,17 @@ def test_a_user_in_two_samples_is_counted_both_ways(brands):
 def test_like_audiences_are_close_without_a_follower_in_common(brands):
     nearest = brands.cofollow_map(list(BRANDS)).tables["nearest"].query("rank == 1")
     assert nearest["nearest"].tolist() == ["cy", "di", "ann", "bo"]
-    ranked = brands.cofollow_similar("cy").tables["similar"].set_index("account")
+    ranked = brands.cofollow_similar("cy", name_all=True).tables["similar"].set_index("account")
     assert ranked["sampled_in_common"]["ann"] == 0
     assert ranked["similarity"][list(BRANDS)[:2]].is_monotonic_decreasing
 
 
 def test_similar_against_a_dense_reference(brands):
-    found = brands.cofollow_similar("ann").tables["similar"].set_index("account")["similarity"]
+    found = (
+        brands.cofollow_similar("ann", name_all=True)
+        .tables["similar"]
+        .set_index("account")["similarity"]
+    )
     brands.prune(min_degree=0)
     follows, ids = brands.to_scipy().toarray(), brands.labels()["account"].tolist()
     ann, bo = ids.index("ann"), ids.index("bo")
@@ -199,7 +203,7 @@ def test_thin_samples_are_refused_and_users_can_be_chosen(brands):
             brands.cofollow_rivals("ann", rival)
     users = pd.DataFrame({"id": [f"u{n}" for n in range(400)], "country": ["FR", "DE"] * 200})
     tables = brands.cofollow_rivals(
-        "ann", "bo", users=users, where="country=fr", min_friends=8
+        "ann", "bo", name_all=True, users=users, where="country=fr", min_friends=8
     ).tables
     sampled = tables["user_scores"]
     assert sampled["friends"].min() == 8 and not (sampled["account"].str[1:].astype(int) % 2).any()

@@ -10,11 +10,11 @@ import pytest
 
 from graphkit import Study, audit_feed, crawl
 from graphkit.cli.main import main
-from graphkit.errors import InputError
+from graphkit.errors import InputError, StudyError
 from graphkit.snowball import Page, Private
 from tests.snowball import invented_network as network
 from tests.snowball.mock_bluesky import AppView, serving
-from tests.support import edit_record
+from tests.support import edit_record, interrupt
 
 ACCOUNTS = network.invent()
 HANDLES = {each.did: each.handle for each in ACCOUNTS}
@@ -36,9 +36,11 @@ def home(tmp_path_factory):
     return home
 
 
-def test_two_commands_end_in_an_explorer_with_names_words_and_leaning(home):
+def test_two_commands_end_in_an_explorer_with_words_and_leaning(home, tmp_path):
     page = (home / "study/explorer.html").read_text("utf-8")
-    assert all(text in page for text in ('"left0.test"', '"unions"', '"farming"'))
+    assert '"unions"' in page and '"farming"' in page and '.test"' not in page  # none is prominent
+    page = Study(home / "study").explore(tmp_path / "a.html", min_followers=50).read_text("utf-8")
+    assert '"left0.test"' in page
     assert ACCOUNTS[network.OPTED_OUT].did not in page and '"left100.test"' not in page
     labels = pd.read_parquet(home / "study/labels.parquet")
     assert labels["handle"].tolist() == labels["account"].map(HANDLES).tolist()
@@ -54,12 +56,21 @@ def test_later_commands_take_and_give_handles_even_in_a_fork_without_the_crawl(h
     assert shown["account"][0] == ACCOUNTS[1].did
     for table in (shown, study.labels(), pd.read_csv(study.export(tmp_path / "a.csv", all=True))):
         assert table["handle"].tolist() == table["account"].map(HANDLES).tolist()
-    assert ".test" in study.communities()["characteristic"][0]
+    assert ".test" in study.communities(name_all=True)["characteristic"][0]
     parties = pd.DataFrame({"handle": list(HANDLES.values()), "party": [e.camp for e in ACCOUNTS]})
-    assert '"left0.test"' in study.explore(accounts=parties).read_text("utf-8")
+    assert '"left0.test"' in explored(study, accounts=parties).read_text("utf-8")
     ranked = study.cofollow_similar("right1.test", min_followers=25).tables["similar"]
     assert ranked["name"].tolist() == ranked["account"].map(HANDLES).tolist()
     assert study.plot("map", colour="followers_count").axes and not study.verify()
+
+
+def test_a_crawled_count_of_followers_outweighs_the_graphs(home, tmp_path):
+    study = Study(home / "study").fork(tmp_path / "fork")
+    profiles = pd.read_parquet(path := study.path / "follows/build/profiles.parquet")
+    famous = profiles["handle"] == "left100.test"
+    profiles.assign(followers_count=famous * 990 + 10).to_parquet(path)
+    page = explored(study).read_text("utf-8")
+    assert '"left100.test"' in page and '"left0.test"' not in page
 
 
 def test_a_batch_of_accounts_reads_only_its_own_profiles(home, study, tmp_path, monkeypatch):
@@ -129,7 +140,7 @@ def test_no_page_names_a_private_account(closed, tmp_path):
     assert CLOSED.upper() not in (study.path / "leaning-follows/report.html").read_text("utf-8")
     assert is_withheld(study.cofollow_similar("left0.test", tmp_path / "a", min_followers=25).page)
     assert study.cofollow_map([CLOSED, OPEN, "left2.test"]).tables["map"]["name"].tolist() == [
-        "private account 1",
+        "unnamed account 1",
         OPEN,
         "left2.test",
     ]
@@ -160,6 +171,7 @@ def test_a_moved_crawl_that_went_on_is_found_without_listing_edges(closed, tmp_p
 def test_an_account_stays_private_by_any_record_of_it(closed, tmp_path):
     study = Study(closed / "study").fork(tmp_path / "fork")
     (study.path / "follows/private.parquet").rename(kept := tmp_path / "kept")
+    edit_record(study, "build", lambda record: record["notes"].pop("crawl_files"))  # as in 0.2
     assert is_withheld(explored(study))  # by the crawl's table
     edit_record(study, "build", lambda record: record["notes"].pop("crawls"))
     assert is_withheld(explored(study))  # by the edges' folder, as in an older study
@@ -169,3 +181,26 @@ def test_an_account_stays_private_by_any_record_of_it(closed, tmp_path):
     assert is_withheld(explored(study, accounts=table))
     kept.rename(study.path / "follows/private.parquet")
     assert is_withheld(explored(study))
+
+
+@pytest.mark.parametrize("damage", ["missing", "another"])
+def test_the_list_of_private_accounts_is_verified_like_an_array(closed, tmp_path, damage):
+    study = Study(closed / "study").fork(tmp_path / "fork")
+    assert not study.verify()
+    (path := study.path / "follows/private.parquet").unlink()
+    if damage == "another":
+        pd.DataFrame({"account": ["someone else"]}).to_parquet(path)
+    (finding,) = study.verify()["follows", "build"]
+    assert "private.parquet" in finding
+    for action in (study.explore, study.run, lambda: study.fork(tmp_path / "again")):
+        with pytest.raises(StudyError, match=r"private\.parquet"):
+            action()
+    study.build(closed / "sample/follows", force=True)
+    assert not study.verify() and is_withheld(explored(study))
+
+
+def test_an_interrupted_fork_is_no_study(closed, tmp_path, monkeypatch):
+    monkeypatch.setattr("graphkit.stages.crawls.private_file", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Study(closed / "study").fork(tmp_path / "fork")
+    assert not list(tmp_path.iterdir())

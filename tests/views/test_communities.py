@@ -13,7 +13,7 @@ def test_a_community_summary_with_names_and_words(finished):
         screen_name="user" + PLANTED["id"].astype(str),
         description=np.repeat(["cats", "dogs", "owls", "bees"], 40),
     )
-    table = finished.communities(20, accounts=accounts)
+    table = finished.communities(20, accounts=accounts, name_all=True)
     assert table["accounts"].tolist() == [40] * 4
     assert (table["conductance"] < 0.15).all() and (table["persistence"] > 0.5).all()
     for row in table.itertuples():

@@ -142,5 +142,7 @@ def test_an_export_says_which_graph_lacks_a_size(finished, tmp_path, capsys):
 def test_communities_take_an_encoding(finished, tmp_path):
     accounts = pd.DataFrame({"id": range(160), "handle": "zoë"})
     accounts.to_csv(tmp_path / "accounts.csv", index=False, encoding="cp1252")
-    table = finished.communities(accounts=tmp_path / "accounts.csv", encoding="cp1252")
+    table = finished.communities(
+        accounts=tmp_path / "accounts.csv", encoding="cp1252", name_all=True
+    )
     assert table["characteristic"][0].startswith("zoë")

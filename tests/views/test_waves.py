@@ -68,7 +68,7 @@ def with_measures(monkeypatch, *measures):
 
 def test_planted_fates_between_integer_and_text_ids(waves):
     assert len({study.info()["follows"]["build"]["ids"] for study in waves}) == 2
-    tables = waves[0].compare(waves[1], size=30).tables
+    tables = waves[0].compare(waves[1], size=30, name_all=True).tables
     a, b = (labels_of(study)["community_30"] for study in waves)
     fates = tables["fates"].set_index("community").loc[a[[0, 40, 120, 160, 200]]]
     assert fates["fate"].tolist() == ["continued", "split", "merged", "merged", "dissolved"]
@@ -132,7 +132,7 @@ def test_chance_allows_for_accounts_that_one_study_leaves_unassigned():
 
 def test_only_limits_every_table(waves):
     listed = [FIRST + n for n in [*range(3), *range(40, 120), 200, 240, 999]]
-    report = waves[0].compare(waves[1].path, size=30, only=listed)
+    report = waves[0].compare(waves[1].path, size=30, only=listed, name_all=True)
     tables = report.tables
     assert sorted(tables["fates"]["accounts"]) == [1, 3, 80]
     assert tables["transitions"]["accounts"].sum() == 85

@@ -2,6 +2,7 @@
 
 from graphkit.reports.report import Report, settings_of
 from graphkit.views.cofollow.population import Sampling
+from graphkit.views.disclosure import naming_rule
 
 OWN_WEIGHTS = (
     "A user is a unit vector over their friends, weighted by ln(users / followers) within the "
@@ -41,6 +42,7 @@ def describe_samples(report: Report, sampling: Sampling, vectors: str = OWN_WEIG
         "are partial.",
         f"{vectors} The method is Garimella and Weber's.",
         "The follow graph is simulated." if report.simulated else "",
+        f"{naming_rule(options)} The compared accounts are named whatever their followers.",
     )
     shown = audiences.drop(columns=["mainstream", "homogeneity"], errors="ignore")
     shown[_QUARTILES] = shown[_QUARTILES].round().astype("Int64")

@@ -14,12 +14,13 @@ from graphkit.options.reading import TableSource
 from graphkit.reports.explorer import points
 from graphkit.reports.explorer.packing import MISSING, modules
 from graphkit.reports.explorer.resolutions import LabellingPart, compare_methods, key_of
+from graphkit.reports.explorer.sample import shown_accounts
 from graphkit.reports.pages import render
-from graphkit.store.files import atomically
+from graphkit.store.outputs import MARK, replacing
 from graphkit.views.colours import community_palette
 from graphkit.views.communities import Profiler
 from graphkit.views.crowds import CROWD, SharedColumn
-from graphkit.views.disclosure import prominent_accounts, shown_accounts
+from graphkit.views.disclosure import naming_rule
 from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling
 from graphkit.views.labels import LabelTable
@@ -46,9 +47,8 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         data=htmlsafe_json_dumps(data, ensure_ascii=False),
         modules=modules(),
     )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with atomically(out) as draft:
-        draft.write_text(page, "utf-8")
+    with replacing(out, options.force, options.files) as draft:
+        draft.write_text(f"{page}\n<!-- {MARK} -->\n", "utf-8")
 
 
 def _note_on_sample(view: GraphView, shown: int) -> str:
@@ -69,9 +69,9 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     opening, level = chosen.labelling, chosen.level
     if level not in opening.filled_levels:
         raise InputError(f"There are no communities at the {opening.method.level} {level:.12g}.")
-    nameable, rule = prominent_accounts(view, options)
     shown = [opening, *_other_labellings(view, opening)]
-    profiler = Profiler(labels, opening, options.table(options.accounts), nameable, composed=True)
+    profiler = Profiler(labels, opening, options, composed=True)
+    nameable, rule = profiler.nameable, naming_rule(options)
     parts = _describe(profiler, shown, options.table(options.names))
     places = _places(view, parts, nameable)
     columns, comparisons = _columns(profiler, nameable), compare_methods(shown)

@@ -10,10 +10,10 @@ from matplotlib.colors import to_hex
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.reports.explorer.packing import MISSING, packed, packed_with_gaps
+from graphkit.reports.explorer.sample import MOST_PROMINENT
 from graphkit.reports.style import SERIES, leaning_colours
 from graphkit.views.communities import Profiler
 from graphkit.views.crowds import SharedColumn
-from graphkit.views.disclosure import MOST_PROMINENT
 
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _BYTES_OF_BIOS = 4_000_000

@@ -7,10 +7,12 @@ import pandas as pd
 from graphkit.communities.fates import FATES
 from graphkit.communities.words import FEWEST_USERS
 from graphkit.options.analyses import CompareOptions
+from graphkit.options.naming import NamingOptions
 from graphkit.reports.maps import resolution_words
 from graphkit.reports.report import Report, settings_of
 from graphkit.reports.waves.alluvial import alluvial
 from graphkit.reports.waves.figures import against_chance, leaning_shifts, two_maps
+from graphkit.views.disclosure import nameable_kept
 from graphkit.views.origin import origin_of
 from graphkit.views.waves.comparison import Comparison, Wave
 from graphkit.views.waves.fates import FEWEST_FOR_AN_EVENT
@@ -48,7 +50,15 @@ def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
     )
     for part in (_opening, _fates, _chance, _maps, _leaning, _turnover):
         part(report, comparison)
+    if options.name_all:
+        report.tables |= {"left": _listed(comparison.first), "came": _listed(comparison.second)}
     return report
+
+
+def _listed(wave: Wave) -> pd.DataFrame:
+    """Return the accounts that only this study keeps, but for private ones."""
+    nameable = nameable_kept(wave.side.view, NamingOptions(name_all=True))
+    return wave.alone[nameable[wave.side.alone]]
 
 
 def _described(letter: str, wave: Wave) -> str:
@@ -205,10 +215,10 @@ def _turnover(report: Report, comparison: Comparison) -> None:
         f"{len(first.alone):,} accounts left: A keeps them and B does not. Of those, "
         f"{first.turnover['pruned'].sum():,} are in B's crawl, but pruned. {len(second.alone):,} "
         f"came, of which {second.turnover['pruned'].sum():,} were in A's crawl, but pruned. "
-        "left.csv and came.csv list their ids; this page names no account.",
+        "This page names no account. With --name-all, left.csv and came.csv list their ids.",
     )
     for verb, letter, wave in (("left", "A", first), ("came", "B", second)):
-        report.tables |= {verb: wave.alone, f"{verb}_by_community": wave.turnover}
+        report.tables[f"{verb}_by_community"] = wave.turnover
         if len(wave.alone):
             most = wave.turnover.sort_values("share", ascending=False, kind="stable")
             report.show(most, f"Those who {verb}, by their community in {letter}")

@@ -16,6 +16,7 @@ from graphkit.store.arrays import read_csr
 from graphkit.views.cofollow.population import Population, Sampling
 
 _MOST_MAPPED, _NEAREST_LISTED = 500, 3
+_FEWEST_TO_BE_RANKED = 100  # usable followers
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ def map_audiences(population: Population, accounts: Sequence[Any]) -> AudienceMa
     return AudienceMap(population.sampling(audiences, users), table, fit, nearest, similarity)
 
 
-def rank_audiences(population: Population, account: Any, fewest: int) -> SimilarAudiences:
+def rank_audiences(population: Population, account: Any) -> SimilarAudiences:
     source, options = population.source, population.options
+    fewest = options.min_followers or _FEWEST_TO_BE_RANKED
     seeds, names = population.seeds([account])
     followers = source.followers(seeds)
     audience = source.sample(names, followers, seeds, followers)[0].checked()

@@ -12,10 +12,12 @@ from graphkit.arrays import Array
 from graphkit.cofollow.audiences import Audiences
 from graphkit.errors import InputError
 from graphkit.options.analyses import CofollowOptions
+from graphkit.stages.chain import Chain
 from graphkit.store.accounts import require_accounts
-from graphkit.store.records import Stage
+from graphkit.store.crawled import profiles_of
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import match_list, match_table
+from graphkit.views.disclosure import may_be_named, stand_in
 from graphkit.views.origin import Origin, origin_of_build
 
 
@@ -29,8 +31,11 @@ class Sampling:
 
 
 class Population:
-    def __init__(self, built: Stage, options: CofollowOptions):
-        self.source, self.options = Audiences(built, options), options
+    def __init__(self, chain: Chain, options: CofollowOptions):
+        self.source, self.options = Audiences(chain["build"], options), options
+        self._chain = chain
+        self._asked: list[int] = []
+        self._stand_ins: dict[int, str] = {}
         self._known = None
         if options.accounts is not None:
             group = {"group": "party label category"}
@@ -56,17 +61,29 @@ class Population:
             raise InputError(f"No row of {users.table.name} has {options.where}.")
         return np.append(chosen, False)[users.rows]
 
+    def nameable(self, numbers: Array) -> Array:
+        return may_be_named(self._chain, numbers, self.options, self._asked)
+
     def described(self, numbers: Array) -> pd.DataFrame:
+        """Return each account's id, name and any group. A number stands in for the unnamed."""
         ids = self.source.ids(numbers)
-        columns = {"account": ids, "name": ids}
+        crawled = profiles_of(self.source.built, ids, ["handle"]).get("handle", ids).fill_null(ids)
+        columns = {"account": ids, "name": crawled}
         for column, name in (("handle", "name"), ("group", "group")):
             if self._known and column in self._known.table:
                 values = at_rows(self._known.table.text(column), self._known.rows[numbers])
-                columns[name] = values.fill_null(ids) if name == "name" else values
-        return pd.DataFrame({name: each.to_pandas() for name, each in columns.items()})
+                columns[name] = values.fill_null(crawled) if name == "name" else values
+        table = pd.DataFrame({name: each.to_pandas() for name, each in columns.items()})
+        for row in np.flatnonzero(~self.nameable(numbers)):
+            self._stand_ins.setdefault(numbers[row], stand_in(len(self._stand_ins) + 1))
+        unnamed = pd.Series(numbers).map(self._stand_ins)
+        for column in ("account", "name"):
+            table[column] = table[column].mask(unnamed.notna(), unnamed)
+        return table
 
     def seeds(self, accounts: Sequence[Any]) -> tuple[Array, list[str]]:
         seeds = require_accounts(self.source.built, accounts)
+        self._asked += seeds.tolist()
         described = self.described(seeds).assign(seed=seeds)
         clash = described.groupby("name")["seed"].transform("nunique") > 1
         return seeds, described["name"].mask(clash, described["account"]).tolist()

@@ -43,7 +43,8 @@ class RivalPairs:
 
 def compare_rivals(population: Population, first: Any, second: Any) -> Rivals:
     rivalry = Rivalry(population.source, *population.seeds([first, second]))
-    telling = rivalry.telling()
+    telling, scores = rivalry.telling(), rivalry.positions()
+    scores["account"] = scores["account"].where(population.nameable(rivalry.users))
     return Rivals(
         sampling=population.sampling(
             pd.DataFrame([each.row() for each in rivalry.audiences]), len(rivalry.users)
@@ -55,7 +56,7 @@ def compare_rivals(population: Population, first: Any, second: Any) -> Rivals:
         auc_shuffled=rivalry.shuffled(),
         auc_without_top=rivalry.without_top_features(),
         auc_by_friends=rivalry.by_friends(),
-        user_scores=rivalry.positions(),
+        user_scores=scores,
     )
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphkit.columns import Rows, find_column
 from graphkit.errors import InputError
+from graphkit.store.outputs import MARK
 from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
 from graphkit.views.labels import LabelTable
 
@@ -36,23 +38,34 @@ def require_table(out: Path) -> None:
 
 
 def companions(out: Path) -> list[Path]:
-    """The files beside an export that has no room for its provenance, or its ids."""
+    """The files beside an export that has no room for its provenance and a mark, or for its ids."""
     suffix = format_for(out)
     endings = []
-    if suffix in TEXT_FORMATS + VECTOR_FILES:
+    if suffix in (*TEXT_FORMATS, *VECTOR_FILES, ".gt"):
         endings.append(".provenance.json")
     if suffix == ".npy":
         endings.append(".accounts.txt")
     return [out.with_name(out.name + ending) for ending in endings]
 
 
+def manifest_of(out: Path) -> str | None:
+    """Return the name of the file that holds an export's provenance, unless it holds its own."""
+    return next((path.name for path in companions(out)), None)
+
+
+def plain_provenance(out: Path) -> dict[str, Any]:
+    """Return the provenance of a Parquet export that was made without options, or else nothing."""
+    with suppress(OSError, pa.ArrowException, KeyError, TypeError, ValueError):
+        provenance = dict(json.loads(pq.read_schema(out).metadata[b"graphkit"]))
+        return {} if "export" in provenance else provenance
+    return {}
+
+
 def is_export_of(out: Path, labels: LabelTable) -> bool:
-    """Whether `out` is a plain Parquet export of exactly these stages."""
-    with suppress(OSError, pa.ArrowException, KeyError, TypeError):
-        schema = pq.read_schema(out)
-        same = json.loads(schema.metadata[b"graphkit"]) == labels.provenance
-        return same and "followers" in schema.names  # which an export by 0.1 lacks
-    return False
+    """Whether `out` is a plain Parquet export of exactly these stages, with today's columns."""
+    if plain_provenance(out) != labels.provenance:
+        return False
+    return bool(pq.read_schema(out).field(0).metadata)  # releases before 0.3 gave no meanings
 
 
 def _with_meanings(table: pa.Table) -> pa.Table:
@@ -80,3 +93,5 @@ def write_table(
         )
     else:
         write_workbook(batches, draft, json.dumps(provenance, indent=2))
+        with ZipFile(draft, "a") as workbook:
+            workbook.comment = MARK.encode()

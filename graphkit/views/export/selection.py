@@ -113,9 +113,7 @@ class Selection:
 
     def summary(self, levels: list[Level], names: Names) -> pa.Table:
         options, wanted = self.options, self.options.only_communities
-        profiler = Profiler(
-            self.labels, self.labelling, options.table(options.accounts), composed=True
-        )
+        profiler = Profiler(self.labels, self.labelling, options, composed=True)
         frames = [profiler.summary(level, names) for level in levels]
         tables = [
             pa.Table.from_pandas(frame, preserve_index=False) for frame in frames if len(frame)

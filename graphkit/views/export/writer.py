@@ -1,8 +1,7 @@
 """`export`: what is chosen, in the format that the file's name asks for."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +12,14 @@ from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExportOptions
 from graphkit.options.reading import AccountReadingOptions
-from graphkit.store.files import atomically, refuse_to_replace, save_json
+from graphkit.store.outputs import Manifest, replacing
 from graphkit.views.export.files import (
     GRAPH_FILES,
     TABLES,
     VECTOR_FILES,
     companions,
     format_for,
+    manifest_of,
     write_table,
 )
 from graphkit.views.export.graphs import between_communities, subgraph
@@ -55,7 +55,7 @@ class Export:
             for name, value in vars(options).items()
             if value is not None
             and value is not False
-            and name not in AccountReadingOptions.parameters()
+            and name not in ["force", *AccountReadingOptions.parameters()]
         }
         self._provenance |= {"export": choices} if choices else {}
 
@@ -77,7 +77,7 @@ class Export:
                 write_table([table], len(table), draft, out, self._provenance)
             elif (roster := chosen.roster()) is not None:
                 rows = chosen.choose(roster)
-                batches = chosen.of_roster(roster, rows, out.parent)
+                batches = chosen.of_roster(roster, rows, draft.parent)
                 write_table(batches, len(rows), draft, out, self._provenance)
             else:
                 table, rows = chosen.kept()
@@ -92,15 +92,11 @@ class Export:
                 write_table([table], len(table), draft, out, self._provenance)
         return table
 
-    @contextmanager
-    def _drafting(self, out: Path) -> Iterator[Path]:
-        inputs = [*self._chosen.options.files, *filter(None, [self._chosen.options.pseudonymise])]
-        refuse_to_replace(inputs, [out, *companions(out)])
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with atomically(out) as draft:
-            yield draft
-            if companions(out):
-                save_json(companions(out)[0], self._provenance)
+    def _drafting(self, out: Path) -> AbstractContextManager[Path]:
+        options, name = self._chosen.options, manifest_of(out)
+        inputs = [*options.files, *filter(None, [options.pseudonymise])]
+        manifest = Manifest(name, self._provenance) if name else None
+        return replacing(out, options.force, inputs, manifest)
 
     def _write_vectors(self, draft: Path, out: Path) -> None:
         labels, view = self._chosen.labels, self._chosen.view
@@ -114,5 +110,4 @@ class Export:
             write_word2vec(ids.column(0).combine_chunks(), batches, shape, draft)
             return
         write_npy(batches, shape, draft)
-        with atomically(companions(out)[1]) as accounts:
-            write_lines(ids.column(0).combine_chunks(), accounts)
+        write_lines(ids.column(0).combine_chunks(), companions(draft)[1])

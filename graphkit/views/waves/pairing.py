@@ -15,6 +15,7 @@ from graphkit.store.accounts import PRUNED, UNKNOWN
 from graphkit.store.arrays import take_rows
 from graphkit.tables.lists import read_id_list
 from graphkit.views.graph import GraphView
+from graphkit.wording import form_of
 
 _TESTED_ACCOUNTS = 2000
 _CLEAR_EXCESS = 0.25  # over the unrelated accounts' overlap, or of what that leaves
@@ -55,10 +56,10 @@ def pair_accounts(first: GraphView, second: GraphView) -> tuple[Side, Side]:
         own[found[other[own[found]] != found]] = UNKNOWN
         own[(own < 0) & (own != PRUNED)] = UNKNOWN
     if (shared := np.count_nonzero(forward >= 0)) < FEWEST_USERS:
-        examples = [repr(view.ids(slice(1))[0].as_py()) for view in (first, second)]
+        examples = [form_of(view.ids(slice(1))[0]) for view in (first, second)]
         raise InputError(
-            f"The studies share {shared} kept accounts, too few to compare. The first has ids such "
-            f"as {examples[0]}, and the second such as {examples[1]}."
+            f"The studies share {shared} kept accounts, too few to compare. The first's ids have "
+            f"the form {examples[0]}, and the second's {examples[1]}."
         )
     return (
         Side(first, forward, np.ones(len(forward), bool)),

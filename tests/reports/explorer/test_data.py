@@ -16,7 +16,7 @@ def test_only_prominent_accounts_are_named(explorer, people):
     data, text = page_data(explorer), explorer.read_text("utf-8")
     least = int(re.search(r"[\d,]+", data["rule"])[0].replace(",", ""))
     prominent = people["fans"] >= least
-    assert 0 < prominent.mean() <= 0.0101
+    assert least == 1000 and prominent.any()
     assert set(data["named"]["id"]) == set(people["account"][prominent])
     hidden = {*people["account"][~prominent], *people["handle"][~prominent], "Pirates"}
     assert not hidden & set(re.findall(r"\w+", text))
@@ -40,7 +40,7 @@ def test_a_private_page_names_everyone_and_is_exact(finished):
 def test_a_sample_covers_every_community_and_tables_count_everyone(
     two_methods, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("graphkit.views.disclosure.POINTS", 10)
+    monkeypatch.setattr("graphkit.reports.explorer.sample.POINTS", 10)
     labels = two_methods.labels()
     shown = resolutions(page_data(two_methods.explore(tmp_path / "a.html", min_followers=10**6)))
     assert set(shown) == set(labels.filter(regex="^(level|community|leiden)_"))
@@ -52,7 +52,8 @@ def test_a_sample_covers_every_community_and_tables_count_everyone(
 
 def test_withheld_accounts_are_those_of_the_summary_that_are_not_named(two_methods, explorer):
     data = page_data(explorer)
-    lists = two_methods.communities(method="leiden", level=8)["characteristic"].str.split(", ")
+    summary = two_methods.communities(method="leiden", level=8, name_all=True)
+    lists = summary["characteristic"].str.split(", ")
     expected = [len(set(each) - set(data["named"]["id"])) for each in lists]
     assert any(expected) and resolutions(data)["leiden_8"]["rows"]["withheld"] == expected
 

@@ -1,0 +1,27 @@
+"""Which accounts the explorer's map shows."""
+
+import numpy as np
+
+from graphkit.arrays import Array
+from graphkit.communities.profiles import top_of_each
+from graphkit.views.graph import GraphView
+from graphkit.views.labelling import Labelling
+
+POINTS = 60_000  # drawn evenly; the next two add to them
+MOST_PROMINENT, _FROM_EACH_COMMUNITY = 20_000, 12
+
+
+def shown_accounts(
+    view: GraphView, labelling: Labelling, prominent: Array, wanted: list[int]
+) -> Array:
+    """An even sample, some of every community, and the `wanted` and most prominent accounts."""
+    across = view.map[:, 0]
+    luck = np.random.default_rng(0).random(len(view))
+    chosen = luck < POINTS / len(view)
+    for level in labelling.filled_levels:
+        chosen[top_of_each(labelling.labels(level), -luck, _FROM_EACH_COMMUNITY)] = True
+    candidates = np.flatnonzero(prominent)
+    chosen[candidates[np.argsort(-view.followers[candidates])[:MOST_PROMINENT]]] = True
+    chosen[wanted] = True
+    places = np.flatnonzero(chosen & ~np.isnan(across))
+    return places[np.argsort(across[places])]  # any order that follows the ids could name them
