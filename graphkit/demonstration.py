@@ -43,5 +43,6 @@ def demo(
     study.run()
     study.leaning(validate=world / "true-leaning.parquet")
     study.explore(accounts=world / "accounts.parquet")
+    study.report(root / "report", accounts=world / "accounts.parquet")
     audit_feed(world / "audit", root / "audit", study)
     return study

@@ -13,6 +13,7 @@ import graphkit
 from graphkit import GraphkitError, Study
 from graphkit.api import with_parameters
 from graphkit.cli.main import main
+from graphkit.measures.options import ReportOptions
 from graphkit.options import analyses
 from graphkit.options.stages import BuildOptions, ComputeOptions, MethodOptions
 from graphkit.scoring import score_posts
@@ -34,6 +35,7 @@ OPTIONS = MAKERS | {
     Study.compare: [analyses.CompareOptions],
     Study.agreement: [analyses.AgreementOptions],
     Study.plot: [analyses.PlotOptions],
+    Study.report: [ReportOptions],
     Study.explore: [analyses.ExploreOptions],
     Study.export: [analyses.ExportOptions],
     Study.place: [BuildOptions, analyses.PlaceOptions],

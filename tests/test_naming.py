@@ -79,6 +79,7 @@ run study
 info study --json
 verify study
 explore study --accounts people.csv --out out/explorer.html
+report study --out out/report --accounts people.csv --by party
 export study out/summary.csv --summary --accounts people.csv
 export study out/communities.gexf --accounts people.csv
 export study out/communities.graphml

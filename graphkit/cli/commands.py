@@ -105,6 +105,10 @@ def _explore(study: "Study", arguments: Arguments) -> None:
     _next(f"open {page}")
 
 
+def _report(study: "Study", arguments: Arguments) -> None:
+    _print_report(study.report(**arguments))
+
+
 def _export(study: "Study", arguments: Arguments) -> None:
     from graphkit.views.export.files import companions
 
@@ -220,6 +224,7 @@ def _demo(arguments: Arguments) -> None:
     for name in (
         "labels.parquet",
         "explorer.html",
+        "report/report.html",
         "leaning-retweets/report.html",
         "audit/report.html",
     ):
@@ -272,6 +277,7 @@ _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
     "leaning": _leaning,
     "fork": _fork,
     "explore": _explore,
+    "report": _report,
     "export": _export,
     "place": _place,
     "plot": _plot,

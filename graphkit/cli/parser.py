@@ -7,6 +7,7 @@ from typing import Any
 from graphkit import __version__
 from graphkit.api import SHARED_HELP
 from graphkit.cli.arguments import Command
+from graphkit.measures.options import ReportOptions
 from graphkit.options import analyses, stages
 from graphkit.stages.table import commands
 
@@ -66,6 +67,13 @@ def _readers(command: Any) -> None:
     )
     explore.add("--out", "(default: STUDY/explorer.html)", metavar="FILE.html")
     explore.graph(None).options(analyses.ExploreOptions)
+
+    report = command(
+        "report",
+        "measure segregation against chance, with figures and a methods paragraph",
+        "my-study --out paper --accounts parties.csv --by party",
+    )
+    report.add("--out", _REPORT, metavar="DIR", required=True).graph(None).options(ReportOptions)
 
     export = command(
         "export", "write labels, communities, graphs or vectors", "my-study labels.csv"

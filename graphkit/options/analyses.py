@@ -96,6 +96,7 @@ class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
 class ExportOptions(OutputOptions, NamingOptions):
     method: str | None = method_option("only this method's communities")
     vectors: bool = option(False, bool, "add each account's vector")
+    centrality: bool = option(False, bool, "add pagerank, participation and within_degree")
     sizes: list[int] | None = _sizes()
     levels: list[float] | None = _levels()
     level: float | None = level_option()

@@ -7,8 +7,9 @@ they need when called, so that opening a study and `info` stay instant.
 from graphkit.reader.cofollowing import Cofollowing
 from graphkit.reader.comparisons import Comparisons
 from graphkit.reader.exports import Exports
+from graphkit.reader.measures import Measures
 from graphkit.reader.results import Results
 
 
-class StudyReader(Results, Comparisons, Exports, Cofollowing):
+class StudyReader(Results, Measures, Comparisons, Exports, Cofollowing):
     pass

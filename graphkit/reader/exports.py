@@ -28,6 +28,7 @@ class Exports(StudyRecords):
         *,
         method: str | None = None,
         vectors: bool = False,
+        centrality: bool = False,
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,
         level: float | None = None,

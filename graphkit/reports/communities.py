@@ -8,12 +8,14 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from graphkit.arrays import Array
-from graphkit.reports.style import FAINT, INK, SERIES, Figure, count_axis, panels, styled
+from graphkit.reports.maps import caption
+from graphkit.reports.style import FAINT, INK, SERIES, Figure, count_axis, is_narrow, panels, styled
 from graphkit.views.colours import community_palette, inherited_colours
-from graphkit.views.labelling import Labelling
-from graphkit.views.names import communities_at
+from graphkit.views.labelling import Labelling, Level
+from graphkit.views.names import Communities, Names, communities_at
 
 _MOST_BANDS = 600
+_LINE = 0.028  # the height of a caption, as a share of a column
 
 
 @styled
@@ -41,16 +43,24 @@ def resolution_curves(labelling: Labelling) -> Figure:
 
 
 @styled
-def flow_diagram(labelling: Labelling) -> Figure:
-    """Each community lies across from its parent, so that few bands cross."""
-    levels, palette = labelling.filled_levels[::-1], np.array([*community_palette(), FAINT])
+def flow_diagram(
+    labelling: Labelling, shown: list[Level] | None = None, names: Names | None = None
+) -> Figure:
+    """Each community lies across from its parent, so that few bands cross.
+
+    Given the levels to be `shown`, which should be few, it also captions the larger communities.
+    """
+    levels, palette = (
+        (shown or labelling.filled_levels)[::-1],
+        np.array([*community_palette(), FAINT]),
+    )
     colours = {level: palette[own] for level, own in inherited_colours(labelling).items()}
     figure, (panel,) = panels(height=5.2)
     curve = np.linspace(0, 1, 24)
-    eased, links, tops = curve**2 * (3 - 2 * curve), list(labelling.flows()), np.empty(0)
+    eased, links, tops = curve**2 * (3 - 2 * curve), list(labelling.flows(shown)), np.empty(0)
     any_weak, bands_left_out = False, 0
     for column, level in enumerate(levels):
-        communities = communities_at(labelling, level, {})
+        communities = communities_at(labelling, level, names or {})
         members = np.bincount(communities.labels.clip(0))
         weak = np.array(
             [number > 0 and communities.is_weak(number) for number in range(len(members))]
@@ -82,9 +92,15 @@ def flow_diagram(labelling: Labelling) -> Figure:
                 leaving[source] += count
                 arriving[target] += count
         _draw_bars(panel, column, tops, members, colours[level], weak)
+        if shown:
+            _write_captions(panel, column, tops, members, communities)
+        else:  # a thin bar shows no hatching, so it has a star too
+            middles = (tops + members / 2)[weak]
+            stars = np.full(len(middles), column + 0.1)
+            panel.plot(stars, middles, "*", color=INK, markersize=5, mew=0)
     panel.set_xticks(range(len(levels)), [f"{level:,}" for level in levels])
     panel.set(xlabel=labelling.method.level_title, ylabel="accounts", ylim=(members.sum(), 0))
-    panel.set_xlim(-0.2, len(levels) - 0.8)
+    panel.set_xlim(-0.1, len(levels) - 0.8)
     panel.set_title("How communities split; grey is unassigned")
     count_axis(panel.yaxis)
     footnotes = ["Hatched and starred: weak. Another run may not find these."] if any_weak else []
@@ -94,12 +110,23 @@ def flow_diagram(labelling: Labelling) -> Figure:
     return figure
 
 
+def _write_captions(
+    panel: Any, column: int, tops: Array, members: Array, communities: Communities
+) -> None:
+    """The largest communities come first, and one that finds no room goes without."""
+    middles, taken = (tops + members / 2) / members.sum(), list[float]()
+    for number in 1 + np.flatnonzero(members[1:] > members.sum() * _LINE / 3):
+        if all(abs(middles[number] - other) > _LINE for other in taken):
+            taken.append(middles[number])
+            text = caption(communities, int(number), 10 if is_narrow() else 22)
+            place = column + 0.08, middles[number] * members.sum()
+            panel.text(*place, text, va="center", size=8)
+
+
 def _draw_bars(
     panel: Any, column: int, tops: Array, members: Array, colours: Array, weak: Array
 ) -> None:
     """One collection for many bars, which is quick however many communities there are."""
-    middles = (tops + members / 2)[weak]  # a thin bar shows no hatching, so it has a star too
-    panel.plot(np.full(len(middles), column + 0.1), middles, "*", color=INK, markersize=5, mew=0)
     for chosen, hatch in ((~weak, None), (weak, "//////")):
         bars = [
             Rectangle((column - 0.06, top), 0.12, height)

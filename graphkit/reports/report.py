@@ -36,6 +36,7 @@ class Report:
     settings: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)  # by the names of their files
     headlines: list[str | pd.DataFrame] = field(default_factory=list)  # the findings
     inputs: list[str] = field(default_factory=list)  # files that it must not replace
     origins: list[Origin] = field(default_factory=list)
@@ -62,6 +63,11 @@ class Report:
 
     def say(self, *paragraphs: str) -> None:
         self._blocks += [("text", each) for each in paragraphs if each]
+
+    def quote(self, file: str, text: str, verbatim: bool = False) -> None:
+        """Show a text that is meant to be copied, and write it to a file of that name too."""
+        self.texts[file] = text
+        self._blocks.append(("verbatim" if verbatim else "text", text))
 
     def draw(self, name: str, *figures: Figure) -> None:
         """Several figures are sheets of one, named `name`, `name_2` and so on."""
@@ -146,7 +152,7 @@ class Report:
         if out is None:
             return self
         page = Path(out).expanduser() / _PAGE
-        names = [f"{name}.csv" for name in self.tables]
+        names = [f"{name}.csv" for name in self.tables] + list(self.texts)
         names += [name + suffix for name in self.figures for suffix in FORMATS] + [_PAGE]
         record = {
             "graphkit": graphkit.__version__,
@@ -160,6 +166,8 @@ class Report:
             for name, frame in self.tables.items():
                 table = pa.Table.from_pandas(frame, preserve_index=False)
                 write_text([table], draft.with_name(f"{name}.csv"), f"{name}.csv")
+            for name, text in self.texts.items():
+                draft.with_name(name).write_text(text + "\n", "utf-8")
             drawn = {name: figure.in_every_format() for name, figure in self.figures.items()}
             for name, pictures in drawn.items():
                 for suffix, picture in pictures.items():

@@ -70,7 +70,7 @@ def shared_traits(known: Matched, accounts: int) -> list[Trait]:
     for column in trait_columns(known):
         nested = pa.types.is_nested(known.table.columns[column].type)
         trait = None if nested else read_trait(known, column, accounts)
-        if trait is None or _is_personal(trait):
+        if trait is None or is_personal(trait):
             left_out.append(repr(known.table.spellings[column]))
         else:
             traits.append(trait)
@@ -79,7 +79,8 @@ def shared_traits(known: Matched, accounts: int) -> list[Trait]:
     return traits
 
 
-def _is_personal(trait: Trait) -> bool:
+def is_personal(trait: Trait) -> bool:
+    """Whether the column's values are mostly those of single accounts, as names are."""
     if trait.categories is None:
         return False
     known = np.count_nonzero(trait.categories.codes != UNASSIGNED)

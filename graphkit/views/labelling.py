@@ -139,9 +139,9 @@ class Labelling:
         totals = np.bincount(labels[placed], of_points[points[placed]], max(1, labels.max() + 1))
         return totals[1:] / np.bincount(np.maximum(labels, 0))[1:]
 
-    def flows(self) -> Iterator[tuple[Array, Array, Array]]:
+    def flows(self, levels: list[Level] | None = None) -> Iterator[tuple[Array, Array, Array]]:
         """From each level to the next finer: two communities, 0 for none, and their accounts."""
-        for coarse, fine in pairwise(self.filled_levels[::-1]):
+        for coarse, fine in pairwise((levels or self.filled_levels)[::-1]):
             table = overlaps(self.labels(coarse), self.labels(fine))
             yield np.maximum(table.row - 1, 0), np.maximum(table.col - 1, 0), table.data.astype(int)
 

@@ -94,13 +94,18 @@ def methods_named_in(source: TableSource) -> list[str]:
     return [HDBSCAN.name] if "size" in table or (by_size and "community" not in table) else []
 
 
-def read_names(source: TableSource, labelling: Labelling, shown: Sequence[Level]) -> Names:
-    """The names at the levels that are `shown`. With one, the table need not say its level."""
-    return read_names_of_each(source, {labelling: shown})[labelling]
+def read_names(
+    source: TableSource, labelling: Labelling, shown: Sequence[Level], unstated: Level | None = None
+) -> Names:
+    """The names at the levels that are `shown`.
+
+    The table need not say its level if one is shown, or if `unstated` says which to assume.
+    """
+    return read_names_of_each(source, {labelling: shown}, unstated)[labelling]
 
 
 def read_names_of_each(
-    source: TableSource, shown: Mapping[Labelling, Sequence[Level]]
+    source: TableSource, shown: Mapping[Labelling, Sequence[Level]], unstated: Level | None = None
 ) -> dict[Labelling, Names]:
     """For several labellings, at their levels. A table without methods names the first."""
     names: dict[Labelling, Names] = {labelling: {} for labelling in shown}
@@ -114,7 +119,8 @@ def read_names_of_each(
     method = _methods(table, unused, next(iter(stated), first.method.name))
     for labelling, wanted in shown.items():
         if (named := unused & (method == labelling.method.name)).any():
-            column, levels = _column_and_levels(table, named, labelling, wanted)
+            assumed = wanted if unstated is None else [unstated]
+            column, levels = _column_and_levels(table, named, labelling, assumed)
             numbers = table.numbers(column)
             whole = (numbers >= 1) & (numbers % 1 == 0)
             table.refuse(column, named & ~whole, "is not a community.")

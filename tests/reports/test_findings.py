@@ -39,10 +39,10 @@ def test_an_anchor_account_of_the_other_side_is_doubtful(finished):
 
 
 def test_the_flow_hatches_weak_communities(finished, monkeypatch):
-    def first_is_weak(labelling, level, labels):
-        return {"weak": np.arange(labels.max()) == 0}
+    def first_is_weak(labelling, level):
+        return np.arange(labelling.labels(level).max()) == 0
 
-    monkeypatch.setattr(Labelling, "measures", first_is_weak)
+    monkeypatch.setattr(Labelling, "weak", first_is_weak)
     figure = flow_diagram(finished.label_table().views[0].labelling("hdbscan"))
     hatched = [each for each in figure.axes[0].collections if each.get_hatch()]
     heights = [bar.get_extents().height for each in hatched for bar in each.get_paths()]

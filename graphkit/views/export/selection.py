@@ -9,11 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
+from graphkit.arrays import UNASSIGNED, Array
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.measures.centrality import community_roles, pagerank
 from graphkit.options.analyses import ExportOptions
 from graphkit.stages.levels import LEVELS
+from graphkit.store.arrays import read_csr
 from graphkit.store.crawled import with_profiles
 from graphkit.tables.lists import read_id_list
 from graphkit.tables.named import ACCOUNT, read_table
@@ -21,7 +24,7 @@ from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.communities import Profiler
 from graphkit.views.labelling import Chosen, Labelling, Level, listed
-from graphkit.views.labels import LabelTable, confidence_column
+from graphkit.views.labels import LabelTable, as_column, confidence_column
 from graphkit.views.names import Names, read_names, with_names
 from graphkit.views.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.views.roster import Roster, count_statuses, log_statuses
@@ -78,7 +81,7 @@ class Selection:
         rows = np.flatnonzero(chosen)
         if not len(rows):
             raise InputError("No account of --only is in those --communities.")
-        table = self._as_asked(labels.table(rows))
+        table = self._as_asked(labels.table(rows), rows)
         if self.hide:
             table, order = self.hide.disguise(table)
             rows = rows[order]
@@ -132,23 +135,37 @@ class Selection:
             log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
         for span, found in roster.tables(rows):
             statuses += count_statuses(found)
-            table = self._as_asked(found)
+            kept = np.full(len(found), NO_ROW)
+            if options.vectors or options.centrality:
+                kept = self.labels.find(found["account"].combine_chunks())
+            table = self._as_asked(found, kept)
             if options.accounts is not None:
                 table = _beside(table, saved, matches[span])
-            kept = np.full(len(table), NO_ROW)
-            if options.vectors:
-                kept = self.labels.find(found["account"].combine_chunks())
             yield from self.labels.batches(table, kept, options.vectors)
         log_statuses("Accounts", statuses)
 
-    def _as_asked(self, table: pa.Table) -> pa.Table:
-        """With the chosen columns, and with any names and crawled profiles."""
+    def _as_asked(self, table: pa.Table, rows: Array) -> pa.Table:
+        """With the chosen columns, and any names and profiles. `rows` are those among the kept."""
         table = table.select([name for name in table.column_names if name not in self._dropped])
+        if self.options.centrality:
+            places = pa.array(rows, mask=(rows < 0) | (rows >= len(self.view)))
+            for name, values in self._centrality.items():
+                table = table.append_column(name, as_column(values).take(places))
         if self.options.names is not None:
             table = with_names(table, self.labelling, self._names_of_columns, self.view.community)
         if self.hide is None and self.options.accounts is None:
             table = with_profiles(table, self.view.built)
         return table
+
+    @cached_property
+    def _centrality(self) -> dict[str, Array]:
+        view, threads = self.view, allotted_threads()
+        labels = np.full(len(view), UNASSIGNED, np.int32)
+        if view.labellings and self.labelling.has_communities:
+            labels = self.labelling.labels(self.one_level())
+        ranks = pagerank(read_csr(view.pruned / "out", threads=threads))
+        participation, within = community_roles(view.graph, labels, threads)
+        return {"pagerank": ranks, "participation": participation, "within_degree": within}
 
     @cached_property
     def _names_of_columns(self) -> Names:

@@ -38,6 +38,10 @@ def _check_format(options: ExportOptions, suffix: str, of_communities: bool) -> 
         raise InputError("--all is for a table of accounts: only the kept are in anything else.")
     if options.vectors and (of_communities or suffix in GRAPH_FILES):
         raise InputError("--vectors are written only in a table of accounts.")
+    if options.centrality and (of_communities or suffix in VECTOR_FILES):
+        raise InputError("--centrality is written only in a table or a subgraph of accounts.")
+    if options.centrality and options.pseudonymise:
+        raise InputError("The columns of --centrality would undo --pseudonymise. Give only one.")
     if options.summary and (suffix in VECTOR_FILES or options.only is not None):
         raise InputError("--summary has a row for each community, not for accounts or vectors.")
     if options.names is not None and suffix in VECTOR_FILES:

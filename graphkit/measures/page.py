@@ -1,0 +1,247 @@
+"""The page of `report`: the graph, its communities, who follows whom, and the methods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from graphkit.arrays import Array, Csr
+from graphkit.measures import figures, tables
+from graphkit.measures.centrality import neighbours_mean
+from graphkit.measures.methods import bibtex, methods_paragraph
+from graphkit.measures.null_models import SEARCH_MARGIN, STANDARD_DEVIATIONS
+from graphkit.measures.options import ReportOptions
+from graphkit.measures.tables import COMMUNITY, Grouping, Segregation
+from graphkit.reports.communities import flow_diagram
+from graphkit.reports.labels import short_names
+from graphkit.reports.maps import WEAK_NOTE, caption
+from graphkit.reports.report import Report, settings_of
+from graphkit.stages.summaries import heavy_pruning
+from graphkit.views.communities import Profiler, leaning_of
+from graphkit.views.disclosure import naming_rule
+from graphkit.views.graph import GraphView
+from graphkit.views.labels import LabelTable
+from graphkit.views.names import Communities, Names, communities_at, read_names
+from graphkit.views.origin import origin_of
+from graphkit.wording import counted
+
+_FLOW_LEVELS, _ROWS_SHOWN = 4, 40
+_SHOWN_COLUMNS = [COMMUNITY, "name", "accounts", "stability", "leaning", "characteristic", "words"]
+
+
+@dataclass(frozen=True)
+class _Described:
+    communities: Communities
+    names: Names  # at every level
+    summary: pd.DataFrame
+
+
+def measures_report(labels: LabelTable, options: ReportOptions) -> Report:
+    view = labels.views[0]
+    report = Report(
+        "Communities and segregation",
+        {"options": settings_of(options)},
+        inputs=options.files,
+        origins=[origin_of(*(each.chain for each in labels.views))],
+    )
+    groupings = [tables.column_grouping(view, options, options.by)] if options.by else []
+    if described := _describe_communities(labels, options):
+        numbers = described.summary[COMMUNITY].astype(str).tolist()
+        groupings.insert(0, Grouping(COMMUNITY, described.communities.labels, numbers, found=True))
+    measured, graph = tables.measure_groupings(view, groupings, options.seed)
+
+    _graph(report, view, graph)
+    if described:
+        _communities(report, described, measured[0], options)
+    else:
+        report.find("The study has no communities. `graphkit info` says more.")
+    _segregation(report, measured, described)
+    if (leaning := leaning_of(labels)) is not None:
+        _leaning(report, labels, graph, leaning)
+
+    chosen = (described.communities.labelling, described.communities.level) if described else None
+    paragraph = methods_paragraph(view, chosen, measured, labels.leaning, options.seed)
+    report.section("Methods", "This paragraph describes this run. Edit it to suit your paper.")
+    report.quote("methods.txt", paragraph)
+    report.quote("references.bib", bibtex(paragraph), verbatim=True)
+    return report
+
+
+def _describe_communities(labels: LabelTable, options: ReportOptions) -> _Described | None:
+    view, choice = labels.views[0], options.choice
+    if options.by and not (view.labellings or choice.method or choice.says_a_level):
+        return None  # a column's groups can be measured as soon as the graph is pruned
+    chosen = view.choose(choice)
+    labelling = chosen.labelling
+    if not labelling.has_communities or labelling.labels(level := chosen.level).max() < 1:
+        return None
+    source = options.table(options.names)
+    names = read_names(source, labelling, labelling.filled_levels, unstated=level)
+    profiler = Profiler(labels, labelling, options, composed=options.by is not None)
+    profiler.traits = []  # a small community's composition would tell of its single members
+    summary = profiler.summary(level, names)
+    return _Described(communities_at(labelling, level, names), names, summary)
+
+
+def _graph(report: Report, view: GraphView, graph: Csr) -> None:
+    built, kept = view.facts("build"), view.facts("prune")
+    report.find(
+        f"Of the {built['nodes']:,} accounts and {built['edges']:,} edges of the {view.name} "
+        f"graph, pruning keeps {kept['nodes']:,} and {kept['edges']:,}. Every measure is of those."
+    )
+    report.section("The graph")
+    if loss := heavy_pruning(kept, view.chain.options("prune")):
+        report.say(f"Note that {loss}.")
+    report.tables["counts"] = tables.counts(view)
+    report.show(report.tables["counts"])
+    report.tables["degrees"] = tables.degree_distributions(view, graph)
+    report.draw("degrees", figures.degrees(report.tables["degrees"], view.name))
+
+
+def _captions(found: Segregation, described: _Described | None) -> tuple[list[str], str]:
+    """Return what a figure calls the largest groups, and any footnote that this needs."""
+    groups = found.grouping.groups
+    shown = groups if len(groups) <= figures.MOST_GROUPS + 1 else groups[: figures.MOST_GROUPS]
+    if not (described and found.grouping.found):
+        return short_names(shown, 22), ""
+    communities, numbers = described.communities, range(1, len(shown) + 1)
+    note = WEAK_NOTE if any(map(communities.is_weak, numbers)) else ""
+    return [caption(communities, number, 18) for number in numbers], note
+
+
+def _communities(
+    report: Report, described: _Described, found: Segregation, options: ReportOptions
+) -> None:
+    communities, summary = described.communities, described.summary
+    labelling, level = communities.labelling, communities.level
+    weak = (
+        ""
+        if communities.weak is None or not communities.weak.any()
+        else f" Of them, {communities.weak.sum():,} may not be found again by another run."
+    )
+    report.find(
+        f"At {labelling.method.level_title} {level:,.12g}, {np.mean(communities.labels > 0):.1%} "
+        f"of the kept accounts are in {len(communities):,} "
+        f"{'communities' if len(communities) > 1 else 'community'}.{weak}"
+    )
+    report.section(
+        "The communities",
+        "A community's E-I index is the share of its outgoing edges that go to other communities, "
+        "less the share that stay inside. "
+        + (
+            "This method gives no measure of stability."
+            if communities.stability is None
+            else "Its stability is its overlap with the most similar community of other runs."
+        ),
+    )
+    table = found.groups().join(summary.filter(["stability"]))
+    captions, note = _captions(found, described)
+    report.draw("communities", figures.groups(table, captions, COMMUNITY, note))
+    report.say(
+        "Characteristic accounts have many edges inside their community, and few outside. "
+        + naming_rule(options)
+    )
+    report.tables["communities"] = summary
+    report.show(summary.filter(_SHOWN_COLUMNS), most=_ROWS_SHOWN)
+
+    every = labelling.filled_levels
+    step = -(-len(every) // _FLOW_LEVELS)
+    spaced = every[every.index(level) % step :: step]
+    if len(levels := [each for each in every if each in spaced or each in described.names]) > 1:
+        report.section(
+            "Between levels",
+            "Each column is a level, and each band the accounts that two communities share.",
+        )
+        report.draw("flow", flow_diagram(labelling, levels, described.names))
+        report.tables["flow"] = tables.flows(labelling, levels)
+
+
+def _segregation(report: Report, measured: list[Segregation], described: _Described | None) -> None:
+    if not measured:
+        report.tables["mixing"] = pd.DataFrame(columns=tables.MIXING_COLUMNS)
+        report.tables["segregation"] = pd.DataFrame(columns=tables.SEGREGATION_COLUMNS)
+        return
+    for name, make in (
+        ("mixing", Segregation.mixing),
+        ("groups", Segregation.groups),
+        ("segregation", Segregation.measures),
+    ):
+        report.tables[name] = pd.concat(map(make, measured), ignore_index=True)
+    report.section(
+        "Segregation",
+        "Assortativity and modularity are 0 if edges ignore the groups, and rise as more edges "
+        "stay inside them. The E-I index is -1 if every edge stays inside, and 1 if none does. "
+        "Each stands beside its value in random graphs with the same degrees, the null model.",
+        "Groups are called segregated if their assortativity, with and without the edges' "
+        f"direction, is {STANDARD_DEVIATIONS} of the null model's standard deviations above both "
+        "its mean and zero. Communities look segregated even in a random graph, so their null "
+        "model searches each random graph for groups of its own, and they must also exceed its "
+        f"mean by {SEARCH_MARGIN:.0%}.",
+    )
+    report.draw("segregation", figures.segregation(report.tables["segregation"]))
+    report.show(report.tables["segregation"])
+    for found in measured:
+        report.find(_verdict(found))
+        _mixing(report, found, *_captions(found, described))
+
+
+def _verdict(found: Segregation) -> str:
+    row, start = found.measures().iloc[0], f"By {found.grouping.name},"
+    if np.isnan(row["value"]):
+        return f"{start} there is nothing to measure: the edges do not involve two groups."
+    if np.isnan(row["null_sd"]):
+        return f"{start} assortativity is {row['value']:z.3f}, and chance could not be estimated."
+    verdict = "is segregated" if found.is_beyond_chance else "cannot be told from a random one"
+    if not found.is_beyond_chance and row["value"] < row["null_mean"] - 2 * row["null_sd"]:
+        verdict = "keeps no more edges inside groups than a random one"
+    return (
+        f"{start} the graph {verdict}: assortativity is {row['value']:z.3f}, against "
+        f"{row['null_mean']:z.3f} ± {row['null_sd']:.3f} by chance, and "
+        f"{found.directed.share_inside:.1%} of edges stay inside their group."
+    )
+
+
+def _mixing(report: Report, found: Segregation, captions: list[str], note: str) -> None:
+    grouping, counted_edges = found.grouping, int(found.directed.sent.sum())
+    report.section(
+        f"Mixing by {grouping.name}",
+        f"This counts the {counted(counted_edges, 'edge')} among the "
+        f"{np.count_nonzero(grouping.labels > 0):,} kept accounts that have a group, and leaves "
+        f"out the {found.matrix.sum() - counted_edges:,} that touch any other account. The "
+        "expected edges are those that pairing their ends at random would give."
+        + grouping.found
+        * " The communities were found in these edges, which raises the diagonal by construction.",
+    )
+    if counted_edges:
+        name = "mixing" if grouping.found else "mixing_by_column"
+        report.draw(name, figures.mixing(found, captions, note))
+    if not grouping.found:
+        report.draw("groups", figures.groups(found.groups(), captions, grouping.name, note))
+
+
+def _leaning(report: Report, labels: LabelTable, graph: Csr, leaning: Array) -> None:
+    view, source = labels.views[0], labels.leaning
+    assert source is not None
+    theirs = neighbours_mean(graph.indptr, graph.indices, leaning)
+    alone, density, correlation = tables.leaning_tables(leaning, theirs)
+    report.tables |= {"leaning": alone, "leaning_neighbours": density}
+    measures = report.tables["segregation"] = report.tables["segregation"].copy()  # a figure has it
+    measures.loc[len(measures)] = ["leaning", "leaning_correlation", correlation, np.nan, np.nan]
+
+    neighbours = "accounts followed" if view.name == "follows" else "accounts retweeted"
+    caveat = (
+        "Leanings were estimated from these same edges, so neighbours agree partly by construction."
+        if source is view
+        else f"Leanings were estimated from the {source.name} graph, and not from these edges."
+    )
+    value = "cannot be computed" if np.isnan(correlation) else f"is {correlation:z.3f}"
+    finding = f"The correlation of a leaning with the mean of the {neighbours} {value}."
+    report.find(f"{finding} {caveat}")
+    report.section(
+        "Leaning",
+        f"{alone['accounts'].sum():,} of the {len(view):,} kept accounts have a leaning, and "
+        f"{density['accounts'].sum():,} of those have an edge to another that has one. {finding}"
+        + source.leaning_is_circular
+        * " The scale is a circle, which is cut here at ±1.",
+    )
+    report.draw("leaning", figures.leaning(alone, density, neighbours, caveat))

@@ -1,0 +1,46 @@
+"""The report of a study's communities and their segregation."""
+
+from typing import TYPE_CHECKING
+
+from graphkit.api import public
+from graphkit.measures.options import ReportOptions
+from graphkit.reader.records import Out, StudyRecords, Table
+
+if TYPE_CHECKING:
+    from graphkit.reports.report import Report
+
+
+class Measures(StudyRecords):
+    @public(ReportOptions)
+    def report(
+        self,
+        out: Out = None,
+        graph: str | None = None,
+        *,
+        accounts: Table = None,
+        by: str | None = None,
+        method: str | None = None,
+        communities: int | None = None,
+        level: float | None = None,
+        size: int | None = None,
+        names: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        seed: int = 0,
+        force: bool = False,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> "Report":
+        """Describe the graph and its communities, and measure segregation against chance.
+
+        `out` is a folder for the page, the tables and the figures. Without it, nothing is written.
+        """
+        from graphkit.measures.page import measures_report
+        from graphkit.reports.report import check_folder
+
+        options = ReportOptions.among(locals())
+        if out is not None:
+            check_folder(out, force)
+        return measures_report(self.label_table(graph, options.choice), options).write(out, force)
