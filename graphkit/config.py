@@ -70,6 +70,7 @@ def _explore(section: dict[str, Any], folder: Path) -> dict[str, Any]:
 def _options(section: dict[str, Any], command: str) -> dict[str, Any]:
     kinds = stages_of(command)
     known = [name for kind in kinds for name in kind.options.parameters()]
+    section = {f"{key}_" if f"{key}_" in known else key: value for key, value in section.items()}
     if any(kind.methods for kind in kinds):
         known.append("method")
     check_names(section, dict.fromkeys(known), "an option here")

@@ -6,6 +6,7 @@ An option that is None was not given. Each method hands its parameters on by nam
 import html
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +97,10 @@ class Study(StudyReader):
         ids: str | None = None,
         where: str | None = None,
         missing: str | Sequence[str] | None = None,
+        from_: str | date | None = None,
+        to: str | date | None = None,
+        time: str | int | None = None,
+        dates: str | None = None,
         encoding: str | None = None,
         separator: str | None = None,
         decimal: str | None = None,
@@ -252,6 +257,10 @@ class Study(StudyReader):
         ids: str | None = None,
         where: str | None = None,
         missing: str | Sequence[str] | None = None,
+        from_: str | date | None = None,
+        to: str | date | None = None,
+        time: str | int | None = None,
+        dates: str | None = None,
         encoding: str | None = None,
         separator: str | None = None,
         decimal: str | None = None,

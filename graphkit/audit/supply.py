@@ -191,7 +191,7 @@ class Supply:
         self.dates = extent(created[rows])
         self.split = self.dates[0] + (self.dates[1] - self.dates[0]) // 2 if self.dates else LATEST
         if self._options.split:
-            self.split = moment(self._options.split, "--split")
+            self.split = moment(self._options.split, "--split", order=self._options.dates)
         marks = np.unique(np.concatenate([*windows, [EARLIEST, LATEST, self.split]]))
 
         def key(author: Array, time: Any) -> Array:  # NaT sorts last

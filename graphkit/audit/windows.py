@@ -30,8 +30,8 @@ def observation_windows(
     table: Table | None, rows: Array, impressions: Table, viewers: Array, options: AuditOptions
 ) -> Windows:
     """`rows` are the participants' rows of `table`, and `viewers` the impressions' participants."""
-    start = moment(options.from_, "--from") if options.from_ else EARLIEST
-    end = moment(options.to, "--to", end=True) if options.to else LATEST
+    start = moment(options.from_, "--from", order=options.dates) if options.from_ else EARLIEST
+    end = moment(options.to, "--to", end=True, order=options.dates) if options.to else LATEST
     if start >= end:
         raise InputError("--from must come before --to.")
     starts, ends = np.full(len(rows), start), np.full(len(rows), end)

@@ -40,6 +40,16 @@ class BuildOptions(ReadingOptions):
     missing: list[str] | None = option(
         None, str, "words that stand for a missing id, such as NA", many=True, metavar="WORD,..."
     )
+    from_: str | None = option(None, str, "only edges from this day or moment on", metavar="DATE")
+    to: str | None = option(
+        None, str, "only edges up to this day or moment, which is included", metavar="DATE"
+    )
+    time: str | None = option(
+        None, str, "column of times, for a period (default: one named time or date)", metavar="COL"
+    )
+    dates: str | None = option(
+        None, str, "the order of day and month in dates such as 03/04/2023", choices=("dmy", "mdy")
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Labels, graphs and vectors for other programs, and labels for accounts that are new."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,10 @@ class Exports(StudyRecords):
         ids: str | None = None,
         where: str | None = None,
         missing: str | Sequence[str] | None = None,
+        from_: str | date | None = None,
+        to: str | date | None = None,
+        time: str | int | None = None,
+        dates: str | None = None,
         method: str | None = None,
         sizes: int | Sequence[int] | None = None,
         levels: float | Sequence[float] | None = None,

@@ -15,7 +15,7 @@ from graphkit.stages.chain import Chain
 from graphkit.stages.needs import BLOCK_ROWS
 from graphkit.store.records import fingerprint
 from graphkit.tables.edges import plan_partitions
-from graphkit.tables.relations import parse_where
+from graphkit.tables.relations import conditions
 from graphkit.tables.sources import content_hash, find_files, narrowed, passing_over, would_find
 
 
@@ -118,8 +118,8 @@ def _placed_around(patterns: list[str], root: Path) -> Iterator[list[str]]:
 def has_same_columns(edges: Any, chain: Chain) -> bool:
     """Whether the last build's options choose, from these edges, columns of the same names."""
     options = chain.recorded_options("build")
-    filtered = parse_where(options.where)[0] if options.where else None
-    named = {options.source, options.target, options.weight, filtered} - {None}
+    filtered = (name for name, _ in conditions(options.where))
+    named = {options.source, options.target, options.weight, options.time, *filtered} - {None}
     if not (named or options.separator or options.decimal):
         return True
     if not isinstance(edges, EdgeFiles):

@@ -62,7 +62,9 @@ def number_accounts(job: Job, partitions: list[list[Source]], options: BuildOpti
     blocks = [block for partition in read for block in partition["blocks"]]
     counts = sum((Counter(partition["counts"]) for partition in read), Counter[str]())
     check_edges(counts, options)
-    counted = ("rows", "blank_rows", "other_lines", "other_posts", "unlinked", "self_loops")
+    counted = ["rows", "blank_rows", "other_lines", "other_posts", "unlinked", "self_loops"]
+    if options.from_ or options.to:
+        counted += ["outside_period", "without_time"]
     job.facts |= {name: counts[name] for name in counted}
     if counts["rows"] == counts["blank_rows"] + counts["self_loops"]:
         raise InputError(

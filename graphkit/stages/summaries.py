@@ -28,6 +28,8 @@ def build(info: Info) -> list[str]:
             "blank_rows": "rows with a blank end",
             "other_lines": "titles, comments or blank lines",
             "other_posts": "rows of another kind or repeated tweets",
+            "outside_period": "rows outside the period",
+            "without_time": "rows without a time",
             "unlinked": "vertices without an edge",
         },
     )

@@ -2,13 +2,12 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,25 +15,24 @@ import pyarrow.parquet as pq
 from graphkit.arrays import Array
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads, spans
+from graphkit.compute.threads import in_threads
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.options.stages import BuildOptions
-from graphkit.tables import blanks, graph_files, graphs, relations
-from graphkit.tables.batches import Batch, read_batches
-from graphkit.tables.columns import Columns, choose_columns
+from graphkit.tables import blanks, graph_files, graphs, headerless, relations
+from graphkit.tables.columns import listed, position_of
+from graphkit.tables.edge_columns import Columns, choose_columns, names_both_ends
 from graphkit.tables.files import TableFile
-from graphkit.tables.ids import as_ids, refuse_lists, refuse_rounded
-from graphkit.tables.layout import Layout
+from graphkit.tables.formats import AS_EDGES, find_layout
+from graphkit.tables.ids import as_ids, is_number, refuse_rounded, refuse_totals
+from graphkit.tables.layout import Batch, Layout, MemoryLayout, ParquetLayout
 from graphkit.tables.numbers import Notation
-from graphkit.tables.shapes import edge_columns, edge_table
+from graphkit.tables.period import Period
 from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
+from graphkit.tables.text import TextLayout
 from graphkit.tables.tweets import read_retweets, tweet_fields
-from graphkit.tables.values import from_frame
 
 _BYTES_PER_TWEET = 1000  # for an estimate of rows
-_BATCH_ROWS = 1 << 18
-_SENT_RECORDS = 5  # of a layout, to the workers
 _HELD_PER_WORKBOOK_BYTE = 2.5
 
 
@@ -53,13 +51,13 @@ class Source:
     columns: list[str]  # those of the source, the target and any weight
     rows: int  # an estimate, except in Parquet
     table: tuple[Layout, Columns] | None = None
-    row_groups: list[int] | None = None
     graph_format: str | None = None
     tweets: list[TableFile] | None = None
+    period: Period | None = None
 
 
 def bytes_held_whole(path: Path) -> int:
-    """About what memory a graph file or a workbook takes, since they are not streamed."""
+    """Estimate the memory that a graph file or a workbook takes, since they are not streamed."""
 
     def held(file: TableFile) -> float:
         size, form = file.size, graph_files.format_of_graph(file)
@@ -79,48 +77,84 @@ def bytes_held_whole(path: Path) -> int:
 def plan_partitions(
     files: dict[Path, str], options: BuildOptions, retweets: bool, rows: int
 ) -> list[list[Source]]:
-    """Groups of about so many rows. Every table's columns are checked before any is read."""
+    """Group the files by about so many rows, and check each table's columns."""
 
-    def plan(file: TableFile) -> list[Source]:
+    def plan(file: TableFile) -> Source:
         with file.reading():
-            return _sources(file, options, retweets, rows)
+            return _source(file, options, retweets)
 
     every = [each for path in files for each in TableFile.all_in(options.table(path), files[path])]
     # Arrow lets other threads run while it reads. A workbook is held whole, so one at a time.
     threads = allotted_threads() if all(file.format in PARQUET for file in every) else 1
-    planned = [source for some in in_threads(plan, every, threads) for source in some]
-    sources = [source for source in planned if not source.tweets]
+    planned = in_threads(plan, every, threads)
+    tables = [(source.file, *source.table) for source in planned if source.table]
+    if not options.source:
+        ends = (each for file, layout, at in tables for each in _streamed(file, layout, at[:2]))
+        headerless.refuse_unknown_headers([layout for _, layout, _ in tables], ends)
+    times = (
+        _streamed(file, layout, [at.time]) for file, layout, at in tables if at.time is not None
+    )
+    period = Period.of(options, times)
+
+    sources = [part for source in planned if not source.tweets for part in _divided(source, rows)]
     if tweets := [source for source in planned if source.tweets]:
         estimate = sum(each.rows for each in tweets)
         sources.insert(0, replace(tweets[0], rows=estimate, tweets=[each.file for each in tweets]))
-    return [[sources[n] for n in run] for run in _runs([each.rows for each in sources], rows)]
+    runs = _runs([each.rows for each in sources], rows)
+    return [[replace(sources[number], period=period) for number in run] for run in runs]
 
 
-def _sources(file: TableFile, options: BuildOptions, retweets: bool, rows: int) -> list[Source]:
+def _streamed(
+    file: TableFile, layout: Layout, positions: Sequence[int]
+) -> Iterator[list[pa.Array]]:
+    with file.reading():
+        yield from (batch.columns for batch in layout.batches(positions))
+
+
+def _source(file: TableFile, options: BuildOptions, retweets: bool) -> Source:
     if form := graph_files.format_of_graph(file):
         if (options.source, options.target) not in ((None, None), ("1", "2")):
             raise InputError(f"{file.name} has no columns to choose with --source or --target.")
         estimate = file.size // graph_files.FORMATS[form].bytes_per_edge
-        return [Source(file, retweets, ["source", "target"], estimate, graph_format=form)]
+        return Source(file, retweets, ["source", "target"], estimate, graph_format=form)
     if file.format in JSON and (ends := tweet_fields(file)):
         if not retweets:
             raise InputError(
                 f"{file.name} holds tweets, which give retweets and not follows. "
                 "Add --graph retweets to `build`, or give it to `run` as --retweets."
             )
-        return [Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])]
-    layout, columns = edge_table(file, options, retweets)
+        return Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])
+
+    given = [options.source, options.target, options.weight, options.time]
+    given += [name for name, _ in relations.conditions(options.where)]
+    named = [each for each in given if each and (not each.isdecimal() or each == "0")]
+
+    def is_header(cells: Sequence[str]) -> bool:
+        has_ends = options.source in named or options.target in named or names_both_ends(cells)
+        needed = named if file.format in JSON else {*named} & {options.source, options.target}
+        return has_ends and all(position_of(each, cells) is not None for each in needed)
+
+    layout = find_layout(file, is_header)
+    if file.format in JSON and "nodes" in layout.names and {"links", "edges"} & {*layout.names}:
+        raise InputError(f"{file.name} is one document of nodes and links. {AS_EDGES}")
+    if isinstance(layout, TextLayout) and not named and headerless.begins_with_ids(layout):
+        layout = find_layout(file, lambda cells: False)
+    if isinstance(layout, TextLayout) and layout.first:
+        layout, options = headerless.without_known_header(layout, options, bool(named))
+    columns = choose_columns(layout, options, retweets)
     names = [layout.names[at] for at in columns[:3] if at is not None]
-    table = replace(layout, records=layout.records[:_SENT_RECORDS]), columns
-    source = Source(file, retweets, names, int(file.size / layout.line_bytes), table)
-    if file.format not in PARQUET:
-        return [source]
-    metadata = file.open_parquet().metadata
-    sizes = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
-    return [
-        replace(source, rows=sum(sizes[n] for n in groups), row_groups=groups)
-        for groups in _runs(sizes, rows)
-    ]
+    return Source(file, retweets, names, layout.rows, (layout, columns))
+
+
+def _divided(source: Source, rows: int) -> Iterator[Source]:
+    """Divide a Parquet file by its row groups, so that several tasks can read it."""
+    if source.table is None or not isinstance(layout := source.table[0], ParquetLayout):
+        yield source
+        return
+    for run in _runs(list(map(len, layout.groups.values())), rows):
+        part = replace(layout, groups={number: layout.groups[number] for number in run})
+        size = sum(map(len, part.groups.values()))
+        yield replace(source, rows=size, table=(part, source.table[1]))
 
 
 def _runs(sizes: list[int], most: int) -> list[list[int]]:
@@ -136,120 +170,165 @@ def _runs(sizes: list[int], most: int) -> list[list[int]]:
 
 
 def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> Iterator[Edges]:
-    """Adds to `counts` the `rows` read, those left out, and what `check_edges` looks at."""
-
-    def only(batch: Batch, rows: pa.Array, *counted: str) -> Batch:
-        counts.update(dict.fromkeys(counted, rows.false_count))
-        return batch.take(np.flatnonzero(rows)) if rows.false_count else batch
-
+    """Stream the edges. `counts` gains the rows read and left out, and what `check_edges` needs."""
     with source.file.reading():
-        names, batches, notation = _open(source, options, counts)
-        at = {role: position for position, role in enumerate(names)}
-        kind, flag = names.get("kind"), names.get("flag")
-        for batch in batches:
+        layout, columns = source.table or _read_whole(source, options, counts)
+        positions = columns.positions
+        weight = None if columns.weight is None else positions.index(columns.weight)
+
+        def all_weights() -> Iterator[pa.Array]:
+            return (batch.columns[2] for batch in layout.batches(positions))
+
+        notation = Notation(all_weights, source.file.decimal, layout.separator)
+        for batch in layout.batches(positions):
             counts["other_lines"] += batch.other_lines
-            if options.where:
-                wanted = relations.rows_where(batch.columns[-1], options.where, batch.locate)
-                batch = only(batch, wanted, "other_posts", "not where")
-            if kind:
-                own = relations.may_be_own(batch.columns[at["kind"]], kind, source.retweets, counts)
-                batch = only(batch, own, "other_posts")
-            batch = _with_ids(batch, source, options, counts)
-            is_whole = pc.and_(batch.columns[0].is_valid(), batch.columns[1].is_valid())
-            batch = only(batch, is_whole, "rows", "blank_rows")
-            if flag:
-                relations.refuse_absent_edges(batch.columns[at["flag"]], flag, batch.locate)
-            if kind:
-                relations.note_kinds(batch.columns[at["kind"]], kind, counts)
-            weights = notation.weights(batch.columns[2], batch.locate) if "weight" in at else None
+            _refuse_later_keys(batch, layout, columns, options, source.retweets)
+            batch = _chosen_rows(batch, layout, columns, source, options, counts)
+            weights = (
+                None if weight is None else notation.weights(batch.columns[weight], batch.locate)
+            )
             if source.retweets and weights is not None:  # a count of 0 is no retweet
-                batch = only(batch, pa.array(weights > 0), "other_posts")
+                batch = _only(batch, pa.array(weights > 0), counts, "other_posts")
                 weights = weights[weights > 0]
             counts["rows"] += len(batch)
             if len(batch):
                 yield Edges(batch.columns[0], batch.columns[1], weights)
 
 
-def _with_ids(batch: Batch, source: Source, options: BuildOptions, counts: Counter[str]) -> Batch:
-    saved = batch.columns[:2]
-    ids = [as_ids(column, options.ids, batch.locate, options.missing) for column in saved]
+def _only(batch: Batch, rows: pa.Array, counts: Counter[str], *counted_as: str) -> Batch:
+    counts.update(dict.fromkeys(counted_as, rows.false_count))
+    return batch.filter(rows)
+
+
+def _chosen_rows(
+    batch: Batch,
+    layout: Layout,
+    columns: Columns,
+    source: Source,
+    options: BuildOptions,
+    counts: Counter[str],
+) -> Batch:
+    """Keep the rows that were asked for and that have both ends, and read those ends as ids."""
+    place = columns.positions.index
+    for at, (_, values) in zip(columns.where, relations.conditions(options.where), strict=True):
+        wanted = relations.rows_where(batch.columns[place(at)], values, batch.locate)
+        batch = _only(batch, wanted, counts, "other_posts", "not where")
+    if columns.own_kind is not None:
+        own = relations.rows_of_kind(
+            batch.columns[place(columns.own_kind)], source.retweets, batch.locate
+        )
+        batch = _only(batch, own, counts, "other_posts", "other kind")
+    if source.period and columns.time is not None:
+        inside = source.period.holds(batch, place(columns.time))
+        counts["without_time"] += inside.null_count
+        counts["outside_period"] += inside.false_count
+        batch = batch.filter(inside.fill_null(False))
+
+    chosen, batch = batch, _with_ids(batch, options, counts, isinstance(layout, TextLayout))
+    is_whole = pc.and_(batch.columns[0].is_valid(), batch.columns[1].is_valid())
+    batch = _only(batch, is_whole, counts, "rows", "blank_rows")
+    for at in columns.watched:
+        # The row that deletes an edge does not name its target.
+        rows = (
+            chosen
+            if relations.rule_for(layout.names[at], source.retweets) == "operation"
+            else batch
+        )
+        relations.watch(rows.columns[place(at)], layout.names[at], source.retweets, counts)
+    if columns.watched:  # so that a large file is refused at once
+        relations.refuse_other_rows(counts, options.where)
+    return batch
+
+
+def _with_ids(batch: Batch, options: BuildOptions, counts: Counter[str], is_text: bool) -> Batch:
+    saved, words = batch.columns[:2], blanks.blank_words(options)
+    ids = [as_ids(column, options.ids, batch.locate, words) for column in saved]
+    blanks.note_ids(saved, ids, counts)
+    batch = replace(batch, columns=[*ids, *batch.columns[2:]])
     refuse_rounded(ids, options.ids, batch.locate)
-    if source.table and options.ids != "exact":
-        refuse_lists(ids, batch.locate, counts)
-    blanks.note_blanks(saved, ids, counts)
-    return replace(batch, columns=[*ids, *batch.columns[2:]])
+    if is_text and options.ids != "exact" and any(each.type != pa.uint64() for each in ids):
+        headerless.refuse_another_table(batch)
+        for own, other in (ids, ids[::-1]):
+            refuse_totals(own, is_number(other), batch.locate)
+    return batch
+
+
+def _refuse_later_keys(
+    batch: Batch, layout: Layout, columns: Columns, options: BuildOptions, retweets: bool
+) -> None:
+    """JSON Lines is read once, so a key that matters must be known from its first lines."""
+    if batch.later_names:
+        wider = replace(layout, names=[*layout.names, *batch.later_names])
+        needed = {*choose_columns(wider, options, retweets).positions} - {*columns.positions}
+        if needed:
+            keys = listed([wider.names[at] for at in needed])
+            raise InputError(
+                f"{layout.name}: only later lines have {keys}, which may say what a row counts "
+                "for. Give every line that key, or name it with --weight or --where."
+            )
 
 
 def check_edges(counts: Counter[str], options: BuildOptions) -> None:
-    """What only all the edges together can show."""
-    relations.refuse_mixed_kinds(counts)
-    relations.refuse_if_none_is_left(counts)
-    blanks.refuse_doubtful_blanks(counts, options.missing or [], options.ids == "exact")
+    """Refuse what only all the edges together can show."""
+    relations.refuse_other_rows(counts, options.where)
+    blanks.refuse_doubtful_ids(counts, options)
     blanks.warn_if_ends_never_meet(counts)
+    if counts["rows"] > counts["blank_rows"]:
+        return
+    if counts["outside_period"] or counts["without_time"]:
+        raise InputError(
+            f"No edge is within --from and --to: {counts['outside_period']:,} rows are outside "
+            f"that period, and {counts['without_time']:,} have no time."
+        )
+    if counts["other kind"]:
+        raise InputError(
+            "No row is of this graph's kind of relation. Choose the other graph with --graph, or "
+            "the rows to take as edges with --where."
+        )
+    if counts["not where"]:
+        raise InputError(f"None of the {counts['not where']:,} rows has a value of --where.")
 
 
-def _open(
+def _read_whole(
     source: Source, options: BuildOptions, counts: Counter[str]
-) -> tuple[dict[str, str], Iterator[Batch], Notation]:
-    """The names of the columns by their roles, their batches, and how weights are written."""
-    file = source.file
-    if source.table:
-        layout, columns = source.table
-        positions = list(columns.by_role.values())
-
-        def weights() -> Iterator[pa.Array]:
-            return (batch.columns[2] for batch in read_batches(file, layout, positions))
-
-        batches = read_batches(file, layout, positions, source.row_groups)
-        return _names(layout, columns), batches, Notation(weights, file.decimal, layout.separator)
+) -> tuple[Layout, Columns]:
     if source.tweets:
-        if options.where or options.weight:
-            raise InputError(f"{file.name} has no columns to choose with --where or --weight.")
-        names, whole = {"source": "", "target": ""}, read_retweets(source.tweets, counts)
+        edges = read_retweets(source.tweets, counts, with_times=source.period is not None)
     else:
-        graph = graph_files.read_graph(file, str(source.graph_format))
-        counts["unlinked"] += graph.unlinked
-        names, chosen = _graph_columns(file.name, graph.edges, options, source.retweets)
-        whole = Batch(chosen, lambda row: f"{file.name}, edge {row + 1}")
-    runs = spans(len(whole), _BATCH_ROWS)
-    parts = (whole.take(np.arange(run.start, run.stop)) for run in runs)
-    return names, parts, Notation(lambda: whole.columns[2:3], file.decimal)
+        edges, unlinked = graph_files.read_graph(source.file, str(source.graph_format))
+        counts["unlinked"] += unlinked
+    return _graph_table(edges, source.file.name, options, source.retweets)
 
 
-def _names(layout: Layout, columns: Columns) -> dict[str, str]:
-    """As options would give them."""
-    names = layout.header or [str(at + 1) for at in range(layout.width)]
-    return {role: names[at] for role, at in columns.by_role.items()}
-
-
-def _graph_columns(
-    name: str, edges: pa.Table, options: BuildOptions, retweets: bool
-) -> tuple[dict[str, str], list[pa.Array]]:
-    """An edge without a weight has the weight 1."""
-    layout = Layout.of_table(edges)
+def _graph_table(
+    edges: pa.Table, name: str, options: BuildOptions, retweets: bool
+) -> tuple[MemoryLayout, Columns]:
     options = replace(options, source="source", target="target")
-    columns = choose_columns(name, layout, options, retweets)
-    chosen = [edges[at].combine_chunks() for at in columns.by_role.values()]
-    if columns.weight is not None and chosen[2].null_count:
-        chosen[2] = chosen[2].fill_null("1")
-    return _names(layout, columns), chosen
+    if retweets and not options.weight:
+        edges = graphs.weighted_by_retweets(edges)
+    columns = choose_columns(MemoryLayout.of_edges(edges, name), options, retweets)
+    if (at := columns.weight) is not None and edges[at].null_count:  # such an edge weighs 1
+        edges = edges.set_column(at, edges.field(at), edges[at].fill_null("1"))
+    return MemoryLayout.of_edges(edges, name), columns
 
 
 def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path) -> BuildOptions:
     """Write a data frame, a matrix or a graph as Parquet, and return the options that read it."""
     if hasattr(edges, "iloc"):
-        layout = Layout.of_frame(edges)
-        columns = edge_columns("The data frame", layout, options, retweets)
-        names = _names(layout, columns)
-        chosen = [from_frame(edges.iloc[:, at]) for at in columns.by_role.values()]
+        layout = MemoryLayout.of_frame(edges)
+        columns = choose_columns(layout, options, retweets)
     else:
-        graph = graphs.of_object(edges)
-        if graph.unlinked:
-            log.info(f"Vertices without an edge, which are no accounts: {graph.unlinked:,}.")
-        names, chosen = _graph_columns("The graph", graph.edges, options, retweets)
-    # The ends and the weight are found again by their roles, and the others by their names.
-    saved = names | {role: role for role in Columns._fields[:3]}
-    if options.where:
-        saved["where"] = relations.parse_where(options.where)[0]
-    pq.write_table(pa.table(dict(zip(map(saved.get, names), chosen, strict=True))), path)
-    return replace(options, source=None, target=None, weight=None)
+        table, unlinked = graphs.of_object(edges)
+        if unlinked:
+            log.info(f"Vertices without an edge, which are no accounts: {unlinked:,}.")
+        layout, columns = _graph_table(table, "The graph", options, retweets)
+    pq.write_table(
+        pa.table({layout.names[at]: layout.column(at) for at in columns.positions}), path
+    )
+    # Only some columns are saved, so the options must name them, and not number them.
+    source, target, weight, time = (None if at is None else layout.names[at] for at in columns[:4])
+    conditions = zip(columns.where, relations.conditions(options.where), strict=True)
+    where = "&".join(f"{layout.names[at]}={values}" for at, (_, values) in conditions) or None
+    return replace(
+        options, source=source, target=target, weight=weight, time=time or options.time, where=where
+    )

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,6 +32,11 @@ class TableFile(TableSource):
     def all_in(cls, source: TableSource, name: str) -> list["TableFile"]:
         """The file itself, or the tables of an archive, which is searched as a folder is."""
         path = sources.existing_file(Path(source.origin))
+        try:
+            "a".encode(source.encoding)
+        except LookupError:
+            problem = f"--encoding {source.encoding} is not an encoding that Python knows."
+            raise InputError(problem) from None
         file = cls(**vars(replace(source, origin=path)), name=name)
         if file.format in sources.WORKBOOKS:
             file = replace(file, encoding="utf-8", separator=",")
@@ -60,7 +64,8 @@ class TableFile(TableSource):
 
     @property
     def _codec(self) -> str | None:
-        return sources.CODECS.get(Path(self.member or self.origin).suffix.lower())
+        suffix = Path(self.member or self.origin).suffix.lower()
+        return "gzip" if suffix == ".graphmlz" else sources.CODECS.get(suffix)
 
     def open(self) -> Any:
         """Its bytes, unpacked. Those of a workbook are CSV."""
@@ -77,33 +82,12 @@ class TableFile(TableSource):
                 ) from error
 
     def open_text(self) -> io.TextIOWrapper:
-        try:
-            return io.TextIOWrapper(io.BufferedReader(self.open(), 1 << 16), self.encoding)
-        except LookupError:
-            problem = f"--encoding {self.encoding} is not an encoding that Python knows."
-            raise InputError(problem) from None
-
-    def blocks(self) -> Iterator[tuple[dict[int, str], int]]:
-        """About a mebibyte at a time: lines by their numbers, and how many more were blank."""
-        read, is_empty = 0, True
-        with self.open_text() as text:
-            while block := text.read(LONGEST_ROW) + text.readline(LONGEST_ROW):
-                lines = block.removesuffix("\n").split("\n")
-                numbered = enumerate(lines, read + 1)
-                read += len(lines)
-                if len(lines[-1]) >= LONGEST_ROW:
-                    raise InputError(
-                        f"{self.name}, line {read} is longer than {LONGEST_ROW:,} characters."
-                    )
-                filled = {n: line.lstrip("\ufeff") for n, line in numbered if line.strip()}
-                is_empty &= not filled
-                yield filled, len(lines) - len(filled)
-        if is_empty:
-            raise InputError(f"{self.name} is empty.")
+        return io.TextIOWrapper(io.BufferedReader(self.open(), 1 << 16), self.encoding)
 
     def lines(self) -> list[str]:
-        """Of a file that is read whole, without the blank ones."""
-        return [line.strip() for block, _ in self.blocks() for line in block.values()]
+        """Return the lines that are not blank, of a file that is read whole."""
+        with self.open_text() as text:
+            return [line for each in text if (line := each.strip("\ufeff \t\n"))]
 
     def open_parquet(self) -> pq.ParquetFile:
         if self.member:
@@ -119,6 +103,8 @@ def _tables_among(archive: str, members: list[str]) -> list[str]:
     shown = {m: path for m, path in files.items() if not any(map(sources.is_hidden, path.parts))}
     ending = sources.lone_ending(list(shown.values()))
     tables = [m for m in shown if (m.endswith(ending) if ending else sources.is_input(shown[m]))]
+    if any(shown[each].name == "gprops.csv" for each in tables):  # as Netzschleuder packs a graph
+        tables = [each for each in tables if shown[each].name == "edges.csv"]
     if others := sorted(shown.keys() - tables):
         say_once(
             f"Passing over {len(others):,} other files of {Path(archive).name}, such as "

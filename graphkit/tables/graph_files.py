@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -33,6 +33,13 @@ _PAJEK = re.compile(r"\W*\*(network|vertices)\b", re.IGNORECASE)
 _PAJEK_VERTEX = re.compile(r'(\d+)\s+(?:"((?:\\"|[^"])*)"|(\S+))')
 # As NetworkX writes edges: ann bo {'weight': 4}
 _WITH_ATTRIBUTES = re.compile(r"[^#\s,]+([ ,\t])[^\s,]+\1\{['}]")
+_GML_RESPELLINGS = {  # of what other tools write, and NetworkX would refuse or merge
+    r"^(\w+) ([A-Za-z]\w*)$": r'\1 "\2"',  # a bare word, such as Gephi's name
+    r"\b_(\w+)": r"hidden_\1",  # graph-tool's keys
+    r"(?<![\w.])(\d+)([eE][-+]?\d+)": r"\1.0\2",
+    r"\bdirected\b": "arrow",  # so that each edge keeps its own direction
+    r"\bgraph\s*\[": "graph [ directed 1 multigraph 1 ",
+}
 
 
 def _goes_on_to(stream: Any, sign: bytes) -> bool:
@@ -41,82 +48,91 @@ def _goes_on_to(stream: Any, sign: bytes) -> bool:
 
 def _read_matrix_market(file: TableFile) -> Graph:
     with io.BufferedReader(file.open()) as stream:
+        banner = stream.readline(LONGEST_ROW)
         while (sizes := stream.readline(LONGEST_ROW)).startswith(b"%") or sizes.isspace():
             continue
         if _goes_on_to(stream, b","):
             raise InputError("its numbers hold commas. Save it with decimal points.")  # 1,5 is 1
     counts = [int(each) for each in sizes.split()]
+    if len(counts) != (3 if b"coordinate" in banner.lower() else 2):  # SciPy would abort
+        raise InputError(
+            "the line of sizes is missing, or is a comment. Below the comments, a line without a % "
+            "must give the numbers of rows, columns and entries."
+        )
     if (counts[2] if len(counts) > 2 else counts[0] * counts[1]) > 40 * file.size:
         raise ValueError("its header lists more entries than it holds")  # SciPy would make room
     return of_matrix(scipy.io.mmread(io.BufferedReader(file.open())), first=1)
 
 
-def _read_graphml(file: TableFile) -> Graph:
-    """Streamed, since NetworkX takes several times the memory, and no mix of directions."""
-    defaults: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}}  # by attribute
-    attribute_of: dict[str, str] = {}  # by key; NetworkX writes one for each type of value
-    nodes: dict[str, Attributes] = {}
-    edges: list[Edge] = []
-    graph: Any = None
+def _elements(file: TableFile, *wanted: str) -> Iterator[tuple[str, Any, Any]]:
+    """Stream XML: each element with a wanted tag, and its parent. It is then forgotten."""
+    parents: list[Any] = []
     for event, element in ElementTree.iterparse(file.open(), ("start", "end")):
-        tag, get = element.tag.rpartition("}")[2], element.get
-        if (event, tag) == ("start", "graph"):
-            graph = element
-        elif (event, tag) == ("end", "key"):
-            attribute_of[get("id")] = name = get("attr.name", get("id"))
-            for kind in (kind for kind in defaults if get("for", "all") in (kind, "all")):
-                defaults[kind][name] = element.findtext("{*}default") or defaults[kind].get(name)
-        elif event == "end" and tag in defaults and graph is not None:
+        if event == "start":
+            parents.append(element)
+            continue
+        parents.pop()
+        if (tag := element.tag.rpartition("}")[2]) in wanted and parents:
+            yield tag, element, parents
+            parents[-1].remove(element)
+
+
+def _read_graphml(file: TableFile) -> Graph:
+    nodes: dict[str, Attributes] = {}
+
+    def edges() -> Iterator[Edge]:
+        defaults: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}}  # by attribute
+        attribute_of: dict[str, str] = {}  # by key; NetworkX writes one for each type of value
+        for tag, element, parents in _elements(file, "key", "node", "edge"):
+            get = element.get
+            if tag == "key":
+                attribute_of[get("id")] = name = get("attr.name", get("id"))
+                for kind in (kind for kind in defaults if get("for", "all") in (kind, "all")):
+                    defaults[kind][name] = element.findtext("{*}default") or defaults[kind].get(
+                        name
+                    )
+                continue
             data = defaults[tag] | {attribute_of.get(e.get("key"), ""): e.text for e in element}
             if tag == "node":
                 nodes[get("id")] = data
             else:
-                usual = "false" if graph.get("edgedefault") == "undirected" else "true"
-                edges.append(
-                    (get("source"), get("target"), data, get("directed", usual) == "false")
-                )
-            del graph[:]
-    return of_edges(edges, accounts_of(nodes))
+                usual = "false" if parents[-1].get("edgedefault") == "undirected" else "true"
+                yield get("source"), get("target"), data, get("directed", usual) == "false"
+
+    return of_edges(edges(), lambda: accounts_of(nodes))
 
 
 def _read_gexf(file: TableFile) -> Graph:
-    """NetworkX is given one version's address, no drawing or times, only text, and directions."""
-    import networkx as nx
+    nodes: dict[str, Attributes] = {}
 
-    root, usual, has_kinds = ElementTree.parse(file.open()).getroot(), "", False
-    for element in root.iter():
-        tag, attributes = element.tag.rpartition("}")[2], element.attrib
-        element.tag = f"{{http://www.gexf.net/1.2draft}}{tag}"
-        for time in ("timeformat", "start", "end"):
-            attributes.pop(time, None)
-        if tag == "spells":
-            element.clear()
-        elif tag == "graph":
-            usual, attributes["defaultedgetype"] = element.get("defaultedgetype", ""), "directed"
-        elif tag == "attribute":
-            attributes["type"] = "string"
-        elif tag == "edge":
-            attributes.pop("id", None)
-            attributes["type"] = (
-                "directed" if element.get("type", usual) == "directed" else "mutual"
-            )
-            if "kind" in attributes:  # Gephi's, which NetworkX would pass over
-                attributes["label"], has_kinds = attributes["kind"], True
-    graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
-    for *_, data in graph.edges(data=True):
-        data.update(graph.graph.get("edge_default", {}) | data)
-        if has_kinds:
-            data["kind"] = data.pop("label", None)
-    return of_networkx(graph, accounts_of(graph.nodes))
+    def edges() -> Iterator[Edge]:
+        defaults: dict[str, dict[str, str | None]] = {"node": {}, "edge": {}}  # by title
+        titles: dict[tuple[str, str], str] = {}
+        for tag, element, parents in _elements(file, "attribute", "node", "edge"):
+            own = dict(element.attrib)
+            if tag == "attribute":
+                kind = parents[-1].get("class")
+                titles[kind, own["id"]] = own.get("title", own["id"])
+                defaults[kind][titles[kind, own["id"]]] = element.findtext("{*}default")
+                continue
+            values = element.iterfind("{*}attvalues/{*}attvalue")
+            given = {titles.get((tag, e.get("for")), e.get("for")): e.get("value") for e in values}
+            key, direction = own.pop("id", ""), own.pop("type", parents[1].get("defaultedgetype"))
+            data = defaults[tag] | own | given
+            if tag == "node":
+                nodes[key] = data
+            else:
+                yield data.pop("source"), data.pop("target"), data, direction != "directed"
+
+    return of_edges(edges(), lambda: accounts_of(nodes))
 
 
 def _read_gml(file: TableFile) -> Graph:
-    """NetworkX is given no bare words, such as Gephi's name, and keeps every edge as it is."""
     import networkx as nx
 
-    text = re.sub(r"(?m)^(\w+) ([A-Za-z]\w*)$", r'\1 "\2"', "\n".join(file.lines()))
-    text = re.sub(r'(".*?")|\bdirected\b', lambda m: m[1] or "arrow", text)  # of graph or edge
-    text = re.sub(r"\bgraph\s*\[", r"\g<0> directed 1 multigraph 1 ", text, count=1)
+    text = "\n".join(file.lines())
+    for pattern, plain in _GML_RESPELLINGS.items():  # what is in quotes stays
+        text = re.sub(rf'(?m)"[^"]*"|{pattern}', partial(_respelled, plain), text)
     graph = nx.parse_gml(text, None)
     weighted = any("weight" in data for *_, data in graph.edges(data=True))
     weight = "weight" if weighted else "value"  # as Gephi names it
@@ -124,11 +140,15 @@ def _read_gml(file: TableFile) -> Graph:
         (a, b, data | {"weight": data.get(weight)}, not (graph.graph | data).get("arrow"))
         for a, b, data in graph.edges(data=True)
     )
-    return of_edges(edges, accounts_of(graph.nodes, firsts=(0, 1)))
+    return of_edges(edges, lambda: accounts_of(graph.nodes, numbered=True))
+
+
+def _respelled(plain: str, match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith('"') else match.expand(plain)
 
 
 def _read_pajek(file: TableFile) -> Graph:
-    """A section at a time, since NetworkX would read all as it reads the first."""
+    """NetworkX is not used, since it reads every section as it reads the first."""
     text = "\n".join(line for line in file.lines() if not line.startswith("%"))
     nodes: dict[str, Attributes] = {}
     edges: list[Edge] = []
@@ -146,24 +166,15 @@ def _read_pajek(file: TableFile) -> Graph:
         elif kind in ("arcs", "edges", "arcslist", "edgeslist"):
             named = re.search(r':\d+\s*"(.*)"|:(\d+)', title)
             relation = {"relation": named[1] or named[2]} if named else {}
-            for a, b, data in _pajek_lines(lines, kind.endswith("list")).edges(data=True):
-                edges.append((a, b, data | relation, kind.startswith("edges")))
+            for source, *rest in map(str.split, lines):
+                weight = {"weight": rest[1]} if rest[1:] and not kind.endswith("list") else {}
+                for target in rest if kind.endswith("list") else [rest[0]]:
+                    edges.append((source, target, relation | weight, kind.startswith("edges")))
         elif kind != "network" or nodes:
             raise InputError(f"Pajek's *{title} is not read. Save one network, as arcs or edges.")
     if stray := {end for edge in edges for end in edge[:2]} - nodes.keys():
         raise ValueError(f"it has no vertex {min(stray)!r}")
-    return of_edges(edges, accounts_of(nodes, firsts=(0, 1)))
-
-
-def _pajek_lines(lines: list[str], are_lists: bool) -> Any:
-    import networkx as nx
-
-    if are_lists:
-        return nx.parse_adjlist(lines, create_using=nx.MultiDiGraph)
-    for line in lines:  # NetworkX would pass over these, or their weights
-        if not re.match(r"\d+\s+\d+(\s*$|\s+[^\s,]+(\s|$))", line):
-            raise InputError(f"{line[:40]!r} is not two vertices and a weight with a point.")
-    return nx.parse_pajek(["*vertices 0", "*arcs", *lines])
+    return of_edges(edges, lambda: accounts_of(nodes, numbered=True))
 
 
 def _read_with_attributes(file: TableFile) -> Graph:
@@ -174,7 +185,7 @@ def _read_with_attributes(file: TableFile) -> Graph:
     graph = nx.parse_edgelist(lines, None, separator, nx.MultiDiGraph)
     if graph.number_of_edges() < len(lines):
         raise ValueError("a line has only one account")
-    return of_networkx(graph, {})
+    return of_networkx(graph)
 
 
 def _read_gt(file: TableFile) -> Graph:
@@ -205,9 +216,10 @@ class Format(NamedTuple):
 FORMATS = {
     ".mtx": Format(_read_matrix_market, 12, 4),
     ".npz": Format(lambda file: of_matrix(scipy.sparse.load_npz(file.origin), first=0), 3, 5),
-    ".graphml": Format(_read_graphml, 60, 10),
+    ".graphml": Format(_read_graphml, 60, 5),
+    ".graphmlz": Format(_read_graphml, 60, 25),
     ".gt": Format(_read_gt, 4, 25),
-    ".gexf": Format(_read_gexf, 60, 45),
+    ".gexf": Format(_read_gexf, 60, 5),
     ".gml": Format(_read_gml, 40, 25),
     "pajek": Format(_read_pajek, 10, 150),
     "attributes": Format(_read_with_attributes, 30, 50),

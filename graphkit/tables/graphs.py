@@ -1,11 +1,13 @@
 """A graph or a matrix in memory as a table of edges."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse
 
 from graphkit.compute.progress import log
@@ -17,7 +19,8 @@ Edge = tuple[Any, Any, Attributes, bool]  # the last says whether it goes both w
 
 NAME_FIRST = ("account", "name", "nxname", "screenname", "username", "label", "id")
 _LABEL_FIRST = ("account", "label", *NAME_FIRST)
-_COUNTED_KINDS = ("retweet", "reply", "quote", "mention")
+_ROLE = r"[a-z_]*(author|user)[a-z_]*"
+_HELD_AS_OBJECTS = 1 << 14  # edges, before they become columns
 
 
 class Graph(NamedTuple):
@@ -34,31 +37,36 @@ def of_columns(columns: Mapping[str, Any], vertices: int, mutual: Any = False) -
     return Graph(pa.concat_tables([edges, back]), max(0, vertices - linked))
 
 
-def of_edges(edges: Iterable[Edge], ids: Mapping[Any, Any]) -> Graph:
-    """`ids` has each vertex's account."""
-    columns: dict[str, list[str | None]] = {"source": [], "target": []}
-    mutual: list[bool] = []
-    for source, target, attributes, both_ways in edges:
-        for row in _by_kind(attributes):
-            row = {**row, "source": ids.get(source, source), "target": ids.get(target, target)}
-            for name in row.keys() - columns.keys():
-                columns[name] = [None] * len(mutual)
-            for name, column in columns.items():
-                column.append(None if row.get(name) is None else str(row[name]))
-            mutual.append(both_ways and source != target)
-    texts = {str(name): pa.array(column, pa.large_string()) for name, column in columns.items()}
-    return of_columns(texts, len(ids), mutual)
+def of_edges(edges: Iterable[Edge], accounts: Callable[[], Mapping[Any, Any]]) -> Graph:
+    """`accounts` gives each vertex's account. It is asked last, since a file is read only once."""
+    parts, mutual, rest = [], [np.empty(0, bool)], iter(edges)
+    while some := list(islice(rest, _HELD_AS_OBJECTS)):
+        sources, targets, attributes, both_ways = zip(*some, strict=True)
+        names = dict.fromkeys(name for each in attributes for name in each)
+        columns = {str(name): _texts(each.get(name) for each in attributes) for name in names}
+        parts.append(pa.table(columns | {"source": _texts(sources), "target": _texts(targets)}))
+        mutual.append(
+            np.array(both_ways)
+            & np.asarray(pc.not_equal(parts[-1]["source"], parts[-1]["target"]).fill_null(False))
+        )
+    empty = pa.table({"source": _texts([]), "target": _texts([])})
+    table, ids = pa.concat_tables([empty, *parts], promote_options="default"), accounts()
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    vertices, names = _texts(ids), _texts(ids.values())
+    for end in ("source", "target"):
+        columns[end] = pc.coalesce(names.take(pc.index_in(table[end], vertices)), table[end])
+    return of_columns(columns, len(names.unique()), np.concatenate(mutual))
 
 
-def _by_kind(attributes: Attributes) -> list[Attributes]:
+def _texts(values: Iterable[Any]) -> pa.Array:
+    return pa.array([None if each is None else str(each) for each in values], pa.large_string())
+
+
+def weighted_by_retweets(edges: pa.Table) -> pa.Table:
     """twarc-network counts each kind of relation in an attribute, and their sum as the weight."""
-    counts = {kind: str(attributes[kind]) for kind in _COUNTED_KINDS if kind in attributes}
-    rows: list[Attributes] = [
-        {**attributes, "kind": kind, "weight": count}
-        for kind, count in counts.items()
-        if re.fullmatch(r"[1-9]\d*(\.0)?", count)
-    ]
-    return rows if rows and "weight" in attributes else [attributes]
+    if not {"weight", "retweet"} <= {*edges.column_names}:
+        return edges
+    return edges.drop_columns("weight").append_column("weight", edges["retweet"].fill_null("0"))
 
 
 def own_ids(attributes: Mapping[str, Iterable[Any]], order: Sequence[str]) -> list[Any] | None:
@@ -71,10 +79,20 @@ def own_ids(attributes: Mapping[str, Iterable[Any]], order: Sequence[str]) -> li
     return None
 
 
-def accounts_of(nodes: Mapping[Any, Attributes], firsts: Sequence[int] = (0,)) -> dict[Any, Any]:
-    """A vertex's id is its account, unless the ids only count from one of `firsts`."""
-    keys = set(map(str, nodes))
-    counted = any(keys == set(map(str, range(first, first + len(keys)))) for first in firsts)
+def accounts_of(nodes: Mapping[Any, Attributes], numbered: bool = False) -> dict[Any, Any]:
+    """Give each vertex its account: its id, unless the ids only number the vertices."""
+    keys, labels = list(map(str, nodes)), [each.get("label") for each in nodes.values()]
+    # 4CAT writes an account once for each of its roles, as in author-ann and retweeted_user-ann.
+    roles = [key.removesuffix(f"-{label}") for key, label in zip(keys, labels, strict=True)]
+    if (
+        len({*labels}) < len(keys)
+        and all(re.fullmatch(_ROLE, role) for role in roles)
+        and len({*roles}) > 1
+    ):
+        return dict(zip(nodes, labels, strict=True))
+    counted = {*keys} == set(map(str, range(len(keys))))
+    if numbered:  # with any gaps, but not as high as a platform's own ids
+        counted = all(key.isdecimal() and int(key) <= max(10**6, len(keys)) for key in keys)
     own = None
     if counted or all(re.fullmatch(r"n\d+", key) for key in keys):
         names = {name for each in nodes.values() for name in each}
@@ -83,9 +101,10 @@ def accounts_of(nodes: Mapping[Any, Attributes], firsts: Sequence[int] = (0,)) -
     return dict(zip(nodes, own or nodes, strict=True))
 
 
-def of_networkx(graph: Any, ids: Mapping[Any, Any]) -> Graph:
+def of_networkx(graph: Any) -> Graph:
     mutual = not graph.is_directed()
-    return of_edges(((a, b, data, mutual) for a, b, data in graph.edges(data=True)), ids)
+    edges = ((a, b, data, mutual) for a, b, data in graph.edges(data=True))
+    return of_edges(edges, lambda: {node: node for node in graph})
 
 
 def of_matrix(matrix: Any, first: int) -> Graph:
@@ -109,7 +128,7 @@ def of_object(graph: Any) -> Graph:
         own = own_ids({name: graph.vs[name] for name in graph.vs.attributes()}, NAME_FIRST)
         mutual = not graph.is_directed()
         edges = ((edge.source, edge.target, edge.attributes(), mutual) for edge in graph.es)
-        return of_edges(edges, dict(enumerate(own or range(graph.vcount()))))
+        return of_edges(edges, lambda: dict(enumerate(own or range(graph.vcount()))))
     if len(set(map(str, graph))) < len(graph):
         raise InputError("Two nodes of the graph are the same as text, as 1 and '1' are.")
-    return of_networkx(graph, {node: node for node in graph})
+    return of_networkx(graph)

@@ -1,116 +1,139 @@
-"""Text with no known header: whether it has another, or else has edges in its first columns."""
+"""Tables of edges in text, where the first row may be a header or an edge."""
 
 import re
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphkit.errors import InputError
-from graphkit.tables.batches import another_table
-from graphkit.tables.columns import ROLES, WEIGHTS, listed, plain_name, role_of
-from graphkit.tables.layout import HEADERS, SAMPLE_ROWS, Layout, are_numbers, counts_rows
-from graphkit.tables.relations import kind_of
+from graphkit.options.stages import BuildOptions
+from graphkit.tables.columns import listed
+from graphkit.tables.formats import AS_EDGES
+from graphkit.tables.ids import BLANK_WORDS, IF_REAL
+from graphkit.tables.layout import SAMPLE_ROWS, Batch, Layout
+from graphkit.tables.text import TextLayout
+from graphkit.tables.values import (
+    BLANK_SIGNS,
+    FALSE,
+    TRUE,
+    are_numbers,
+    as_text,
+    refuse_first,
+    spellings,
+)
 
-_MOST_UNNAMED = 2  # columns beside the first two
-_OTHER_NAMES = {"id", "label", "name", "text", "date", *WEIGHTS} - {"n"}
+_ENDS = str.split("source target src dst from to follower followee following node1 node2")
+# Names of columns, no two of which are likely to be handles that follow each other.
+_HEADERS = spellings("id", "label", "name", "user_id", "friend_id", *_ENDS)
+_HEADERS += spellings(*(f"{end}_id" for end in _ENDS))
+_BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
+_NO_ACCOUNT = re.compile(r"|\{\}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.*")  # a blank, {} or a date
 
 
-def refuse_other_rows(table: str, layout: Layout) -> None:
-    """Lists of accounts, and tables of nodes."""
-    if layout.width < 2 and all(len(cells) < 2 for _, cells in layout.records):
+def _is_word(cell: str) -> bool:
+    return cell not in _BLANKS and not are_numbers([cell])
+
+
+def begins_with_ids(layout: TextLayout) -> bool:
+    """Say whether a header such as `user1,user2` or `u,v` is an edge, as other ids look alike."""
+
+    def shapes(cells: Sequence[str]) -> set[str]:
+        return {re.sub(r"(?<=\D)\d+$|^[a-z]$", "#", cell) for cell in cells}
+
+    own = shapes(layout.names[:2])
+    are_numbered = all(shape.endswith("#") for shape in own)
+    return are_numbered and bool(own & shapes(layout.sample(0) + layout.sample(1)))
+
+
+def without_known_header(
+    layout: TextLayout, options: BuildOptions, by_name: bool
+) -> tuple[TextLayout, BuildOptions]:
+    """Return the table with its first row as a header or as an edge, and the options to read it.
+
+    `by_name` says whether the options choose any column by its name.
+    """
+    if len(layout.names) < 2 or not (layout.first and layout.first.cells):
         raise InputError(
-            f"{table} has no rows with two columns, for a source and a target. If there is one "
-            "such list for each account, join them, with that account in a column of its own. If "
-            "another character separates the columns, give it as --separator."
+            f"{layout.name} has no rows with two columns, for a source and a target. If there is "
+            "one such list for each account, join them, with that account in a column of its own. "
+            "If another character separates the columns, give it as --separator."
         )
-    shape = "".join("e" if are_numbers(row[1:2]) else "n" for row in layout.rows)
-    fills_sample = (
-        layout.width == 2 and "e" not in shape and len({*layout.values(1)}) >= SAMPLE_ROWS
-    )
-    names_nodes = re.fullmatch("nn+e+", shape) or (fills_sample and counts_rows(layout.records))
-    if names_nodes and are_numbers(layout.values(0)):
-        raise InputError(f"{table} has rows of nodes above its edges. Save the edges alone.")
-    for line, cells in layout.records[1:]:
-        if len({*cells[:2]}.intersection(HEADERS)) == 2:
-            raise another_table(f"{table}, line {line}")
+    batch = next(layout.batches(range(len(layout.names))))
+    first, below = layout.first.cells, [each[1:SAMPLE_ROWS].to_pylist() for each in batch.columns]
+    _refuse_matrix(layout.name, first, below)
+    if by_name or _is_header(first, below):
+        return layout.with_header(), options
+    others = [*first[2:], *(cell for column in below[2:] for cell in column)]
+    if not (options.source and options.target) and not all(map(_NO_ACCOUNT.fullmatch, others)):
+        raise InputError(
+            f"{layout.name} has {len(first)} columns and no known header: {listed(first)}. If each "
+            "row is one edge, choose its columns by name or by number: --source 1 --target 2 if "
+            "the first two are its accounts, with --weight 3 if the third is its weight. If it is "
+            "an adjacency list, save it with one row for each edge."
+        )
+    return layout, replace(options, source=options.source or "1", target=options.target or "2")
 
 
-def begins_with_header(layout: Layout) -> bool:
-    """Whether the first record has usual names, or words above a column of numbers."""
-    first, below = layout.records[0].cells, layout.below(layout.records[0])
-    if first[:3] == ["", "0", "1"]:  # by pandas, from a frame without column names
+def _is_header(first: list[str], below: list[list[str]]) -> bool:
+    """Say whether the first row has the usual names of columns, or only words above numbers."""
+    if {*first[:2]} <= {*_HEADERS} or first[:3] == ["", "0", "1"]:  # the last is by pandas
         return True
-    later = {cell for row in below.rows for cell in row if cell}
-    if {*first[:2]} <= later or any(are_numbers([cell]) for cell in first):
-        return False
-    words = [at for at, name in enumerate(below.names) if not are_numbers([name, "0"])]
-    if any(are_numbers(below.values(at)) for at in words):
-        return True
-    names = [cell for cell in first if re.fullmatch(r"\D{2,}", cell) and not kind_of(cell)]
-    usual = any(role_of(name) in ROLES or plain_name(name) in _OTHER_NAMES for name in names)
-    return usual and not {*first} & later
+    filled = [{*column} - _BLANKS for column in below]
+    heads = [name for name, own in zip(first, filled, strict=True) if own and are_numbers(own)]
+    return any(map(_is_word, heads)) and not any(are_numbers([cell]) for cell in first)
 
 
-def check_first_columns(table: str, layout: Layout, counts_matter: bool) -> None:
-    """Without a header, the first two columns are taken only if nothing speaks against it."""
-    if any(cell for row in layout.rows for cell in row[2:]):
-        _check_third_columns(table, layout, counts_matter)
-    (line, first), later = layout.records[0], {cell for row in layout.rows[1:] for cell in row[:2]}
-    # pandas calls unnamed columns 0 and 1.
-    by_pandas = first[:2] == ["0", "1"] and later and all(len(cell) > 3 for cell in later)
-    if by_pandas or (not are_numbers([*first[:2], "0"]) and not later & set(first[:2])):
+def _refuse_matrix(table: str, first: list[str], below: list[list[str]]) -> None:
+    is_labelled = below[0] == first[1 : len(below[0]) + 1]
+    marks = {cell.lower() for column in below[1:] for cell in column}
+    if len(first) > 3 and len(below[0]) > 1 and (is_labelled or marks <= {*TRUE, *FALSE, *_BLANKS}):
         raise InputError(
-            f"{table}, line {line}: cannot tell whether {listed(first[:2])} are column names or "
-            "accounts. If names, give them as --source and --target; if accounts, add --source 1 "
-            "--target 2."
+            f"{table} is an adjacency matrix, with a row and a column for each account. {AS_EDGES} "
+            "In Python, a SciPy sparse matrix or a NetworkX graph is read as well."
         )
 
 
-def _check_third_columns(table: str, layout: Layout, counts_matter: bool) -> None:
-    first, second, *others = (layout.values(at) for at in range(layout.width))
-    rivals = [values for values in others if _could_be_ids(values, are_numbers(first))]
-    is_word = not are_numbers(second) and not {*second} & {*first, *others[0]}
-    repeats = len({*second}) < len({*others[0]}) or {*first} & {*others[0]}
-    joins_ids = others[0] in rivals or (are_numbers(first) and are_numbers(others[0]))
-    if second and (_are_kinds(second) or (is_word and repeats and joins_ids)):
-        source, target = (3, 1) if re.fullmatch("(?i).*by|<[-=]+", second[0]) else (1, 3)
+def refuse_unknown_headers(
+    layouts: Sequence[Layout], ends_of_all: Iterable[list[pa.Array]]
+) -> None:
+    """Words in a first row are accounts only if another row, of any file, has one of them."""
+    doubtful = {}
+    for layout in layouts:
+        if isinstance(layout, TextLayout) and layout.first:
+            ends = (*layout.first.cells[:2],)
+            if any(map(_is_word, ends)) or (ends == ("0", "1") and _has_long_ids(layout)):
+                doubtful[ends] = layout.name
+    batches = iter(ends_of_all)
+    while doubtful and (columns := next(batches, None)):
+        texts = [as_text(column, str) for column in columns]
+        for ends in list(doubtful):
+            has_one = pc.or_(*(pc.is_in(text, pa.array(ends, text.type)) for text in texts))
+            if has_one.true_count > pc.and_(*map(pc.equal, texts, ends)).true_count:
+                del doubtful[ends]
+    for ends, name in doubtful.items():
         raise InputError(
-            f"{table} has a relation, such as {second[0]!r}, between its two ids. Add --source "
-            f"{source} --target {target}."
-        )
-    unnamed = f"{table} has {layout.width} columns and no header, as {listed(layout.rows[0])}."
-    if are_numbers(first):
-        _, *pairs = combinations([first, second, *rivals], 2)
-        closest = all(_likeness(first, second) > _likeness(*pair) for pair in pairs)
-        indexed = len(first) > 3 and counts_rows(layout.records)
-        sure = are_numbers(second) and closest and not indexed
-    else:
-        sure = not rivals and not are_numbers(second)
-    if not sure or sum(map(bool, others)) > _MOST_UNNAMED:
-        raise InputError(
-            f"{unnamed} If each row is one edge, give --source, --target and any --weight or "
-            "--where, by name or else by number. An adjacency list or matrix is not read."
-        )
-    has_signs = any(re.fullmatch(r"-\d+|(?i:false)", value) for value in others[0])
-    if has_signs or (counts_matter and not all(map(_are_kinds, others))):
-        true = "1" if are_numbers(others[0]) else "true"
-        raise InputError(
-            f"{unnamed} Say which is which by number, such as --source 1 --target 2, with --weight "
-            f"3 if the third holds counts, or --where 3={true} if it says which rows are edges."
+            f"{name}: cannot tell whether {listed(ends)} in its first row are column names or "
+            "accounts. If names, give them as --source and --target. If accounts, add --source 1 "
+            "--target 2. If a title, remove it."
         )
 
 
-def _are_kinds(values: list[str]) -> bool:
-    return all(kind_of(value) or value == "{}" for value in values)
+def _has_long_ids(layout: Layout) -> bool:
+    """Above these, `0,1` may be what pandas calls unnamed columns."""
+    return min(map(len, layout.sample(0)[1:]), default=0) > 3
 
 
-def _could_be_ids(values: list[str], numeric: bool) -> bool:
-    """Among numeric ids, fractions and numbers below 100 are taken for weights."""
-    if numeric:
-        return all(map(str.isdecimal, values)) and any(len(value) > 2 for value in values)
-    prose_or_dates = any(re.search(r"\s|\d[-/:]\d", value) for value in values)
-    return not (prose_or_dates or are_numbers(values) or _are_kinds(values))
-
-
-def _likeness(some: list[str], others: list[str]) -> tuple[float, int]:
-    """An edge's two columns share accounts, or at least have ids of one length."""
-    lengths = [max(map(len, each), default=0) for each in (some, others)]
-    return len({*some} & {*others}) / len({*some, *others}), -abs(lengths[0] - lengths[1])
+def refuse_another_table(batch: Batch) -> None:
+    """Stop at a row that has the names of columns where its two accounts should be."""
+    source, target = batch.columns[:2]
+    if pa.uint64() in (source.type, target.type):
+        return
+    names = pa.array(_HEADERS, source.type)
+    if (named := pc.is_in(source, names)).true_count:
+        problem = (
+            "the row of {} repeats the header with other columns, or begins another table, as "
+            f"where nodes stand above edges. Save each table in a file of its own.{IF_REAL}"
+        )
+        refuse_first(pc.and_(named, pc.is_in(target, names)), source, batch.locate, problem)

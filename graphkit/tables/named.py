@@ -1,36 +1,28 @@
 """Tables other than edges, whose columns are known by name: accounts, labels, posts and so on."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from os import PathLike
-from typing import Any
 
 import pyarrow as pa
 
 from graphkit.arrays import offsets
 from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
-from graphkit.tables.batches import Batch, read_batches
-from graphkit.tables.columns import (
-    listed,
-    names_an_id,
-    plain_name,
-    position_of,
-    refuse_twins,
-    require_position,
-)
+from graphkit.tables.columns import listed, plain_name, position_of, refuse_twins, require_position
 from graphkit.tables.files import TableFile
-from graphkit.tables.layout import Layout, find_layout
+from graphkit.tables.formats import find_layout
+from graphkit.tables.layout import Layout, MemoryLayout
 from graphkit.tables.table import Table
-from graphkit.tables.values import from_frame
+from graphkit.tables.text import TextLayout
 
 Names = Mapping[str, str]  # our name for a column, and its other usual names, between spaces
 
 ACCOUNT = {"account": "id user author did node vertex twitter screenname username handle name"}
-_FRAME = "The data frame"
+_NETZSCHLEUDER = "# index"  # how that repository heads its column of nodes
 
 
 def read_table(
@@ -72,32 +64,36 @@ def table_batches(
     unnamed: bool = False,
 ) -> Iterator[Table]:
     """With `unnamed`, one column of text without a header is the required one."""
-    origin, account = source.origin, source.account_column if "account" in required else None
-
-    def tables(
-        name: str, layout: Layout, read: Callable[[list[int]], Iterable[Batch]]
-    ) -> Iterator[Table]:
-        chosen, rows = {"account": 0}, 0
-        if layout.header is not None:
-            chosen = _choose(name, layout, required, optional or {}, others, account)
-        spellings = {ours: layout.names[at] for ours, at in chosen.items()}
-        for batch in read(list(chosen.values())):
-            rows += len(batch)
-            columns = dict(zip(chosen, batch.columns, strict=True))
-            described = layout.names, spellings, batch.locate, batch.other_lines
-            yield Table(name, columns, *described, source.decimal, layout.separator)
-        if not rows:
-            raise InputError(f"{name} has no rows.")
+    account = source.account_column if "account" in required else None
 
     def is_header(cells: Sequence[str]) -> bool:
         if account and not account.isdecimal() and position_of(account, cells) is not None:
             return True
-        return len(_recognise(cells, required)) == len(required)
+        return _NETZSCHLEUDER in cells or len(_recognise(cells, required)) == len(required)
 
-    if hasattr(origin, "iloc"):
+    def tables(layout: Layout, decimal: str | None) -> Iterator[Table]:
+        chosen, rows = {"account": 0}, 0
+        if (
+            isinstance(layout, TextLayout)
+            and layout.first
+            and not (unnamed and len(layout.names) == 1)
+        ):
+            layout = layout.with_header()
+        if not isinstance(layout, TextLayout) or not layout.first:
+            chosen = _choose(layout, required, optional or {}, others, account)
+        spellings = {ours: layout.names[at] for ours, at in chosen.items()}
+        for batch in layout.batches(list(chosen.values())):
+            rows += len(batch)
+            columns = dict(zip(chosen, batch.columns, strict=True))
+            described = layout.names, spellings, batch.locate, batch.other_lines
+            yield Table(layout.name, columns, *described, decimal, layout.separator)
+        if not rows:
+            raise InputError(f"{layout.name} has no rows.")
+
+    if hasattr(origin := source.origin, "iloc"):
         frame = origin.to_frame() if origin.ndim == 1 else origin
         frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
-        yield from tables(_FRAME, Layout.of_frame(frame), partial(_frame_batches, frame))
+        yield from tables(MemoryLayout.of_frame(frame), source.decimal)
         return
     if not isinstance(origin, str | PathLike):
         raise InputError(f"A table is a file or a data frame, not a {type(origin).__name__}.")
@@ -105,16 +101,11 @@ def table_batches(
     if more:
         raise InputError(f"{origin} holds {len(more) + 1} tables. Unpack it, and name one.")
     with file.reading():
-        layout = find_layout(file, is_header)
-        if layout.header is None and layout.records and not (unnamed and layout.width == 1):
-            layout = layout.below(layout.records[0])
-        layout, source = replace(layout, has_prose=layout.width > 1), file
-        yield from tables(file.name, layout, partial(read_batches, file, layout))
+        yield from tables(find_layout(file, is_header, all_keys=True), file.decimal)
 
 
-def _frame_batches(frame: Any, positions: list[int]) -> list[Batch]:
-    columns = [from_frame(frame.iloc[:, at]) for at in positions]
-    return [Batch(columns, lambda row: f"{_FRAME}, row {row + 1}")]
+def _names_an_id(name: str) -> bool:
+    return bool(re.search(r"id(_?str)?\W*$", name, re.IGNORECASE))
 
 
 def _recognise(
@@ -127,7 +118,7 @@ def _recognise(
         for ours, theirs in usual.items():
             ranked = theirs.split() if aliases else [plain_name(ours)]
             fitting = [
-                (name != ours, not names_an_id(name), ranked.index(plain[at]), -len(name), at)
+                (name != ours, not _names_an_id(name), ranked.index(plain[at]), -len(name), at)
                 for at, name in enumerate(names)
                 if plain[at] in ranked and at not in found.values()
             ]
@@ -137,14 +128,13 @@ def _recognise(
 
 
 def _choose(
-    table: str,
     layout: Layout,
     required: Names,
     optional: Names,
     others: Callable[[str], bool],
     account: str | None,
 ) -> dict[str, int]:
-    names, found = list(layout.names), {}
+    table, names, found = layout.name, list(layout.names), {}
     if "account" in required:
         found["account"] = _account_column(table, names, required["account"], account)
     if any("label" in f"{ours} {theirs}".split() for ours, theirs in optional.items()):
@@ -164,13 +154,15 @@ def _choose(
 def _account_column(table: str, names: list[str], usual: str, given: str | None) -> int:
     if given is not None:
         return require_position(table, given, names) if len(names) > 1 else 0
+    if _NETZSCHLEUDER in names:
+        return names.index(_NETZSCHLEUDER)
     position = _recognise(names, {"account": usual}).get("account")
     if position is None:
         raise InputError(
             f"{table} needs a column named 'account'. It has: {listed(names)}. Name the one that "
             "holds the accounts with --account-column."
         )
-    ids = {plain_name(name): name for name in names if names_an_id(name)}
+    ids = {plain_name(name): name for name in names if _names_an_id(name)}
     rivals = [name for plain, name in ids.items() if plain in usual.split()]
     if len(rivals) > 1 and plain_name(names[position]) != "account":
         raise InputError(
@@ -182,7 +174,8 @@ def _account_column(table: str, names: list[str], usual: str, given: str | None)
 
 def _is_display_name(layout: Layout, column: int) -> bool:
     """Gephi's `Label` is what it shows for a node, so nearly every row has its own."""
-    values = layout.values(column)
-    enough = len(layout.rows) > (2 if layout.width > 2 else 12)  # else there may be one a party
-    is_label = plain_name(layout.names[column]) == "label"
-    return is_label and enough and len(set(values)) >= 0.9 * len(values)
+    if plain_name(layout.names[column]) != "label":
+        return False
+    values = layout.sample(column)
+    enough = len(values) > (2 if len(layout.names) > 2 else 12)  # else there may be one a party
+    return enough and len(set(values)) >= 0.9 * len(values)

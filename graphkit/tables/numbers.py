@@ -73,7 +73,8 @@ class Notation:
         if counts:  # they have no decimals, unless all are written as 5.000
             return "." if holds(text, b",") else ",", "" if "no .000" in signs else "."
         # No program writes 1.200 beside 50; and where commas are decimal, they do not separate.
-        may_group = "whole" in signs and ("padded" in signs or self.separator in (";", "\t"))
+        may_group = "whole" in signs and ("padded" in signs or self.separator == "\t")
+        may_group |= self.separator == ";"
         return ".", ".," if may_group else ","
 
     def numbers(self, column: pa.Array, what: str, locate: Locate, counts: bool = False) -> Array:

@@ -1,106 +1,128 @@
-"""Which rows of a table are the graph's kind of relation."""
+"""Which rows of a table are edges of the graph.
+
+Only --where and a known format's own field select rows. Any other column that may say that a row
+is no edge is watched: its values can stop the build, and never leave a row out.
+"""
 
 import re
-from collections import Counter
+import shlex
+from collections import Counter, defaultdict
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.errors import InputError
-from graphkit.tables.values import FALSE, TRUE, Locate, as_flags, as_text, folded, letters
+from graphkit.tables.columns import listed
+from graphkit.tables.values import FALSE, TRUE, Locate, as_text, folded, letters
 
 _KINDS = {
-    "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",
-    "follow": "follow(s|ed|ing)?",
-    "other": "(mention|repl[yi]|quot[ei]).*|(like|favou?rite|block|mute|unfollow|comment)(s|e?d)?"
-    "|tweet|post|original|mt|re",
-    "direction": "(un)?directed",  # Gephi's `Type`, which is no kind
+    "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost|appbskyfeedrepost",
+    "follow": "follow(s|ed|ing)?|appbskygraphfollow",
+    "other": "(like|favou?rite|block|mute|unfollow|comment|mention|quote)(s|e?d)?"
+    "|repl(y|ies|ied)(to)?|mentionsin.*|tweet|post|appbsky.*",
 }
-RETWEET_FLAGS = ("isretweet", "isrt", "isrepost")
-MAY_HOLD_KINDS = ("label", "category")  # columns that hold other things too
-_MOST_SHOWN, _MOST_LOOKED_AT = 12, 100
-
-
-def kind_of(word: str) -> str | None:
-    """None for a word that is not known."""
-    return next(
-        (kind for kind, known in _KINDS.items() if re.fullmatch(known, letters(word))), None
+# By the name of the source's column: NodeXL's field, and that of Bluesky's records and events.
+_OWN_FIELDS = {"vertex1": "relationship", "did": "(commit)?collection"}
+_FLAG = "(is|are|has|does|did|still|currently|source|user|a)*(%s|(edge|link)?exists?)(target|b)?"
+_RULES = {  # for each rule, the names of the columns that it watches among follows and retweets
+    "kind": (
+        "(edge|link|tie|tweet|relation(ship)?|interaction|reference|rel)?(type|kind)"
+        "|relation(ship)?|rel|predicate|interaction|action|(commit)?collection|layer|sign",
     )
+    * 2,
+    "hint": ("label|category",) * 2,  # which hold other things too
+    "operation": ("(commit)?operation",) * 2,
+    "true": (
+        _FLAG % "follow(s|ed|ing|er)?|friends?|edge|tie|linked|connected|active",
+        "(is|has)(rt|retweet(ed)?|repost(ed)?)|(edge|link)?exists?",
+    ),
+    "false": ("(is|has|was)?(unfollowed|deleted)", "is(reply|mention|quote)"),
+}
+_MOST_NOTED = 100  # different values of a batch
 
 
-def parse_where(where: str) -> tuple[str, list[str]]:
-    column, equals, values = where.partition("=")
-    if not equals or not column.strip():
+def conditions(where: str | None) -> list[tuple[str, str]]:
+    """Split --where into the name of each column and the text of its values."""
+    parts = [each.partition("=") for each in re.split("&(?=[^&=]+=)", where)] if where else []
+    if not all(equals and column.strip() for column, equals, _ in parts):
         raise InputError(f"--where must be COL=VALUE[,VALUE...], not {where!r}.")
-    return column.strip(), [value.strip() for value in (values, *values.split(","))]
+    return [(column.strip(), values) for column, _, values in parts]
 
 
-def rows_where(column: pa.Array, where: str, locate: Locate) -> pa.Array:
-    values = parse_where(where)[1]
-    flags = [word for each in values for word in {"true": TRUE, "false": FALSE}.get(each, [])]
-    wanted = folded(pa.array(values + flags, pa.large_string()))
-    return pc.is_in(folded(as_text(column, locate).fill_null("")), wanted)
+def rows_where(column: pa.Array, values: str, locate: Locate) -> pa.Array:
+    wanted = [value.strip() for value in (values, *values.split(","))]
+    wanted += [word for each in wanted for word in {"true": TRUE, "false": FALSE}.get(each, [])]
+    text = folded(as_text(column, locate).fill_null(""))
+    return pc.is_in(text, folded(pa.array(wanted, pa.large_string())))
 
 
-def refuse_absent_edges(column: pa.Array, name: str, locate: Locate) -> None:
-    flags, is_gone = as_flags(column, name, locate), re.search("unfollow|delete", letters(name))
-    if flags.true_count if is_gone else flags.false_count or 0 < flags.true_count < len(flags):
-        raise InputError(
-            f"If the column {name!r} says whether an edge exists, add --where "
-            f"'{name}={'false,' if is_gone else 'true'}'. If it only describes one, rename it."
-        )
+def _kind_of(word: str) -> str | None:
+    return next((kind for kind in _KINDS if re.fullmatch(_KINDS[kind], letters(word))), None)
 
 
-def _words(column: pa.Array, name: str) -> pa.Array:
-    if letters(name) in RETWEET_FLAGS:
-        return pc.if_else(as_flags(column, name, lambda row: "The edges"), "retweet", "tweet")
-    return as_text(column, lambda row: "the edges")
+def _is_other(word: str, retweets: bool) -> bool:
+    return _kind_of(word) not in (None, "retweet" if retweets else "follow")
 
 
-def may_be_own(column: pa.Array, name: str, retweets: bool, counts: Counter[str]) -> pa.Array:
-    """The rows that are not known to be of another kind than the graph's."""
-    text, own = _words(column, name), "retweet" if retweets else "follow"
-    words = text.drop_null().unique()[:_MOST_LOOKED_AT].to_pylist()
-    others = [word for word in words if kind_of(word) not in (own, "direction", None)]
-    counts.update(f"left out\n{name}\n{word[:40]}" for word in others[:_MOST_SHOWN])
+def own_field(source: str, others: dict[int, str]) -> int | None:
+    pattern = _OWN_FIELDS.get(source, "(?!)")
+    return next((at for at, name in others.items() if re.fullmatch(pattern, name)), None)
+
+
+def rows_of_kind(column: pa.Array, retweets: bool, locate: Locate) -> pa.Array:
+    """Return the rows that a format's own field does not give another kind than the graph's."""
+    text = as_text(column, locate)
+    others = [word for word in text.drop_null().unique().to_pylist() if _is_other(word, retweets)]
     return pc.invert(pc.is_in(text, pa.array(others, text.type)))
 
 
-def note_kinds(column: pa.Array, name: str, counts: Counter[str]) -> None:
-    """Of the rows that become edges."""
-    words = _words(column, name).fill_null("").unique()[:_MOST_SHOWN].to_pylist()
-    counts.update(f"kind\n{name}\n{word[:40]}" for word in words if kind_of(word) != "direction")
-    refuse_mixed_kinds(counts)
+def rule_for(name: str, retweets: bool) -> str | None:
+    return next(
+        (rule for rule in _RULES if re.fullmatch(_RULES[rule][retweets], letters(name))), None
+    )
 
 
-def _noted(counts: Counter[str], fate: str) -> tuple[str, list[str]]:
-    notes = [key.split("\n", 2)[1:] for key in sorted(counts) if key.startswith(f"{fate}\n")]
-    return notes[0][0] if notes else "", [word for _, word in notes]
-
-
-def refuse_mixed_kinds(counts: Counter[str]) -> None:
-    column, words = _noted(counts, "kind")
-    if not all(map(kind_of, words)):  # an unknown kind is not taken for what the others leave
-        words += _noted(counts, "left out")[1]
-    if letters(column) in MAY_HOLD_KINDS and not any(map(kind_of, words)):
+def watch(column: pa.Array, name: str, retweets: bool, counts: Counter[str]) -> None:
+    """Note a watched column's different values, for `refuse_other_rows`."""
+    if pa.types.is_nested(column.type):
         return
-    if len({kind_of(word) or word.casefold() for word in words}) > 1:
-        raise InputError(
-            f"The edges hold several kinds of relation: {column!r} has "
-            f"{', '.join(map(repr, words[:_MOST_SHOWN]))}. Choose those in which the source "
-            f"follows or retweets the target, with --where '{column}=VALUE[,VALUE...]'."
-        )
+    for word in as_text(column, str).fill_null("").unique()[:_MOST_NOTED].to_pylist():
+        counts[f"watched\n{retweets:d}\n{name}\n{word[:40]}"] += 1
 
 
-def refuse_if_none_is_left(counts: Counter[str]) -> None:
-    if counts["rows"] > counts["blank_rows"]:
-        return
-    column, words = _noted(counts, "left out")
-    if words:
-        raise InputError(
-            f"No row is of this graph's kind of relation: {column!r} has "
-            f"{', '.join(map(repr, words[:_MOST_SHOWN]))}. Choose the other graph with --graph, or "
-            f"the rows to take as edges with --where '{column}=VALUE[,VALUE...]'."
+def refuse_other_rows(counts: Counter[str], where: str | None) -> None:
+    """Stop if the values of a watched column say that some rows may be no edges."""
+    noted = defaultdict(list)
+    for key in sorted(key for key in counts if key.startswith("watched\n")):
+        _, graph, name, word = key.split("\n", 3)
+        noted[name, graph == "1"].append(word)
+    for (name, retweets), words in noted.items():
+        if doubt := _doubt(str(rule_for(name, retweets)), words, retweets):
+            chosen = shlex.quote("&".join(filter(None, [where, f"{name}={doubt[1]}"])))
+            raise InputError(
+                f"The column {name!r} has {listed(words)}, so {doubt[0]} --where {chosen}. If the "
+                "column means something else, rename it."
+            )
+
+
+def _doubt(rule: str, words: list[str], retweets: bool) -> tuple[str, str] | None:
+    """Return what a watched column's values suggest, and the values that --where may take."""
+    values = {word.lower() for word in words}
+    true, false = values & {*TRUE}, values & {*FALSE}
+    are_flags = values - {""} == true | false
+    if rule == "true" and are_flags and (false or (true and "" in values)):
+        return "some edges may not exist. To keep those that do, add", "true"
+    if rule == "false" and are_flags and true:
+        return "some rows may be no edges. To keep the others, add", "false,"
+    if rule == "operation" and "delete" in values:
+        problem = "some edges were deleted again. Save only those that stand or, for every edge"
+        return f"{problem} that was ever made, add", "create"
+    kinds = {_kind_of(word) or word for word in values - {"directed", "undirected"}}  # Gephi's
+    has_other = any(_is_other(word, retweets) for word in words)
+    if (rule in ("kind", "hint") and has_other) or (rule == "kind" and len(kinds) > 1):
+        own = [word for word in words if _kind_of(word) and not _is_other(word, retweets)]
+        problem = (
+            f"the rows may be other kinds of relation than {'retweets' if retweets else 'follows'}."
         )
-    if counts["not where"]:
-        raise InputError(f"None of the {counts['not where']:,} rows has a value of --where.")
+        return f"{problem} Choose the values to keep, as in", ",".join(own) or "VALUE,VALUE"
+    return None

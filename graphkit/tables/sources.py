@@ -22,7 +22,7 @@ _TEXT = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".edges", ".edgelist", ".ed
 _TABLES = PARQUET | _TEXT | WORKBOOKS
 _IN_FOLDERS = _TABLES | {".jsonl", ".ndjson", ".mtx", ".npz", ".graphml", ".gt"}
 # Beside those, these are more often copies of the edges than more of them.
-_READ_IF_ALONE = {".zip", ".json", ".gexf", ".gml", ".net", ".paj"}
+_READ_IF_ALONE = {".zip", ".json", ".graphmlz", ".gexf", ".gml", ".net", ".paj"}
 _UNREAD = {".xz", ".tar", ".tgz", ".7z", ".rar", ".rds", ".rdata", ".pkl", ".feather", ".gephi"}
 _BESIDE_EDGES = ("accounts.parquet", "labels.parquet")  # as graphkit writes them
 

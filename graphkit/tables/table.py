@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 from graphkit.arrays import Array
 from graphkit.errors import InputError
 from graphkit.tables.columns import listed, position_of
-from graphkit.tables.ids import WITHOUT_OPTION, as_ids, refuse_rounded
+from graphkit.tables.ids import (
+    BLANK_WORDS,
+    WITHOUT_OPTION,
+    as_ids,
+    refuse_rounded,
+    refuse_totals,
+)
 from graphkit.tables.numbers import Notation
 from graphkit.tables.times import as_times
 from graphkit.tables.values import (
@@ -65,6 +71,11 @@ class Table:
 
     def ids(self, column: str, mode: str | None = WITHOUT_OPTION) -> pa.Array:
         ids = as_ids(self.columns[column], mode, self.locate)
+        if ids.type != pa.uint64() and mode != "exact":  # among numbers, NA and its like are blanks
+            numbers = as_ids(self.columns[column], mode, self.locate, BLANK_WORDS)
+            ids = numbers if numbers.type == pa.uint64() else ids
+        if mode in (None, "handles"):  # in the other modes, a row that matches nobody is harmless
+            refuse_totals(ids, pa.array(np.arange(len(ids)) == len(ids) - 1), self.locate)
         refuse_rounded([ids], mode, self.locate)
         return ids
 

@@ -1,5 +1,7 @@
 """From a column of dates and times, as it was saved, to moments in UTC."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -9,25 +11,42 @@ import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.errors import InputError
-from graphkit.tables.values import Locate, as_text, decoded, refuse_first, without_missing
+from graphkit.tables.values import (
+    Locate,
+    as_text,
+    decoded,
+    is_text,
+    matches,
+    refuse_first,
+    without_missing,
+)
 
 _UTC = pa.timestamp("us", "UTC")
+_DAYS = ("%Y-%m-%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _FORMATS = (
     "ISO8601",
     "%a %b %d %H:%M:%S %z %Y",
-    "%a, %d %b %Y %H:%M:%S %z",
+    "%a %d %b %Y %H:%M:%S %z",
     *(
         day + time
-        for day in ("%Y-%m-%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+        for day in _DAYS
         for time in ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
     ),
 )
-_YEAR_LAST = r"^(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4}|\d\d)\b,?"
-_EPOCHS = 1e8, 1e11, 1e14  # from 1973: seconds, and then milliseconds
+_RESPELLINGS = {  # into what one of the formats reads
+    r" ?(UTC|GMT)$": " +0000",
+    r"^(\d{4})[/.](\d\d?)[/.](\d\d?)": r"\1-\2-\3",
+    r"(\d)(st|nd|rd|th)\b": r"\1",
+    r", ": " ",
+    r"^(\d{8})(\d{4}|\d{6})$": r"\1T\2",
+}
+_COMPACT = r"^(19|20)\d\d(0\d|1[0-2])[0-3]\d(\d{4}|\d{6})?$"  # such as 202403011200
+_YEAR_LAST = r"^(?P<first>\d\d?)[/.-](?P<second>\d\d?)[/.-](?P<year>\d{4}|\d\d)\b"
+_EPOCHS = 10.0 ** np.array([8, 11, 14, 17, 19])  # from 1973: seconds, milliseconds and so on
 
 
 def as_times(column: pa.Array, order: str | None, locate: Locate) -> Array:
-    """datetime64 in microseconds, NaT where blank. A time without a zone is taken as UTC."""
+    """Return datetime64 in microseconds, NaT where blank. A time without a zone is taken as UTC."""
     column = decoded(column)
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("us"))
@@ -39,48 +58,73 @@ def as_times(column: pa.Array, order: str | None, locate: Locate) -> Array:
 def _parsed(saved: pa.Array, order: str | None, locate: Locate) -> pa.Array:
     for kind in (_UTC, pa.timestamp("us")):
         with suppress(pa.ArrowInvalid):
+            saved.drop_null()[:1].cast(kind)  # a cast is slow to fail on many values
             return saved.cast(kind)
-    if pc.all(pc.match_substring_regex(saved, r"^\d{9,}(\.\d+)?$|^\d\.\d+e\+\d+$")).as_py():
-        numbers = saved.cast(pa.float64())
-        outside = pc.or_(pc.less(numbers, _EPOCHS[0]), pc.greater_equal(numbers, _EPOCHS[2]))
-        refuse_first(outside, saved, locate, "{} is not seconds or milliseconds since 1970.")
-        scale = pc.if_else(pc.less(numbers, _EPOCHS[1]), 1e6, 1e3)
-        return pc.multiply(numbers, scale).cast(pa.int64(), safe=False).cast(_UTC)
-
-    text = pc.replace_substring_regex(saved, r" ?(UTC|GMT)$", " +0000")
-    text = pc.replace_substring_regex(text, r"^(\d{4})[/.](\d\d?)[/.](\d\d?)", r"\1-\2-\3")
+    is_count = pc.and_not(
+        matches(saved, r"^\d{9,}(\.\d+)?$|^\d(\.\d+)?e\+\d+$"), matches(saved, _COMPACT)
+    )
+    if not is_count.false_count:
+        return _since_1970(saved, locate)
+    text = saved
+    for pattern, plain in _RESPELLINGS.items():
+        text = pc.replace_substring_regex(text, pattern, plain)
     left = _year_first(text, order, locate).to_pandas().dropna()
     times = np.full(len(saved), "NaT", "datetime64[us]")
     for layout in _FORMATS:
         found = pd.to_datetime(left, format=layout, utc=True, errors="coerce").dropna()
         times[found.index] = found.dt.tz_localize(None).to_numpy("datetime64[us]")
-        left = left.drop(found.index)
+        if (left := left.drop(found.index)).empty:
+            break
     unread = pc.and_(saved.is_valid(), pa.array(np.isnat(times)))
     refuse_first(unread, saved, locate, "{} is not a date. Write it like 2023-03-31T14:05:00Z.")
     return pa.array(times, from_pandas=True)
+
+
+def _since_1970(text: pa.Array, locate: Locate) -> pa.Array:
+    """Read seconds, or their thousandths, millionths or billionths, as their size tells."""
+    numbers = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    units = _EPOCHS.searchsorted(np.nan_to_num(numbers, nan=_EPOCHS[0]), "right") - 1
+    refuse_first(pa.array((units < 0) | (units > 3)), text, locate, "{} is not a time since 1970.")
+    microseconds = pa.array(numbers * 1e6 / 1000.0**units, from_pandas=True)
+    return pc.round(microseconds).cast(pa.int64(), safe=False).cast(_UTC)
+
+
+def day_order(columns: Iterable[pa.Array]) -> str | None:
+    """Return "dmy" or "mdy", if a date such as 31/03/2023 in the parts of a column settles it."""
+    for column in map(decoded, columns):
+        if not is_text(column.type):
+            break
+        parts = pc.extract_regex(as_text(column, str), _YEAR_LAST).drop_null()
+        if not len(parts):
+            break
+        days = [pc.max(parts.field(at).cast(pa.int8())).as_py() > 12 for at in (0, 1)]
+        if days[0] != days[1]:
+            return "dmy" if days[0] else "mdy"
+    return None
 
 
 def _year_first(text: pa.Array, order: str | None, locate: Locate) -> pa.Array:
     parts = pc.extract_regex(text, _YEAR_LAST)
     if parts.null_count == len(parts):
         return text
-    first, second = (pc.struct_field(parts, name).cast(pa.int8()) for name in ("first", "second"))
-    day_first, month_first = (pc.max(each).as_py() > 12 for each in (first, second))
-    if order is None and day_first == month_first:
+    if (order := order or day_order([text])) is None:
+        first, second = (pc.struct_field(parts, [at]).cast(pa.int8()) for at in (0, 1))
         problem = "the day and month of {} could be swapped. Add --dates dmy or --dates mdy."
         refuse_first(pc.not_equal(first, second), text, locate, problem)
-    swap = order == "dmy" if order else day_first
     text = pc.replace_substring_regex(text, r"^(\d\d?[/.-]\d\d?[/.-])(\d\d)\b", r"\120\2")
-    return pc.replace_substring_regex(text, _YEAR_LAST, r"\3-\2-\1" if swap else r"\3-\1-\2")
+    return pc.replace_substring_regex(
+        text, _YEAR_LAST, r"\3-\2-\1" if order == "dmy" else r"\3-\1-\2"
+    )
 
 
-def moment(text: str, option: str, end: bool = False) -> np.datetime64:
-    """An option's value. As an `end`, it is the first moment after: a date includes its day."""
-    try:
-        time = pd.to_datetime(text, format="ISO8601", utc=True).tz_localize(None)
-        if len(text) < len("20230331"):
-            raise ValueError
-    except ValueError:
-        raise InputError(f"{option} must be like 2023-03-31 or 2023-03-31T14:05Z.") from None
-    step = np.timedelta64(1, "D" if len(text) <= len("2023-03-31") else "us")
-    return np.datetime64(time.to_datetime64() + step if end else time.to_datetime64(), "us")
+def moment(text: str, option: str, end: bool = False, order: str | None = None) -> np.datetime64:
+    """Read an option's date. An `end` is the first moment after the day, month or year it names."""
+    text = text.strip()
+    is_month = re.fullmatch(r"\d{4}-\d\d|[A-Za-z]+ \d{4}", text)
+    written = f"1 {text}" if is_month and " " in text else text
+    time = as_times(pa.array([written]), order, lambda row: option)[0]
+    if np.isnat(time):
+        raise InputError(f"{option} must be a date, such as 2023-03-31, and not {text!r}.")
+    unit = "us" if re.search(r":|T\d|\d{9}", text) else "D"
+    unit = "M" if is_month else "Y" if len(text) == len("2023") else unit
+    return np.datetime64(time.astype(f"datetime64[{unit}]") + 1 if end else time, "us")

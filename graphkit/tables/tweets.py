@@ -9,13 +9,11 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
 
 from graphkit.errors import InputError
-from graphkit.tables.batches import Batch
-from graphkit.tables.columns import names_both_ends
+from graphkit.tables.edge_columns import names_both_ends
 from graphkit.tables.files import TableFile
-from graphkit.tables.json_lines import Object, objects_in
+from graphkit.tables.json_lines import Block, Object, blocks, parse
 
 _LOOKED_AT = 20
 _REFERENCE = pa.struct({"type": pa.string(), "author_id": pa.string()})
@@ -30,25 +28,20 @@ def _is_notice(found: Object) -> bool:
     return found.keys() <= {*_NOTICES.split()}
 
 
-def _first_objects(file: TableFile) -> list[Object]:
-    """However many notices come before them."""
-    lines = (each for block, _ in file.blocks() for each in block.items())
-    objects = (objects_in(file, {number: line})[0] for number, line in lines)
-    return list(islice((each for each in objects if not _is_notice(each)), _LOOKED_AT))
-
-
-def _schema(objects: list[Object]) -> pa.Schema | None:
-    """Of the fields that tell who retweets whom. None if these are no tweets."""
+def _schema(file: TableFile) -> pa.Schema | None:
+    """Return the fields that tell who retweets whom, or None if the lines are no tweets."""
 
     def id_of(example: Object) -> pa.Field:
         if "id_str" in example:
             return pa.field("id_str", pa.string())
         return pa.field("id", pa.string() if isinstance(example.get("id"), str) else pa.uint64())
 
-    keys = {key for each in objects for key in each}
+    objects = (each for block in blocks(file) for each in block.objects() if not _is_notice(each))
+    first = list(islice(objects, _LOOKED_AT))
+    keys = {key for each in first for key in each}
     if {"source", "target"} <= keys:
         return None
-    for tweet in objects:
+    for tweet in first:
         if tweet.keys() & {"id", "id_str"} and isinstance(tweet.get("user"), dict):
             user = pa.field("user", pa.struct([id_of(tweet["user"])]))
             return pa.schema([id_of(tweet), user, ("retweeted_status", pa.struct([user]))])
@@ -59,76 +52,77 @@ def _schema(objects: list[Object]) -> pa.Schema | None:
 
 
 def tweet_fields(file: TableFile) -> list[str] | None:
-    """Those of who retweets and who is retweeted. None if the lines are no tweets."""
-    schema = _schema(_first_objects(file))
+    """Name the fields of who retweets and who is retweeted, or None if the lines are no tweets."""
+    schema = _schema(file)
     if schema is _V2:
         return ["author_id", "referenced_tweets.author_id"]
     return ["user.id", "retweeted_status.user.id"] if schema else None
 
 
-def read_retweets(files: Sequence[TableFile], counts: Counter[str]) -> Batch:
-    """All files at once, since collections overlap and a retweet must count only once."""
-    parts = []
-    for number, file in enumerate(files):
+def read_retweets(files: Sequence[TableFile], counts: Counter[str], with_times: bool) -> pa.Table:
+    """Read all files at once, since collections overlap and a retweet must count only once."""
+    parts: list[pa.Table] = []
+    for file in files:
         with file.reading():
-            for retweets in _retweets(file, counts):
-                parts.append(retweets.append_column("file", pa.repeat(number, len(retweets))))
+            parts += _retweets(file, counts, with_times)
     table = pa.concat_tables(parts)
-    table = table.take(pc.sort_indices(table["target"].is_null()))  # a whole copy comes first
-    firsts = pc.index_in(table["id"].unique(), table["id"].combine_chunks())
-    counts["other_posts"] += len(table) - len(firsts)
-    table = table.take(firsts)
+    if table["target"].null_count:
+        table = table.take(pc.sort_indices(table["target"].is_null()))  # a whole copy comes first
+    codes = table["id"].combine_chunks().dictionary_encode().indices.to_numpy()
+    is_first = (
+        np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+    )  # each new id has the next code
+    counts["other_posts"] += int(np.sum(~is_first))
+    return table.drop_columns("id").filter(is_first)
 
-    def locate(row: int) -> str:
-        return f"{files[table['file'][row].as_py()].name}, line {table['line'][row]}"
 
-    return Batch([table[end].combine_chunks() for end in ("source", "target")], locate)
-
-
-def _retweets(file: TableFile, counts: Counter[str]) -> Iterator[pa.Table]:
-    schema = _schema(_first_objects(file))
-    for lines, blank in file.blocks():
-        tweets, numbers = _parse(file, lines, schema), np.array(list(lines), np.int64)
-        without_id = numbers[np.asarray(tweets[0].is_null(), bool)].tolist()
-        for number in without_id:
-            if not _is_notice(objects_in(file, {number: lines[number]})[0]):
-                raise InputError(
-                    f"{file.name}, line {number} is not a tweet with an id. If it is a page of "
-                    "results, run `twarc2 flatten` first."
-                )
-        source, target, is_retweet = _of_v2(tweets) if schema is _V2 else _of_v1(tweets)
-        ends = [each.cast(pa.large_string()) for each in (tweets[0], source, target)]
-        posts = pa.table([*ends, numbers], ["id", "source", "target", "line"])
-        retweets = posts.filter(is_retweet)
-        counts["other_lines"] += blank + len(without_id)
-        counts["other_posts"] += len(tweets) - len(without_id) - len(retweets)
+def _retweets(file: TableFile, counts: Counter[str], with_times: bool) -> Iterator[pa.Table]:
+    schema = _schema(file) or _V2
+    ends_of = _of_v2 if schema is _V2 else _of_v1
+    if with_times:
+        schema = schema.append(pa.field("created_at", pa.string()))
+    for block in blocks(file):
+        tweets = _parse(block, schema)
+        if notices := tweets[0].null_count:
+            _refuse_other_objects(block, np.flatnonzero(tweets[0].is_null()).tolist())
+        source, target, is_retweet = ends_of(tweets)
+        columns = [
+            each.cast(pa.large_string())
+            for each in (tweets[0], source, target, *tweets.columns[3:])
+        ]
+        retweets = pa.table(columns, ["id", "source", "target", *schema.names[3:]]).filter(
+            is_retweet
+        )
+        counts["other_lines"] += max(0, block.count - len(tweets)) + notices
+        counts["other_posts"] += len(tweets) - notices - len(retweets)
         yield retweets
 
 
-def _parse(file: TableFile, lines: dict[int, str], schema: pa.Schema) -> pa.Table:
-    """By Arrow, which is quick to pass over the many other fields, but names no line."""
+def _refuse_other_objects(block: Block, without_id: list[int]) -> None:
+    for row, found in zip(without_id, block.objects(without_id), strict=False):
+        if not _is_notice(found):
+            raise InputError(
+                f"{block.locate(row)} is not a tweet with an id. If it is a page of results, run "
+                "`twarc2 flatten` first."
+            )
+
+
+def _parse(block: Block, schema: pa.Schema) -> pa.Table:
+    """Arrow is quick to pass over the many other fields, but it names no line."""
     with suppress(pa.ArrowInvalid):
-        if len(tweets := _read("\n".join(lines.values()), schema)) == len(lines):
-            return tweets
+        return parse(block.content, schema, "ignore")
     tables = [schema.empty_table()]
-    for number, tweet in zip(lines, objects_in(file, lines), strict=True):
+    for row, tweet in enumerate(block.objects()):
         try:  # written anew, without any half of an emoji that a cut text ends in
-            tables.append(_read(json.dumps(tweet, ensure_ascii=False), schema))
+            line = json.dumps(tweet, ensure_ascii=False).encode(errors="replace")
+            tables.append(parse(line, schema, "ignore"))
         except pa.ArrowInvalid as error:
-            raise InputError(f"{file.name}, line {number} is unlike the first: {error}") from None
+            raise InputError(f"{block.locate(row)} is unlike the first: {error}") from None
     return pa.concat_tables(tables)
 
 
-def _read(text: str, schema: pa.Schema) -> pa.Table:
-    return pyarrow.json.read_json(
-        pa.BufferReader(encoded := text.encode(errors="replace")),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(encoded) + 1),
-        pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-    )
-
-
 def _of_v1(tweets: pa.Table) -> tuple[pa.Array, ...]:
-    _, user, retweeted = tweets.columns
+    user, retweeted = tweets["user"], tweets["retweeted_status"]
     return pc.struct_field(user, [0]), pc.struct_field(retweeted, [0, 0]), retweeted.is_valid()
 
 

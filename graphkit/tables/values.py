@@ -25,6 +25,10 @@ def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: st
         raise InputError(f"{locate(row)}: {problem.replace('{}', repr(values[row].as_py())[:60])}")
 
 
+def are_numbers(cells: Iterable[str]) -> bool:
+    return all(re.fullmatch(r"[-+]?\d+([.,]\d+)*([eE][-+]?\d+)?", cell) for cell in cells)
+
+
 def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
@@ -41,8 +45,18 @@ def decoded(column: pa.Array) -> pa.Array:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
+def _utf8(text: pa.Array) -> Any:
+    """Return the bytes of these values alone, though they may be a slice of many more."""
+    _, starts, utf8 = text.buffers()
+    if not len(text) or not utf8:
+        return b""
+    kind = np.int32 if text.type in (pa.string(), pa.binary()) else np.int64
+    bounds = np.frombuffer(starts, kind, text.offset + len(text) + 1)
+    return utf8[int(bounds[text.offset]) : int(bounds[-1])]
+
+
 def without_spaces(text: pa.Array) -> pa.Array:
-    lowest = np.frombuffer(text.buffers()[2] or b"", np.int8).min(initial=127)  # not ASCII: below 0
+    lowest = np.frombuffer(_utf8(text), np.int8).min(initial=127)  # what is not ASCII is below 0
     return text if lowest > ord(" ") else pc.utf8_trim_whitespace(text)
 
 
@@ -55,7 +69,7 @@ def trimmed(column: pa.Array, locate: Locate) -> pa.Array:
 
 def holds(text: pa.Array, signs: Iterable[int | bytes]) -> bool:
     """A quick look at the raw bytes, which spares most columns a regular expression."""
-    raw = bytes(text.buffers()[2] or b"")
+    raw = bytes(_utf8(text))
     return any(sign in raw for sign in signs)
 
 

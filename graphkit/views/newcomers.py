@@ -89,6 +89,8 @@ def _read_files(files: dict[Path, str], options: BuildOptions, retweets: bool) -
     summary = f"{counts['rows']:,} rows, of which {counts['blank_rows']:,} lack an end"
     if counts["other_posts"]:
         summary += f", beside {counts['other_posts']:,} of another kind or repeated tweets"
+    if outside := counts["outside_period"] + counts["without_time"]:
+        summary += f", beside {outside:,} outside the period or without a time"
     if not batches:
         raise InputError(f"The input holds no edges: {summary}.")
     log.info(f"Read {summary}.")

@@ -38,7 +38,7 @@ def test_each_command_reads_its_layout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_files()
     lines = re.findall(r"(?m)^graphkit (build .*)", PAGE.read_text("utf-8"))
-    assert len(lines) == 6
+    assert len(lines) == 7
     for words in map(shlex.split, lines):
         assert main([*words, "--threads", "1"]) == 0
         built = built_edges(Study(words[1]), "retweets" if "retweets" in words else "follows")

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import tracemalloc
 import zipfile
 
 import networkx as nx
@@ -10,6 +11,9 @@ import scipy.io
 import scipy.sparse
 
 from graphkit.errors import InputError
+from graphkit.options.reading import TableSource
+from graphkit.tables.files import TableFile
+from graphkit.tables.graph_files import read_graph
 from graphkit.tables.sources import narrowed, would_find
 from tests.support import built_edges
 
@@ -121,10 +125,10 @@ BANNER = "%%MatrixMarket matrix coordinate real general\n"
         ("e.graphml", '<graphml><graph>\n<edge source="a"', "line 2"),
         ("e.jsonl", tweet(1, A) + '{"data": []}\n', "line 2 .*twarc2 flatten"),
         ("e.jsonl", tweet(1, A) + tweet(2, A)[:20], "line 2 is not one whole"),
-        ("e.gexf", "<gexf/>", "cut, damaged"),
+        ("e.gexf", "<gexf><graph>", "cut, damaged"),
+        ("e.mtx", BANNER + "%3 3 2\n1 2\n2 3\n", "line of sizes"),
         ("e.gml", "graph [ node [ id 1", "cut, damaged"),
         ("e.net", "*Vertices 2\n*Arcs\n1 3\n", "no vertex '3'"),
-        ("e.net", "*Vertices 2\n*Arcs\n1 2 0,5\n", "weight with a point"),
         ("e.json", '{"nodes": [], "links": []}', "nodes and links"),
         ("e.rds", "x", "not read"),
     ],
@@ -165,12 +169,23 @@ edge [ source 1 target 2 value 2 ] edge [ source 1 target 2 ] ]"""
 MIXED_GML = """graph\n[\n  Creator Gephi\n  node [ id "a" ] node [ id "b" ] node [ id "c" ]
 edge [ source "b" target "a" value 2.0 directed 1 ] edge [ source "b" target "c" directed 0 ]\n]"""
 
+GRAPH_TOOL_GML = """graph [ directed 1 node [ id 1 _pos "0, 1" label "a_ 1e5" ]
+node [ id 5 label "b" ]
+edge [ source 1 target 5 weight 1e-05 ] ]"""
+ROLES = """<gexf><graph defaultedgetype="directed"><nodes><node id="author-a" label="a"/>
+<node id="author-b" label="b"/><node id="retweeted_user-b" label="b"/></nodes>
+<edges><edge source="author-a" target="retweeted_user-b"/></edges></graph></gexf>"""
+
 
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
         ("g.gexf", GEPHI % 'weight="2.0"', "7>9:2"),
         ("g.gexf", GEPHI % 'type="undirected"', "7>9 9>7"),
+        ("g.gexf", ROLES, "a>b"),
+        ("g.gml", GRAPH_TOOL_GML, "a_ 1e5>b:1e-05"),
+        ("g.graphmlz", gzip.compress(GRAPHML.encode(), mtime=0), "a>b:3"),
+        ("g.net", "*Vertices 2\n*Arcs\n1 2 0,5\n", "1>2:0.5"),
         ("g.gexf", TIMED, "7>9:4"),
         ("g.net", '*Vertices 2\n0 o\'b\n1 "c" 0 0 box id 7\n*Arcs\n0 1\n', "o'b>c"),
         ("e.jsonl", '{"from":1,"to":2,"data":{}}', "1>2"),
@@ -212,6 +227,27 @@ def test_an_archive_is_read_as_a_folder(edges_of):
     assert edges_of(saved.getvalue(), "e.zip") == "1>2 2>3 4>5"
     with pytest.raises(InputError, match=r"e\.zip is cut"):
         edges_of(saved.getvalue()[:-30], "e.zip")
+
+
+def test_netzschleuders_archive_is_read_from_its_edges(edges_of):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("edges.csv", "# source, target\n0,1\n")
+        archive.writestr("nodes.csv", "# index, name\n0,ann\n1,bo\n")
+        archive.writestr("gprops.csv", "# prop_name, value\nname,toy\n")
+    assert edges_of(saved.getvalue(), "g.csv.zip") == "0>1"
+
+
+def test_gexf_is_streamed(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphkit.tables.graphs._HELD_AS_OBJECTS", 500)
+    edges = "".join(f'<edge id="{n}" source="a{n}" target="b"/>' for n in range(10_000))
+    (path := tmp_path / "g.gexf").write_text(GEPHI.replace('<edge id="0"', edges + "<edge") % "")
+    (file,) = TableFile.all_in(TableSource(path), path.name)
+    read_graph(file, ".gexf")  # so that no import is measured
+    tracemalloc.start()
+    graph, peak = read_graph(file, ".gexf"), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(graph.edges) == 10_001
+    assert peak + graph.edges.nbytes < 200 * 10_000
 
 
 def test_graph_files_are_read_where_a_folder_has_no_table(study, tmp_path, edges_of):

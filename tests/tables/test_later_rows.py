@@ -32,7 +32,7 @@ def json_lines(*objects):
     "cell",
     [
         *("{2}", "[bo]", "['bo']", "{}", "(2)", "set()", "character(0)", "list('bo')"),
-        *("bo|cy", "bo;", '"xi,yo"', "bo ann", "x12 x34"),
+        *("bo|cy", "bo;", '"xi,yo"', "x12 x34"),
     ],
 )
 def test_a_list_of_any_length_in_any_row_is_refused(edges_of, before, cell):
@@ -41,22 +41,18 @@ def test_a_list_of_any_length_in_any_row_is_refused(edges_of, before, cell):
         edges_of(f"{before}cy,{cell}\n")
 
 
-def test_a_character_that_both_ends_have_held_joins_no_list(edges_of, monkeypatch):
-    monkeypatch.setattr("graphkit.tables.batches.LONGEST_ROW", 100)
-    content = "source,target\nA|B,C|D\n" + "ann,bo\n" * 50 + "bo,A|B\n"
-    assert distinct(edges_of(content)) == "A|B>C|D ann>bo bo>A|B"
-    assert edges_of("source,target\nBo Kim,Ann | News\n") == "Bo Kim>Ann | News"
+def test_targets_with_spaces_are_lists_unless_a_source_has_one_too(edges_of):
+    with pytest.raises(InputError, match="list in a cell"):
+        edges_of(HANDLES + "cy,bo ann\n")
+    assert edges_of(HANDLES + "cy,Bo Kim\nA B,cy\n").endswith("cy>Bo Kim A B>cy")
 
 
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        (NUMBERS + "ann,bo\nbo,ann\n#tag,ann\nsum,bo\n", "1>2 ann>bo bo>ann #tag>ann sum>bo"),
-        (HANDLES + "5,6\n7,8\ntotal,5\n", "ann>bo 5>6 7>8 total>5"),
-        ("source,target\n8,3\n#1,2\n2,6\n", "8>3 2>6"),
+        (HANDLES + "5,6\n7,8\nsum,bo\n", "ann>bo 5>6 7>8 sum>bo"),
         ("#tag,ann\nann,bo\nbo,ann\n", "#tag>ann ann>bo bo>ann"),
         ("1,2,{}\n" * 1000 + "2,3,{'weight': 3}\n", "1>2 2>3:3"),
-        ("source,target,type\n" + "1,2,Directed\n" * MANY + "1,3,block\n", "1>2"),
         ("source,target,label\n" + "1,2,\n" * MANY + "1,3,met in May\n", "1>2 1>3"),
     ],
     ids=short,
@@ -68,13 +64,15 @@ def test_a_later_row_is_read_as_what_it_is(edges_of, content, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (NUMBERS + "followee,follower\n3,4\n", "line 302 repeats the header with other columns"),
-        (HANDLES + "user_id,follower_id\ncy,di\n", "line 302 repeats the header"),
-        ("source,target,label\n" + "1,2,\n" * MANY + "1,3,mention\n", "several kinds"),
-        ("source,target,category\n" + "1,2,friend\n" * MANY + "1,3,block\n", "several kinds"),
-        ("user_id,retweeted_id\n" + "1,\n" * MANY + f"1,{2**60}\n", "in 'retweeted_id'"),
-        ("user_id,following\n" + "1,\n" * MANY + "2,True\n", "in 'following'"),
-        ("".join(f"{n},name{n}\n" for n in range(MANY)) + "1,2\n", "nodes above its edges"),
+        (NUMBERS + "followee,follower\n3,4\n", "line 302: .* repeats the header"),
+        (NUMBERS + "#tag,ann\n", "'#tag', 'ann' may stand for a missing id"),
+        ("source,target,type\n" + "1,2,Directed\n" * MANY + "1,3,block\n", "other kinds"),
+        (HANDLES + "user_id,follower_id\ncy,di\n", "line 302: .* repeats the header"),
+        ("source,target,label\n" + "1,2,\n" * MANY + "1,3,mention\n", "other kinds"),
+        ("source,target,category\n" + "1,2,friend\n" * MANY + "1,3,block\n", "other kinds"),
+        ("user_id,retweeted_id\n" + "1,\n" * MANY + f"1,{2**60}\n", "'retweeted_id' may"),
+        ("user_id,following\n" + "1,\n" * MANY + "2,True\n", "'following' may"),
+        ("".join(f"{n},name{n}\n" for n in range(MANY)) + "1,2\n", "column names or accounts"),
     ],
     ids=short,
 )
@@ -97,10 +95,37 @@ def test_a_key_of_any_line_is_a_column(edges_of, tmp_path):
         edges_of(json_lines(*({f"user{n}": ["bo"]} for n in range(1001))), "e.jsonl")
 
 
+def test_a_key_beyond_the_first_block_is_not_passed_over(edges_of, monkeypatch):
+    monkeypatch.setattr("graphkit.tables.json_lines.LONGEST_ROW", 200)
+    first, edge = [{"source": 1, "target": 2}] * 50, {"source": 1, "target": 3}
+    assert distinct(edges_of(json_lines(*first, edge | {"lang": "en"}), "e.jsonl")) == "1>2 1>3"
+    content = json_lines(*first, edge | {"deleted": True})
+    with pytest.raises(InputError, match="only later lines have 'deleted'"):
+        edges_of(content, "e.jsonl")
+    assert distinct(edges_of(content, "e.jsonl", where="deleted=false,")) == "1>2"
+
+
+def test_blueskys_event_stream_gives_its_follows(edges_of):
+    def event(collection, subject):
+        commit = {"operation": "create", "collection": collection, "record": {"subject": subject}}
+        return {"did": "did:a", "kind": "commit", "commit": commit}
+
+    follow, block = event("app.bsky.graph.follow", "did:b"), event("app.bsky.graph.block", "did:c")
+    like, notice = (
+        event("app.bsky.feed.like", {"uri": "at://x"}),
+        {"did": "did:a", "kind": "account"},
+    )
+    for events in ([follow, block], [notice, like, follow, block]):
+        assert edges_of(json_lines(*events), "e.jsonl") == "did:a>did:b"
+
+
 def test_a_keys_values_may_change_their_type(edges_of):
     rows = [(1, 2.0, 2)] * MANY + [("ann", 2**64 - 1, 1.234), ("bo", float("nan"), 1)]
     content = json_lines(*({"source": a, "target": b, "weight": w} for a, b, w in rows))
-    assert distinct(edges_of(content, "e.jsonl", decimal="comma")) == f"1>2:2 ann>{2**64 - 1}:1.234"
+    assert (
+        distinct(edges_of(content, "e.jsonl", decimal="comma", ids="exact"))
+        == f"1>2:2 ann>{2**64 - 1}:1.234"
+    )
     with pytest.raises(InputError, match=r"line 1: .* float"):
         edges_of(json_lines({"source": 1, "target": 2.0**60}), "e.jsonl")
 
@@ -122,36 +147,28 @@ def test_a_stream_may_open_with_notices_or_hold_nothing_else(edges_of):
 
 
 @pytest.mark.parametrize(
-    ("content", "expected"),
-    [
-        ("source,target\nann,11\nbo,12\nTotal,2\n", "ann>11 bo>12"),
-        ("source,target\n" + "ann,11\n" * MANY + "Grand Total,3.3E+3\n\n", "ann>11"),
-        ("source,target\nann,11\nTotal,1\nsource,target\nbo,12\nTotal,1\n", "ann>11 bo>12"),
-        ("ann 11\nann 12\nbo 12\nTOTAL 3\n", "ann>11 ann>12 bo>12"),
-        ("name,source,target\nAnn,11,12\nBo,12,11\nTotal,2,2\n", "11>12 12>11"),
-        ("name,source,target\nAnn,ann,bo\nBo,bo,ann\nTotal,2,2\n", "ann>bo bo>ann"),
-        ("name,source,target\nTotal,11,12\nBo,12,11\n", "11>12 12>11"),
-        ("source,target\ntotal,11\ntotal,12\n", "total>11 total>12"),
-        ("source,target\nann,11\ntotal,12\nbo,12\n", "ann>11 total>12 bo>12"),
-        ("source,target\nann,11\ntotal,11\ntotal,12\n", "ann>11 total>11 total>12"),
-    ],
-    ids=short,
+    "rows",
+    ["ann,11\nbo,12\nTotal,2\n", "Total,2\nann,11\n", "1,2\nsum,3\n", "a,b\nGrand Total,2\n"],
 )
-def test_a_row_of_totals_is_told_from_an_account(edges_of, content, expected):
-    assert distinct(edges_of(content)) == expected
+def test_a_row_that_may_be_a_total_is_never_dropped(edges_of, rows):
+    with pytest.raises(InputError, match=r"row of totals.*--ids exact"):
+        edges_of(f"source,target\n{rows}")
+    expected = rows.strip().replace(",", ">").replace("\n", " ")
+    assert edges_of(f"source,target\n{rows}", ids="exact") == expected
 
 
-def test_the_end_of_a_batch_is_not_the_end_of_a_table(edges_of, monkeypatch):
-    monkeypatch.setattr("graphkit.tables.batches.LONGEST_ROW", 40)
-    for before in range(1, 12):
-        assert "sum>12" in edges_of("from,to\n" + "ann,11\n" * before + "sum,12\nbo,12\n")
+def test_a_total_of_weights_lacks_an_end(edges_of):
+    assert edges_of("source,target,weight\n1,2,3\nTotal,,3\n") == "1>2:3"
+    assert edges_of.counts["blank_rows"] == 1
 
 
 @pytest.mark.parametrize("last", ["Total,2,2", "Total,,2", "Total,,"])
 def test_a_row_of_totals_is_no_participant(tmp_path, last):
     (tmp_path / "t.csv").write_text(f"participant,post,author\np1,91,11\np2,92,12\n{last}\n")
     table = read_table(TableSource(tmp_path / "t.csv"), {"participant": "", "author": ""})
-    assert (table.ids("participant").to_pylist(), table.other_lines) == (["p1", "p2"], 1)
+    with pytest.raises(InputError, match="line 4: 'Total' may begin a row of totals"):
+        table.ids("participant", None)
+    assert table.ids("participant", "exact").to_pylist() == ["p1", "p2", "Total"]
 
 
 @pytest.mark.parametrize("before", [1, MANY])
@@ -167,19 +184,19 @@ def test_a_row_of_totals_is_no_participant(tmp_path, last):
 def test_a_flag_that_an_edge_exists_must_be_chosen(edges_of, before, name, edge, none, wanted):
     content = f"source,target,type,{name}\n" + f"1,2,follow,{edge}\n" * before
     assert distinct(edges_of(content)) == "1>2"
-    content += f"1,3,follow,{none}\n1,4,block,{edge}\n"
-    with pytest.raises(InputError, match=f"--where '{name}={wanted}'"):
+    content += f"1,3,follow,{none}\n"
+    with pytest.raises(InputError, match=f"--where '?{name}={wanted}"):
         edges_of(content)
     assert distinct(edges_of(content, where=f"{name}={wanted}")) == "1>2"
 
 
 def test_a_flag_is_heeded_without_a_header_in_memory_and_among_retweets(edges_of, study):
-    with pytest.raises(InputError, match="--where 3=true"):
+    with pytest.raises(InputError, match="no known header"):
         edges_of("1,2,True\n1,3,False\n")
-    with pytest.raises(InputError, match="--where 'has_retweeted=true'"):
+    with pytest.raises(InputError, match="--where has_retweeted=true"):
         edges_of("source,target,has_retweeted\n1,2,no\n", retweets=True)
     frame = pd.DataFrame({"source": [1, 1], "target": [2, 3], "follows": [True, False]})
-    with pytest.raises(InputError, match="`where` 'follows=true'"):
+    with pytest.raises(InputError, match="`where` follows=true"):
         study.build(frame)
     study.build(frame, where="follows=true")
     assert list(built_edges(study)) == [("1", "2")]
@@ -217,7 +234,7 @@ def test_many_comments_may_come_first(edges_of, count, rows, expected):
 
 
 def test_too_many_comments_are_refused_as_such(edges_of):
-    with pytest.raises(InputError, match="over 250,000 of comments"):
+    with pytest.raises(InputError, match="no whole row within its first"):
         edges_of("# Collected in May\n" * 40_000 + "1,2\n")
 
 

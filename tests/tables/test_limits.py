@@ -1,9 +1,5 @@
-import csv
-import datetime
 import gzip
 import html
-import io
-import random
 import subprocess
 import sys
 import zipfile
@@ -12,13 +8,10 @@ import openpyxl
 import pandas as pd
 import pytest
 from openpyxl.utils import coordinate_to_tuple
-from python_calamine import CalamineWorkbook
 
 from graphkit.errors import InputError, ResourceError
 from graphkit.graph import ids
 from graphkit.stages.numbering import BlockLimit
-from graphkit.tables.sheet_gaps import without_gaps
-from graphkit.tables.workbooks import sheet_as_csv
 from tests.support import built_edges
 
 # Refuses each file with half a gibibyte more than the program itself needs.
@@ -53,7 +46,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(study, tmp_path):
     (tmp_path / "good.csv").write_text("source,target\n1,2\n")
     words = [sys.executable, "-c", CAPPED, *starts, "wide.xlsx"]
     messages = subprocess.check_output(words, cwd=tmp_path, text=True).splitlines()
-    reasons = ["line 1 is longer", "a row of over", "line 2 is longer", "spans over"]
+    reasons = ["no whole row", "a row of over", "line 2 is longer", "spans over"]
     assert [reason in line for reason, line in zip(reasons, messages, strict=True)] == [True] * 4
     assert built_edges(study, "retweets") == {("1", "2"): 1}
 
@@ -61,7 +54,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(study, tmp_path):
 @pytest.mark.parametrize("name", ["long.csv", "long.csv.gz", "long.parquet"])
 def test_no_task_holds_more_long_ids_than_its_limit(study, tmp_path, monkeypatch, name):
     monkeypatch.setattr("graphkit.stages.numbering.BLOCK_ROWS", 50_000)
-    monkeypatch.setattr("graphkit.tables.batches._PARQUET_TEXT_ROWS", 500)
+    monkeypatch.setattr("graphkit.tables.layout._PARQUET_TEXT_ROWS", 500)
     # The long ids sort together, and are few among the edges' ends.
     pairs = [(f"a{n}", f"b{n}") for n in range(40_000)]
     pairs += [(f"c{n}".ljust(900, "x"), f"d{n}".ljust(900, "x")) for n in range(8000)]
@@ -118,34 +111,16 @@ def workbook(path, cells):
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
-def test_a_stray_cell_costs_no_room_and_moves_no_line(study, tmp_path, name):
-    cells = {"B2": "source", "D2": "target", "B3": "a", "D3": "b", "B900": "b", "D900": "c"}
-    path = workbook(tmp_path / name, cells | {"AC1000000": "stray"})
-    seen = CalamineWorkbook.from_object(without_gaps(path)[0]).get_sheet_by_index(
-        0, load_merged_cells=False
-    )
-    assert seen.height * seen.width <= 50
-    study.build(path)
-    assert set(built_edges(study)) == {("a", "b"), ("b", "c")}
-    with pytest.raises(InputError, match="line 70000: the id"):
-        study.build(workbook(path, cells | {"B70000": 1e18, "D70000": "a", "AC1": "stray"}))
+def test_a_stray_cell_moves_no_line_and_a_far_one_is_refused(edges_of, tmp_path, name):
+    def read(more):
+        cells = {"B2": "source", "D2": "target", "B3": "a", "D3": "b", "B900": "b", "D900": "c"}
+        return edges_of(workbook(tmp_path / name, cells | more).read_bytes(), name)
+
+    assert read({"AC5000": "stray"}) == "a>b b>c"
+    with pytest.raises(InputError, match="line 7000: the id"):
+        read({"B7000": 1e18, "D7000": "a", "AC1": "stray"})
     with pytest.raises(InputError, match="spans over"):
-        study.build(workbook(path, cells | {"AMJ1000000": "stray"}))
-
-
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("name", ["t.xlsx", "t.ods"])
-def test_closing_a_sheets_gaps_changes_nothing(tmp_path, monkeypatch, name, seed):
-    draw = random.Random(seed)
-    values = [7, 0.5, True, '<c r="A1">', "two\nlines", datetime.datetime(2023, 3, 4, 5, 6)]
-    cells = {f"{draw.choice(['A', 'C', 'Z', 'AB'])}{draw.randint(1, 60)}": v for v in values}
-    path = workbook(tmp_path / name, cells)
-    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
-    plain = [[str(c).removesuffix(".0") for c in r] for r in sheet.to_python(skip_empty_area=False)]
-    monkeypatch.setattr("graphkit.tables.sheet_gaps._BLOCK", 101)
-    for harmless in (0, 10**6):
-        monkeypatch.setattr("graphkit.tables.sheet_gaps._HARMLESS_CELLS", harmless)
-        assert list(csv.reader(io.StringIO(sheet_as_csv(path).decode()))) == plain
+        read({"AMJ1000000": "stray"})
 
 
 @pytest.mark.parametrize("name", ["large.xlsx", "large.npz"])

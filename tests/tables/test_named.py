@@ -29,6 +29,7 @@ SAVED = {
     "spaced quotes": 'score, "account"\n' + lines('{x}, "{id}"\n'),
     "#N/A first": "score,account\n" + lines("{x},{id}\n").replace("\n,", "\n#N/A,"),
     "comments": "# exported, March\naccount|score\n" + lines("{id}|{x}\n# note\n"),
+    "Netzschleuder": "# index, score\n" + lines("{id},{x}\n"),
     "joined with cat": lines("account,score\n{id},{x}\n"),
     "id beside a name": "user,user_id,score\n" + lines("Ann {n},{id},{x}\n"),
     "prose": "account,score,bio\n" + lines('{id},{x},"Paris,France,Earth\n1,000,000 fans"\n'),
@@ -165,7 +166,13 @@ def test_a_bad_table(tmp_path, content, message):
 
 
 @pytest.mark.parametrize(
-    ("values", "counts"), [(["50", "1.200"], False), (["0,5", "1.125"], False), (["5.000"], True)]
+    ("values", "counts"),
+    [
+        (["50", "1.200"], False),
+        (["0,5", "1.125"], False),
+        (["5.000"], True),
+        (["1.500", "2.500"], False),
+    ],
 )
 def test_a_point_that_could_group_thousands(tmp_path, values, counts):
     with pytest.raises(InputError, match="thousands"):
@@ -202,11 +209,9 @@ def test_gephis_label_is_a_display_name(finished):
         finished.compare(nodes.rename(columns={"Id": "key", "Label": "handle"}))
 
 
-def test_two_columns_of_gephi_and_a_total(tmp_path):
+def test_two_columns_of_gephi(tmp_path):
     (tmp_path / "t.csv").write_text("Id,Label\n" + "".join(f"{n},N{n}\n" for n in range(20)))
     assert "label" not in read_table(TableSource(tmp_path / "t.csv"), ACCOUNT, {"label": ""})
-    table = read(tmp_path, "account,score\n1,2\n2,3\nTotal,5\n")
-    assert (table.ids("account").to_pylist(), table.other_lines) == ([1, 2], 1)
 
 
 def test_only_a_command_that_has_the_option_advises_exact_ids(tmp_path):

@@ -1,0 +1,46 @@
+"""Taking the edges of one period, for --from and --to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from graphkit.errors import InputError
+from graphkit.options.stages import BuildOptions
+from graphkit.tables.layout import Batch
+from graphkit.tables.times import as_times, day_order, moment
+
+
+@dataclass(frozen=True)
+class Period:
+    start: np.datetime64 | None
+    stop: np.datetime64 | None  # the first moment after it
+    order: str | None  # of the day and the month in the files' dates
+
+    @classmethod
+    def of(
+        cls, options: BuildOptions, columns: Iterable[Iterable[list[pa.Array]]]
+    ) -> "Period | None":
+        """`columns` streams each table's times. They are read only until they settle the order."""
+        if not (options.from_ or options.to):
+            if options.time:
+                raise InputError("--time names the column for a period. Add --from or --to.")
+            return None
+        order = options.dates or day_order([pa.array([options.from_, options.to], pa.string())])
+        start = moment(options.from_, "--from", order=order) if options.from_ else None
+        stop = moment(options.to, "--to", end=True, order=order) if options.to else None
+        if start is not None and stop is not None and start >= stop:
+            raise InputError(f"--from is {options.from_!r}, which is after --to, {options.to!r}.")
+        orders = (day_order(times for (times,) in column) for column in columns)
+        return cls(start, stop, options.dates or next(filter(None, orders), None))
+
+    def holds(self, batch: Batch, column: int) -> pa.Array:
+        """Say of each row whether its time is in the period. A row without a time is null."""
+        times = as_times(batch.columns[column], self.order, batch.locate)
+        inside = np.ones(len(times), bool)
+        if self.start is not None:
+            inside &= times >= self.start
+        if self.stop is not None:
+            inside &= times < self.stop
+        return pa.array(inside, mask=np.isnat(times))
