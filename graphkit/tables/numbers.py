@@ -40,6 +40,10 @@ _SIGNS = {
 }
 
 
+class UnsettledMark(InputError):
+    """A number such as 1.500 could be one and a half, or fifteen hundred."""
+
+
 @dataclass
 class Notation:
     """How one column writes its numbers. It is read `whole` only if a value needs that."""
@@ -106,7 +110,7 @@ class Notation:
                 f"the {what} {{}} could have a decimal mark or a thousands separator. Name the "
                 "file's decimal mark: --decimal point or --decimal comma."
             )
-            refuse_first(matches(text, _EITHER % doubtful), text, locate, problem)
+            refuse_first(matches(text, _EITHER % doubtful), text, locate, problem, UnsettledMark)
         if holds(text, _OTHER[mark].encode()):
             text = pc.replace_substring(text, _OTHER[mark], "")
         return text if mark == "." else pc.replace_substring(text, ",", ".")

@@ -150,17 +150,22 @@ class Table:
         owned = np.flatnonzero(owners >= 0)
         rows = np.full(count, NO_ROW)
         rows[owners[owned]] = owned
-        earlier = owned[rows[owners[owned]] != owned]
-        for name in self.columns.keys() - {what} if what and len(earlier) else ():
-            text = folded(self.text(name).fill_null(""))
-            differ = pc.not_equal(text.take(earlier), text.take(rows[owners[earlier]]))
-            if (at := pc.index(differ, True).as_py()) >= 0:
-                first, last = int(earlier[at]), int(rows[owners[earlier[at]]])
-                raise InputError(
-                    f"{self.locate(first)} and {self.locate(last)} give one {what} two values of "
-                    f"{name!r}. Keep one row for each."
-                )
+        for column in self.columns.keys() - {what} if what else ():
+            self.refuse_disagreement(column, owners, rows, str(what))
         return rows
+
+    def refuse_disagreement(self, column: str, owners: Array, rows: Array, what: str) -> None:
+        """Stop if a row's value differs from that in the row which `rows` has for its owner."""
+        owned = np.flatnonzero(owners >= 0)
+        earlier = owned[rows[owners[owned]] != owned]
+        if not len(earlier):
+            return
+        text, later = folded(self.text(column).fill_null("")), rows[owners[earlier]]
+        if (at := pc.index(pc.not_equal(text.take(earlier), text.take(later)), True).as_py()) >= 0:
+            raise InputError(
+                f"{self.locate(int(earlier[at]))} and {self.locate(int(later[at]))} give one "
+                f"{what} two values of {column!r}. Keep one row for each."
+            )
 
 
 def at_rows(values: Any, rows: Array) -> Any:

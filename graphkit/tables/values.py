@@ -20,9 +20,13 @@ TRUE = str.split("true t yes y 1 1.0 x vrai oui wahr ja verdadero")
 FALSE = str.split("false f no n 0 0.0 faux non falsch nein falso")
 
 
-def refuse_first(faulty: pa.Array, values: pa.Array, locate: Locate, problem: str) -> None:
-    if (row := pc.index(faulty, True).as_py()) >= 0:
-        raise InputError(f"{locate(row)}: {problem.replace('{}', repr(values[row].as_py())[:60])}")
+def refuse_first(
+    faulty: pa.Array, values: pa.Array, locate: Locate, problem: str, error: type = InputError
+) -> None:
+    """Stop at the first faulty row. Its value takes the place of {} in the problem."""
+    if faulty.true_count:
+        row = pc.index(faulty, True).as_py()
+        raise error(f"{locate(row)}: {problem.replace('{}', repr(values[row].as_py())[:60])}")
 
 
 def are_numbers(cells: Iterable[str]) -> bool:

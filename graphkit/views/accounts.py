@@ -26,9 +26,12 @@ class Matched:
     table: Table
     rows: Array  # of the table, for each account
     counts: dict[str, int]  # of its rows, by what became of them
+    owners: Array | None = None  # each row's account, where its rows may not disagree
 
     def column(self, kind: str, name: str, *more: Any) -> Any:
         """Read by the `Table` method `kind`, for each account."""
+        if self.owners is not None:
+            self.table.refuse_disagreement(name, self.owners, self.rows, "account")
         return at_rows(getattr(self.table, kind)(name, *more), self.rows)
 
     @property
@@ -67,7 +70,7 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
             f"If another of its columns, {listed(table.header)}, holds them, name it with "
             "--account-column."
         )
-    rows = table.row_of_each(places, len(accounts), "account" if strict else None)
+    rows = table.row_of_each(places, len(accounts), None)
     distinct = int(np.count_nonzero(rows >= 0))
     found = Matched(
         table,
@@ -79,6 +82,7 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
             "not in the study": int(np.sum(places == UNKNOWN)),
             "ambiguous in case or @": int(np.sum(places == AMBIGUOUS)),
         },
+        places if strict else None,
     )
     log.info(f"Rows of {table.name}: {found.summary}.")
     return found

@@ -12,6 +12,7 @@ from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.agreement import commonest, overlaps
 from graphkit.compute.progress import log
 from graphkit.errors import InputError
+from graphkit.tables.numbers import UnsettledMark
 from graphkit.views.accounts import Matched
 
 MOST_VALUES = 50  # with a column each; so few whole numbers may be codes
@@ -52,6 +53,8 @@ def read_trait(known: Matched, column: str, accounts: int) -> Trait:
     name = known.table.spellings[column]
     try:
         values = known.column("values", column)[:accounts]
+    except UnsettledMark:
+        raise
     except InputError as error:
         values = known.column("labels", column)[:accounts]
         log.warning(f"The column {name!r} is taken as text. {error.message}")
@@ -81,10 +84,10 @@ def shared_traits(known: Matched, accounts: int) -> list[Trait]:
 
 def is_personal(trait: Trait) -> bool:
     """Whether the column's values are mostly those of single accounts, as names are."""
-    if trait.categories is None:
+    if trait.categories is None or trait.numbers is not None:
         return False
     known = np.count_nonzero(trait.categories.codes != UNASSIGNED)
-    return len(trait.categories.values) > max(MOST_VALUES, known / 2)
+    return bool(len(trait.categories.values) > known / 2)
 
 
 def composition(trait: Trait, labels: Labels, name: str) -> pd.DataFrame:

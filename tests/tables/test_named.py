@@ -225,3 +225,24 @@ def test_only_a_command_that_has_the_option_advises_exact_ids(tmp_path):
 def test_the_decimal_mark_and_separator_can_be_given(tmp_path):
     table = read(tmp_path, "account:score\n1:1,234\n", separator=":", decimal=",")
     assert table.numbers("score").tolist() == [1.234]
+
+
+def test_rows_may_differ_in_a_column_that_is_not_used(finished):
+    ids = finished.labels()["account"]
+    table = pd.DataFrame({"account": ids, "party": ids.astype(int) // 40, "shown": "Ann"})
+    table = pd.concat([table, table[:1].assign(shown="Bo")])
+    assert set(finished.compare(table, column="party")["against"]) == {"party"}
+    with pytest.raises(InputError, match="two values of 'shown'"):
+        finished.compare(table, column="shown")
+
+
+def test_a_summary_has_no_doubtful_number_and_no_persons_name(finished, tmp_path):
+    ids = finished.labels()["account"][:36]
+    table = pd.DataFrame({"account": ids, "display_name": "Person " + ids, "followers": "1.500"})
+    table.to_csv(tmp_path / "t.csv", sep=";", index=False)
+    options = {"summary": True, "accounts": tmp_path / "t.csv"}
+    with pytest.raises(InputError, match="decimal mark or a thousands separator"):
+        finished.export(tmp_path / "s.csv", **options)
+    summary = finished.export(tmp_path / "s.csv", decimal="comma", **options)
+    assert set(pd.read_csv(summary)["followers_mean"].dropna()) == {1500}
+    assert "Person" not in summary.read_text()

@@ -55,11 +55,11 @@ class Population:
         column, equals, value = options.where.partition("=")
         if not equals:
             raise InputError(f"--where is COLUMN=VALUE, not {options.where!r}.")
-        text = pc.utf8_lower(users.table.text(users.table.require(column)))
+        text = pc.utf8_lower(users.column("text", users.table.require(column)))
         chosen = np.asarray(pc.equal(text, value.strip().lower()).fill_null(False))
         if not chosen.any():
             raise InputError(f"No row of {users.table.name} has {options.where}.")
-        return np.append(chosen, False)[users.rows]
+        return chosen
 
     def nameable(self, numbers: Array) -> Array:
         return may_be_named(self._chain, numbers, self.options, self._asked)
