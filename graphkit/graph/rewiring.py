@@ -86,7 +86,8 @@ def ties_between(graph: Csr, hubs: Array, senders: Array, receivers: Array, seed
 def _find_ties(
     indptr: Array, indices: Array, hubs: Array, senders: Array, receivers: Array, seed: int
 ) -> Array:
-    ties, state = [], np.array([scramble(seed)])
+    state = np.array([scramble(seed)])
+    ties = [(0, 0, 0)]  # numba makes no array of an empty list
     for source in np.flatnonzero(senders):
         for neighbour in indices[indptr[source] : indptr[source + 1]]:
             if uniform(state, 0) >= senders[source] * receivers[neighbour]:
@@ -98,7 +99,7 @@ def _find_ties(
             if not mutual or (hubs[source], source) > (hubs[target], target):
                 kind = _MUTUAL * mutual + _FROM_HUB * hubs[source] + _TO_HUB * hubs[target]
                 ties.append((source, target, kind))
-    return np.array(ties).reshape(-1, 3)
+    return np.array(ties)[1:]
 
 
 def rewired(ties: Ties, seed: int) -> Ties:

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from graphkit.arrays import Array
 from graphkit.measures.mixing import ratio
-from graphkit.measures.tables import Segregation
+from graphkit.measures.tables import COMMUNITY, Segregation
 from graphkit.reports.labels import short, short_names
 from graphkit.reports.style import (
     FAINT,
@@ -95,7 +95,7 @@ def mixing(found: Segregation, captions: list[str], note: str) -> Figure:
     shown, total = len(captions), len(found.grouping.groups)
     cells, edges = found.matrix[1:, 1:].tocoo(), np.zeros((min(shown + 1, total),) * 2)
     np.add.at(edges, (cells.row.clip(0, shown), cells.col.clip(0, shown)), cells.data)
-    order = np.arange(shown) if found.grouping.found else _alphabetical(captions)
+    order = np.arange(shown) if found.grouping.name == COMMUNITY else _alphabetical(captions)
     order = np.append(order, np.arange(shown, len(edges)))
     edges = edges[np.ix_(order, order)]
     names = np.array([*captions, f"{total - shown:,} others"])[order]
@@ -115,10 +115,8 @@ def mixing(found: Segregation, captions: list[str], note: str) -> Figure:
     bar.set_ticks([1 / reach, 1 / 4, 1, 4, reach], labels=["1/16", "1/4", "1", "4", "16"])
     bar.minorticks_off()
     if len(edges) <= 10:
-        for (row, column), share in np.ndenumerate(shares):
-            if share >= 0.005:
-                style = {"color": "white" if share > 0.35 else INK, "size": 8}
-                axes[0].text(column, row, f"{share:.0%}", ha="center", va="center", **style)
+        _write_values(axes[0], shares, "{:.0%}", white_from=0.4)
+        _write_values(axes[1], lifts, "{:.1f}", white_from=5)
     for panel in axes:
         panel.set_xlabel(f"to {short(found.grouping.name)}")
     axes[0].set_ylabel(f"from {short(found.grouping.name)}")
@@ -141,6 +139,13 @@ def _cells(panel: Any, values: Array, names: Array, **colours: Any) -> Any:
     panel.tick_params(length=0, labelsize=9 if len(names) <= 14 else 8)
     panel.spines[:].set_visible(False)
     return mesh
+
+
+def _write_values(panel: Any, values: Array, style: str, white_from: float) -> None:
+    for row, column in np.argwhere(~np.isnan(values)):
+        text = style.format(values[row, column])
+        colour = "white" if values[row, column] >= white_from else INK
+        panel.text(column, row, text, ha="center", va="center", color=colour, size=8)
 
 
 def _scale(mesh: Any, panel: Any, title: str, **options: Any) -> Any:
@@ -178,10 +183,8 @@ def leaning(alone: pd.DataFrame, density: pd.DataFrame, neighbours: str, note: s
     spread.set(title="Distribution", xlabel="leaning", ylabel="accounts")
     count_axis(spread.yaxis)
     counts = density["accounts"].to_numpy().reshape(len(middles), -1).T
-    norm = LogNorm(1, max(10, counts.max()))
-    mesh = joint.pcolormesh(
-        middles, middles, counts, cmap="viridis_r", norm=norm, edgecolors="face"
-    )
+    norm = LogNorm(0.5, max(10, counts.max()))
+    mesh = joint.pcolormesh(middles, middles, counts, cmap="Blues", norm=norm, edgecolors="face")
     joint.axline((0, 0), slope=1, color=MUTED, linewidth=0.8, linestyle=":")
     joint.set(title="Against the neighbours'", xlabel="leaning")
     joint.set(ylabel=f"mean leaning of {neighbours}", xticks=np.linspace(-1, 1, 5))

@@ -121,7 +121,7 @@ def _measures(measured: list[Segregation], seed: int) -> list[str]:
         if not found.grouping.found:
             part = f"the edges within {sample}" if found.null.sampled else "these edges"
             sentences.append(
-                f"The null model for {found.grouping.name} is {count} copies of {part}, rewired "
+                f"The null model by {found.grouping.name} is {count} copies of {part}, rewired "
                 f"{rewired}."
             )
             continue
@@ -129,8 +129,9 @@ def _measures(measured: list[Segregation], seed: int) -> list[str]:
         copies = f"configuration-model graphs on {sample}" if found.null.sampled else copies
         sentences.append(
             "Since communities look segregated even in a random graph (Salloum, Chen and Kivelä, "
-            "2022), their null model is the most segregated groups of like volumes that simulated "
-            f"annealing (Kirkpatrick, Gelatt and Vecchi, 1983) found in each of {count} {copies}."
+            f"2022), the null model by {found.grouping.name} is the most segregated groups of "
+            "similar total degrees that simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) "
+            f"found in each of {count} {copies}."
         )
     return [
         *sentences,

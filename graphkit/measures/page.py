@@ -102,7 +102,7 @@ def _captions(found: Segregation, described: _Described | None) -> tuple[list[st
     """Return what a figure calls the largest groups, and any footnote that this needs."""
     groups = found.grouping.groups
     shown = groups if len(groups) <= figures.MOST_GROUPS + 1 else groups[: figures.MOST_GROUPS]
-    if not (described and found.grouping.found):
+    if not (described and found.grouping.name == COMMUNITY):
         return short_names(shown, 22), ""
     communities, numbers = described.communities, range(1, len(shown) + 1)
     note = WEAK_NOTE if any(map(communities.is_weak, numbers)) else ""
@@ -191,31 +191,35 @@ def _verdict(found: Segregation) -> str:
         return f"{start} there is nothing to measure: the edges do not involve two groups."
     if np.isnan(row["null_sd"]):
         return f"{start} assortativity is {row['value']:z.3f}, and chance could not be estimated."
-    verdict = "is segregated" if found.is_beyond_chance else "cannot be told from a random one"
-    if not found.is_beyond_chance and row["value"] < row["null_mean"] - 2 * row["null_sd"]:
-        verdict = "keeps no more edges inside groups than a random one"
+    verdict = "edges do not clearly stay inside groups more than by chance"
+    verdict = "the graph is segregated" if found.is_beyond_chance else verdict
     return (
-        f"{start} the graph {verdict}: assortativity is {row['value']:z.3f}, against "
+        f"{start} {verdict}: assortativity is {row['value']:z.3f}, against "
         f"{row['null_mean']:z.3f} ± {row['null_sd']:.3f} by chance, and "
         f"{found.directed.share_inside:.1%} of edges stay inside their group."
     )
 
 
 def _mixing(report: Report, found: Segregation, captions: list[str], note: str) -> None:
-    grouping, counted_edges = found.grouping, int(found.directed.sent.sum())
+    grouping, edges = found.grouping, int(found.directed.sent.sum())
+    others = found.matrix.sum() - edges
     report.section(
         f"Mixing by {grouping.name}",
-        f"This counts the {counted(counted_edges, 'edge')} among the "
-        f"{np.count_nonzero(grouping.labels > 0):,} kept accounts that have a group, and leaves "
-        f"out the {found.matrix.sum() - counted_edges:,} that touch any other account. The "
-        "expected edges are those that pairing their ends at random would give."
-        + grouping.found
-        * " The communities were found in these edges, which raises the diagonal by construction.",
+        f"This counts the {counted(edges, 'edge')} among the "
+        f"{np.count_nonzero(grouping.labels > 0):,} kept accounts that have a group"
+        + (f", and leaves out the {others:,} that touch any other account. " if others else ". ")
+        + "The expected edges are those that pairing their ends at random would give.",
+        "These groups are taken to have been found in the graph, which raises the diagonal by "
+        "construction. Their null model allows for that."
+        if grouping.found
+        else "These groups are taken to come from outside the graph. If they were computed from "
+        "its edges, their null model is too lenient.",
     )
-    if counted_edges:
-        name = "mixing" if grouping.found else "mixing_by_column"
+    is_column = grouping.name != COMMUNITY
+    if edges:
+        name = "mixing_by_column" if is_column else "mixing"
         report.draw(name, figures.mixing(found, captions, note))
-    if not grouping.found:
+    if is_column:
         report.draw("groups", figures.groups(found.groups(), captions, grouping.name, note))
 
 

@@ -1,5 +1,6 @@
 """The report's numbers, from a study."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from graphkit.errors import InputError
 from graphkit.measures import null_models
 from graphkit.measures.mixing import Mixing, mixing_matrix, ratio
 from graphkit.measures.options import ReportOptions
+from graphkit.stages.table import is_label_column
 from graphkit.store.arrays import read_csr
 from graphkit.views.accounts import PROFILE, match_table
 from graphkit.views.composition import is_personal, read_trait
@@ -26,6 +28,8 @@ SEGREGATION_COLUMNS = ["grouping", "measure", "value", "null_mean", "null_sd"]
 
 _EDGES_AT_ONCE = 1 << 24
 _LEANING_BINS = 50
+# What other programs call the columns of communities that they write.
+_FOUND_IN_A_GRAPH = re.compile(r".*(leiden|louvain|infomap|modularity).*|cluster")
 # What each stage counts, in the order in which it happens.
 _COUNTS = {
     "build": {
@@ -117,7 +121,9 @@ def column_grouping(view: GraphView, options: ReportOptions, by: str) -> Groupin
     if len(values) < 2:
         raise InputError(f"{column} has fewer than two values among the kept accounts.")
     name = f"accounts_{COMMUNITY}" if trait.name == COMMUNITY else trait.name
-    return Grouping(name, np.where(codes == UNASSIGNED, codes, codes + 1), values, found=False)
+    plain = trait.name.lower()
+    found = is_label_column(plain) or _FOUND_IN_A_GRAPH.fullmatch(plain) is not None
+    return Grouping(name, np.where(codes == UNASSIGNED, codes, codes + 1), values, found)
 
 
 def measure_groupings(

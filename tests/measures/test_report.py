@@ -71,6 +71,8 @@ def test_leidens_communities_of_a_random_graph_are_not_called_segregated(study):
     verdicts = [line for line in report.lines() if line.startswith("By ")]
     assert len(verdicts) == 2 and not any("is segregated" in line for line in verdicts)
     assert report.tables["segregation"]["null_mean"].iloc[0] > 0.2
+    as_a_column = study.report(accounts=study.labels(), by="leiden_3", level=1).lines()
+    assert as_a_column[-1].startswith("By leiden_3, edges do not")
     assert "Leiden" in report.texts["methods.txt"] and "node2vec" not in report.texts["methods.txt"]
 
 
@@ -107,6 +109,14 @@ def test_the_leanings_correlation_is_pearsons_and_has_its_caveat(finished):
 def test_a_column_that_makes_no_groups_is_refused(finished, accounts, problem):
     with pytest.raises(InputError, match=problem):
         finished.report(accounts=accounts, by="party")
+
+
+def test_groups_without_an_edge_among_them_have_missing_measures(study):
+    study.build(frame(nx.cycle_graph(20)))
+    study.prune(min_degree=1)
+    report = study.report(accounts=pd.DataFrame({"id": [0, 5, 10], "p": list("abb")}), by="p")
+    assert report.tables["segregation"]["value"].isna().all() and report.tables["mixing"].empty
+    assert "nothing to measure" in report.lines()[-1]
 
 
 def test_only_cited_works_are_in_the_bibtex():
