@@ -37,9 +37,11 @@ COLUMNS = (
     ),
     Column("x, y", "number", "Its place on the map. An account without edges has none."),
     _of_communities(
-        "size, level, resolution", "number", "The resolution at which the community was found."
+        "size, level, resolution",
+        "number",
+        "The level or the size at which the community was found.",
     ),
-    _of_communities("community", "integer", "Its number. The largest of a resolution is 1."),
+    _of_communities("community", "integer", "Its number. The largest of a level is 1."),
     _of_communities("name", "text", "Your name for it."),
     _of_communities("accounts", "integer", "How many kept accounts it has."),
     _of_communities(
@@ -54,7 +56,11 @@ COLUMNS = (
         "How well other trials find it again: its mean Jaccard index with its best match in each. "
         "1 means always the same accounts.",
     ),
-    _of_communities("weak", "boolean", "Whether another run may well not find it."),
+    _of_communities(
+        "weak",
+        "boolean",
+        "Whether its stability is under 0.75, so that another run may well not find it.",
+    ),
     _of_communities(
         "persistence",
         "number",
@@ -64,9 +70,15 @@ COLUMNS = (
     _of_communities(
         "parent",
         "integer",
-        "The community at the next coarser resolution that holds half of it or more.",
+        "The community at the next coarser level that holds half of it or more.",
     ),
     _of_communities("closest", "text", "The communities to which most of its edges lead."),
+    Column(
+        "fingerprint",
+        "text",
+        "A code for its exact set of accounts, by which a table of names finds it again.",
+        of="community",
+    ),
     _of_communities("x, y", "number", "The mean place of its accounts on the map."),
     Column(
         "characteristic",

@@ -178,7 +178,7 @@ def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
         # Other files that hold the same graph leave the later stages current.
         output = fingerprint([order.source if order.kind.reads else None, arrays])
         run = _describe_run(job, time.monotonic() - started)
-        notes = job.notes | {"revision": order.kind.revision}
+        notes = job.notes | {"revision": order.kind.revision} | _relabelled(order, arrays)
         record = Record(order.options, order.source, output, job.facts, notes, arrays, run)
         commit(store, stage, job.task.draft, record)
     except InputError:
@@ -190,6 +190,16 @@ def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
         _remove(unfinished)
     if told_to_stop.is_set():
         raise Interrupted(f"Stopped on request after {stage}. {RESUME}")
+
+
+def _relabelled(order: WorkOrder, arrays: dict[str, Any]) -> dict[str, float]:
+    """Note when a labelling last replaced other labels, whose names do not fit the new ones."""
+    earlier = order.store.find(order.kind.name) if order.kind.methods else None
+    if earlier is None:
+        return {}
+    if any(arrays.get(name, sealed) != sealed for name, sealed in earlier.record.arrays.items()):
+        return {"relabelled": int(time.time())}
+    return {name: when for name, when in earlier.record.notes.items() if name == "relabelled"}
 
 
 def _remove(scratch: Path) -> None:

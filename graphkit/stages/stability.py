@@ -21,6 +21,7 @@ from graphkit.stages.levels import HDBSCAN, LEVELS, Method, Row, nearest_in_numb
 from graphkit.stages.pipeline import Pipeline
 from graphkit.stages.task import Task
 from graphkit.store.arrays import read_array, write_array
+from graphkit.store.files import load_json, save_json
 from graphkit.store.records import GraphStore
 from graphkit.store.scratch import load_array, save_array
 from graphkit.store.writing import create_study
@@ -116,9 +117,21 @@ def _compare_communities(task: Task, seed: int, chain: Chain, rerun: Chain) -> d
 
 def _rerun(
     task: Task, seed: int, chain: Chain, options: StabilityOptions, memory: int
+) -> list[Any]:
+    """The agreement of each column of labels, that of leaning, and the run's peak memory.
+
+    They are saved before the run's study is deleted, since half of a study cannot be resumed.
+    """
+    store, saved = GraphStore(task.file("runs", seed), "follows"), task.file("matches", seed)
+    if not saved.exists():
+        save_json(saved, _run_and_compare(task, seed, store, chain, options, memory))
+    shutil.rmtree(store.root, ignore_errors=True)
+    return list(load_json(saved))
+
+
+def _run_and_compare(
+    task: Task, seed: int, store: GraphStore, chain: Chain, options: StabilityOptions, memory: int
 ) -> tuple[dict[str, Row], dict[str, Any] | None, int]:
-    """The agreement of each column of labels, that of leaning, and the run's peak memory."""
-    store = GraphStore(task.file("runs", seed), "follows")
     create_study(store.root)
     for name in _SHARED:
         store.home(name).parent.mkdir(exist_ok=True)
@@ -137,7 +150,6 @@ def _rerun(
     leaning = _compare_leaning(task, chain, store, memory) if options.leaning else None
     made = [stage for name, stage in Chain(store).stored.items() if name not in _SHARED]
     peak = max(stage.record.run["peak_memory_bytes"] for stage in made)
-    shutil.rmtree(store.root)
     return found, leaning, peak
 
 

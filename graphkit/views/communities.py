@@ -194,6 +194,8 @@ class Profiler:
         ]
         if self._vocabulary:
             table["words"] = [", ".join(each) for each in profile.words]
+        if self.view.community:  # the summaries of older studies stay as they were
+            table["fingerprint"] = self._labelling.fingerprints(level)
         labels = self._labelling.labels(level)
         for trait in self.traits:
             name = trait.name

@@ -37,19 +37,19 @@ class Agreement:
 
 
 def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement:
-    """`other` is a table, or a method's name. Accounts that it does not label are left out.
+    """`other` is a table, or a method's name. Accounts that a table does not label are left out.
 
     Every level is scored. The communities are those of the chosen level that agrees best.
     """
     chosen = view.choose(options.choice)
     labelling = chosen.labelling
-    if isinstance(other, str) and other in methods():
+    if is_method := isinstance(other, str) and other in methods():
         second = view.labelling(other)
         theirs = second.in_order(second.levels)
         known = {second.method.column(at): _numbered(second.labels(at)) for at in theirs}
     else:
         known = _table_labels(view, other, options)
-    table = _scores(labelling, known)
+    table = _scores(labelling, known, everyone=is_method)
     levels = table[labelling.method.level]
     wanted = chosen.levels if labelling.has_communities else labelling.levels
     names = read_names(options.table(options.names), labelling, wanted)
@@ -66,10 +66,11 @@ def _numbered(labels: Labels) -> Categories:
     return Categories(labels, pa.array(np.arange(labels.max() + 1)).cast(pa.large_string()))
 
 
-def _scores(labelling: Labelling, known: dict[str, Categories]) -> pd.DataFrame:
+def _scores(labelling: Labelling, known: dict[str, Categories], everyone: bool) -> pd.DataFrame:
+    """Two methods are compared over `everyone`, so that a pair has one AMI, whichever is first."""
     rows = []
     for name, theirs in known.items():
-        labelled = theirs.codes != UNASSIGNED
+        labelled = (theirs.codes != UNASSIGNED) | everyone
         for level in labelling.in_order(labelling.levels) if labelled.any() else ():
             ours = labelling.labels(level)[labelled]
             rows.append(

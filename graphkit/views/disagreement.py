@@ -13,7 +13,7 @@ from graphkit.communities.agreement import commonest, overlaps, scores
 class Comparison:
     """One labelling's communities, from 1, in another."""
 
-    ami: float  # as `compare` gives it, over the accounts that the other labels
+    ami: float  # as `compare` gives it, with the unassigned as one more class
     both: int  # accounts that have a community in both
     counterparts: Array  # the other's community that holds most of each, or 0
     shared: Array  # the accounts that each has in its counterpart
@@ -21,17 +21,11 @@ class Comparison:
 
 def compare_both_ways(first: Labels, second: Labels) -> tuple[Comparison, Comparison]:
     table = overlaps(first, second)
-    return _of_rows(table), _of_rows(table.transpose())
+    ami, both = scores(table)["ami"], int(table.data[(table.row > 0) & (table.col > 0)].sum())
+    there, back = (Comparison(ami, both, *_counterparts(each)) for each in (table, table.T))
+    return there, back
 
 
-def _of_rows(table: scipy.sparse.coo_array) -> Comparison:
-    theirs = table.col > 0
-    cells = table.data[theirs], (table.row[theirs], table.col[theirs])
-    labelled = scipy.sparse.coo_array(cells, table.shape)
+def _counterparts(table: scipy.sparse.coo_array) -> tuple[Array, Array]:
     counterparts, shares = (each[1:] for each in commonest(table))
-    return Comparison(
-        ami=scores(labelled)["ami"],
-        both=int(labelled.data[labelled.row > 0].sum()),
-        counterparts=counterparts.clip(0),
-        shared=np.round(shares * table.sum(axis=1)[2:]).astype(int),
-    )
+    return counterparts.clip(0), np.round(shares * table.sum(axis=1)[2:]).astype(int)

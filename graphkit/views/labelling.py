@@ -1,5 +1,6 @@
 """A labelling: one method's communities of a graph, at each of its levels."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -122,6 +123,16 @@ class Labelling:
         marked = self._stored(level, "weak")
         return is_weak(stability) if marked is None else is_weak(stability) | marked
 
+    def fingerprints(self, level: Level) -> list[str]:
+        """A short text for each community, which is the same wherever its accounts are the same."""
+        labels = self.labels(level).clip(0)
+        marks = pd.util.hash_array(np.arange(len(labels)))
+        # In parts so small that a community's sums are exact, in whatever order they are added.
+        parts = marks.astype("<u8").view("<u2").reshape(-1, 4).T
+        sums = [np.bincount(labels, part)[1:] for part in parts]
+        digests = (hashlib.blake2b(each.tobytes(), digest_size=6) for each in np.column_stack(sums))
+        return [f"c{each.hexdigest()}" for each in digests]  # a spreadsheet sees no number in it
+
     def measures(self, level: Level, labels: Labels) -> dict[str, Array]:
         """What the method itself says of each community of a level, given that level's labels."""
         found = {"stability": self.stability(level), "weak": self.weak(level)}
@@ -164,6 +175,11 @@ class Chosen:
                 f"{listed(self.labelling.filled_levels)}."
             )
         return self.labelling.level(self.asked[0] if self.asked else None)
+
+    @property
+    def implied_level(self) -> Level | None:
+        """The level that a table of names is about if it does not say, unless that is unclear."""
+        return self.level if self.by_default or len(self.asked) == 1 else None
 
     @property
     def levels(self) -> list[Level]:

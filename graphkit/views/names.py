@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,12 @@ from graphkit.views.labelling import Labelling, Level, listed
 Names = dict[Level, pa.Array]  # at each named level, from community 1; null where there is none
 
 _NAME = {"name": "communityname label title"}
-_KEYS = {"community": "cluster number", "method": "labelling"}
+_KEYS = {"community": "cluster number", "method": "labelling", "fingerprint": ""}
 _LEVELS = ("size", "level", "resolution")
+_CHANGED = (
+    "is that of no community now: they were made again since they were named. Name them anew, in "
+    "`export --summary` or the explorer."
+)
 _GUARDED = r"^'([=+\-@])"  # our CSV files put a ' before what a spreadsheet would run
 
 
@@ -119,13 +124,14 @@ def read_names_of_each(
     method = _methods(table, unused, next(iter(stated), first.method.name))
     for labelling, wanted in shown.items():
         if (named := unused & (method == labelling.method.name)).any():
-            assumed = wanted if unstated is None else [unstated]
+            assumed = [unstated] if labelling is first and unstated is not None else wanted
             column, levels = _column_and_levels(table, named, labelling, assumed)
             numbers = table.numbers(column)
             whole = (numbers >= 1) & (numbers % 1 == 0)
             table.refuse(column, named & ~whole, "is not a community.")
             for level in wanted:
                 if (own := named & (levels == level)).any():
+                    _refuse_outdated(source, table, own, labelling)
                     names[labelling][level] = _names_at(table, column, own, labelling, level)
                     unused &= ~own
     if not any(names.values()):
@@ -149,11 +155,34 @@ def _methods(table: Table, named: Array, default: str) -> Array:
     return given
 
 
+def _has_fingerprint(table: Table) -> Array:
+    if "fingerprint" not in table:
+        return np.zeros(len(table), bool)
+    return np.asarray(table.text("fingerprint").is_valid())
+
+
+def _refuse_outdated(source: TableSource, table: Table, own: Array, labelling: Labelling) -> None:
+    """Without fingerprints, only a file's date can show that it names earlier communities."""
+    changed = labelling.stage.record.notes.get("relabelled")
+    if not changed or not isinstance(source.origin, str) or _has_fingerprint(table)[own].all():
+        return
+    if Path(source.origin).expanduser().stat().st_mtime < changed:
+        raise InputError(
+            f"The communities were made again, and numbered anew, after {table.name} was saved. "
+            "Check its names against `export --summary` or the explorer, and save it again."
+        )
+
+
 def _names_at(
     table: Table, column: str, own: Array, labelling: Labelling, level: Level
 ) -> pa.Array:
     """`own` marks the rows of that level, and `column` has their communities."""
     numbers, count = table.numbers(column), max(0, labelling.labels(level).max())
+    if (marked := own & _has_fingerprint(table)).any():
+        present = pa.array(labelling.fingerprints(level), table.text("fingerprint").type)
+        found = pc.index_in(table.text("fingerprint"), present).fill_null(-1).to_numpy() + 1
+        table.refuse("fingerprint", marked & (found == 0), _CHANGED)
+        numbers = np.where(marked, found, numbers)
     problem = f"does not exist: {labelling.method.level} {level:.12g} has {count}."
     table.refuse(column, own & (numbers > count), problem)
     only_names = replace(table, columns={"name": table.columns["name"]})
@@ -176,8 +205,6 @@ def _column_and_levels(
         problem = f"is not one of the study's: {listed(labelling.levels)}."
         table.refuse(key, named & ~np.isin(levels, labelling.levels), problem)
         return "community", levels
-    if method == LEVELS and len(shown) > 1:  # a table that says no level is about `community`
-        shown = [level for level in shown if level in labelling.suggested] or shown
     if len(shown) > 1:
         raise InputError(
             f"Communities are numbered anew at each {method.level}, and {table.name} does not say "

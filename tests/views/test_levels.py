@@ -3,6 +3,7 @@
 The levels here are planted, so that nothing depends on the method that finds them.
 """
 
+import os
 import shutil
 
 import numpy as np
@@ -166,3 +167,42 @@ def test_names_are_of_community_unless_the_table_says_otherwise(levelled, tmp_pa
     assert levelled.communities(names=names.assign(size=10)).columns[0] == "size"
     with pytest.raises(InputError, match="names no community at level 2"):
         levelled.communities(level=2, names=names.assign(size=2))
+
+
+def test_names_follow_their_accounts_or_are_refused_once_made_again(
+    levelled, tmp_path, monkeypatch
+):
+    summary = levelled.communities().assign(name=list("abcd"))
+    renumbered = summary.assign(community=[4, 3, 2, 1])  # as another run might have had them
+    assert levelled.communities(names=renumbered)["name"].tolist() == list("abcd")
+    bare = tmp_path / "names.csv"
+    summary[["community", "name"]].to_csv(bare, index=False)
+    os.utime(bare, (0, 0))
+    levelled.cluster(sizes=[20])  # which changes no label
+    assert levelled.communities(names=bare)["name"].tolist() == list("abcd")
+
+    plant_levels(monkeypatch, [2, 5], suggested=1)
+    levelled.cluster(force=True)
+    levelled.cluster(sizes=[30])
+    for names in (summary, bare):
+        with pytest.raises(InputError, match="were made again"):
+            levelled.export(tmp_path / "a.csv", names=names)
+    os.utime(bare, (2**32, 2**32))
+    assert levelled.communities(names=bare)["name"][0] == "a"
+
+
+@pytest.mark.parametrize("lost", ["zarr.json", "follows/cluster/community_10"])
+def test_stability_resumes_after_a_kill_while_it_deletes_a_run(levelled, monkeypatch, lost):
+    delete = shutil.rmtree
+
+    def killed_halfway(path, **options):
+        if path.parent.name != "runs":
+            return delete(path, **options)
+        (path / lost).rename(path / "deleted")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shutil, "rmtree", killed_halfway)
+        levelled.stability(runs=1)
+    monkeypatch.delattr("graphkit.stages.embed.embed")  # the finished run is not repeated
+    assert levelled.stability().set_index("size")["ami"][10] == pytest.approx(1)

@@ -68,7 +68,10 @@ class Selection:
         return level
 
     def names(self, levels: list[Level]) -> Names:
-        return read_names(self.options.table(self.options.names), self.labelling, levels)
+        if self.options.names is None:
+            return {}
+        source = self.options.table(self.options.names)
+        return read_names(source, self.labelling, levels, self.chosen.implied_level)
 
     def kept(self) -> tuple[pa.Table, Array]:
         labels, options = self.labels, self.options
