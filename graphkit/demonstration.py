@@ -14,6 +14,7 @@ from graphkit.study import Study
 
 SCALE = 0.003
 SIMULATED = "simulated"
+_OPENING_COMMUNITIES = 25  # fine enough for the islands of the map to have colours of their own
 
 
 @public(ComputeOptions)
@@ -42,7 +43,7 @@ def demo(
     study = Study(root, world / "study.toml", **compute)
     study.run()
     study.leaning(validate=world / "true-leaning.parquet")
-    study.explore(accounts=world / "accounts.parquet")
+    study.explore(accounts=world / "accounts.parquet", communities=_OPENING_COMMUNITIES)
     study.report(root / "report", accounts=world / "accounts.parquet")
     audit_feed(world / "audit", root / "audit", study)
     return study

@@ -7,6 +7,7 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
 from graphkit.arrays import Array
+from graphkit.columns import all_columns
 from graphkit.compute.progress import log, progress
 from graphkit.errors import InputError
 from graphkit.options.analyses import ExploreOptions
@@ -16,13 +17,14 @@ from graphkit.reports.explorer.packing import MISSING, modules
 from graphkit.reports.explorer.resolutions import LabellingPart, compare_methods, key_of
 from graphkit.reports.explorer.sample import shown_accounts
 from graphkit.reports.pages import render
+from graphkit.store.arrays import read_csr
 from graphkit.store.outputs import MARK, replacing
 from graphkit.views.colours import community_palette
 from graphkit.views.communities import Profiler
 from graphkit.views.crowds import CROWD, SharedColumn
 from graphkit.views.disclosure import naming_rule
 from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling
+from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import LabelTable
 from graphkit.views.names import read_names_of_each
 from graphkit.views.origin import origin_of
@@ -72,11 +74,14 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     shown = [opening, *_other_labellings(view, opening)]
     profiler = Profiler(labels, opening, options, composed=True)
     nameable, rule = profiler.nameable, naming_rule(options)
-    parts = _describe(profiler, shown, options.table(options.names))
+    parts = _describe(profiler, shown, options.table(options.names), chosen.implied_level)
     places = _places(view, parts, nameable)
     columns, comparisons = _columns(profiler, nameable), compare_methods(shown)
+    directed = read_csr(view.pruned / "out")
     return {
         "graph": view.name,
+        "edges": len(directed.indices),
+        "meanings": {each.names: each.meaning for each in all_columns() if each.of == "community"},
         "accounts": len(view),
         "simulated": origin_of(*(each.chain for each in labels.views)).simulated,
         "rule": rule,
@@ -92,7 +97,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
             points.column(each, places, opening.labels(level), whole_map) for each in columns
         ],
         "named": points.named(profiler, places, nameable),
-        "labellings": [part.data(places, columns, comparisons) for part in parts],
+        "labellings": [part.data(places, columns, comparisons, directed) for part in parts],
     }
 
 
@@ -107,9 +112,9 @@ def _other_labellings(view: GraphView, opening: Labelling) -> list[Labelling]:
 
 
 def _describe(
-    profiler: Profiler, shown: list[Labelling], source: TableSource
+    profiler: Profiler, shown: list[Labelling], source: TableSource, implied: Level | None
 ) -> list[LabellingPart]:
-    names = read_names_of_each(source, {each: each.filled_levels for each in shown})
+    names = read_names_of_each(source, {each: each.filled_levels for each in shown}, implied)
     parts = [LabellingPart(each, {}, names[each]) for each in shown]
     steps = [(part, level) for part in parts for level in part.labelling.filled_levels]
     with progress("describing communities") as advance:

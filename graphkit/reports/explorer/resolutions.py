@@ -1,15 +1,17 @@
 """What the page holds of each labelling: its resolutions, and their communities."""
 
-import hashlib
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
-from graphkit.arrays import Array
+from graphkit.arrays import Array, Csr
+from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import progress
+from graphkit.measures.mixing import mixing_matrix
 from graphkit.reports.explorer.packing import as_lists, packed, packed_with_gaps
 from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.views.colours import inherited_colours
@@ -21,6 +23,7 @@ from graphkit.views.names import Names
 
 _ENOUGH_LEANINGS = 30
 _LEAST_LINK = 0.005  # of the smaller of two communities
+_MOST_TARGETS = 8  # of a row of the mixing matrix; the rest are summed
 _CONFIDENCE_STEPS = 10  # finer ones would match a named account with its pseudonym in an export
 
 Comparisons = dict[str, dict[str, Any]]  # by the keys of two resolutions
@@ -66,9 +69,9 @@ class LabellingPart:
     names: Names
 
     def data(
-        self, places: Array, columns: list[SharedColumn], comparisons: Comparisons
+        self, places: Array, columns: list[SharedColumn], comparisons: Comparisons, directed: Csr
     ) -> dict[str, Any]:
-        """`places` are the accounts on the map."""
+        """`places` are the accounts on the map, and `directed` is the pruned graph."""
         labelling, method = self.labelling, self.labelling.method
         levels, table = labelling.filled_levels, labelling.table().set_index(method.level)
         colours = inherited_colours(labelling)
@@ -82,10 +85,10 @@ class LabellingPart:
                 {
                     **self._standing(level, table),
                     "key": key,
-                    "fingerprint": hashlib.blake2b(labels.tobytes(), digest_size=8).hexdigest(),
                     "labels": packed(labels[places].clip(0)),
                     "confidence": self._confidence(level, places),
-                    "rows": self._communities(level, colours[level], point_of),
+                    "rows": self._communities(level, colours[level], point_of)
+                    | _mixing_rows(mixing_matrix(directed, labels, allotted_threads())),
                     "leanings": None if leanings is None else packed(_of_crowds(leanings)),
                     "links": _links(*links[level]) if level in links else None,
                     "compositions": [packed(column.counts(labels)) for column in columns],
@@ -102,15 +105,17 @@ class LabellingPart:
 
     def _ranked_by(self, table: pd.DataFrame) -> str | None:
         """The measure behind the suggestions. Release 0.1 stored none."""
-        if self.labelling.method in (LEVELS, HDBSCAN):
+        if self.labelling.method == LEVELS:  # whose suggestion the user may have chosen
+            return None
+        if self.labelling.method == HDBSCAN:
             return "score" if "score" in table else None
         return "modularity" if self.labelling.suggested else None
 
     def _standing(self, level: Level, table: pd.DataFrame) -> dict[str, Any]:
         figures = {name: own for name, (own,) in as_lists(table.loc[[level]]).items()}
-        communities, suggested = self.profiles[level].table, self.labelling.suggested
-        if "weak" in communities:  # `stability` may have marked more than `cluster` did
-            figures["weak"] = int(communities["weak"].sum())
+        suggested = self.labelling.suggested
+        if (weak := self.labelling.weak(level)) is not None:  # an older study's count may be stale
+            figures["weak"] = int(weak.sum())
         suggestion = suggested.index(level) + 1 if level in suggested else None
         return figures | {"level": level, "suggestion": suggestion}
 
@@ -132,12 +137,26 @@ class LabellingPart:
         names = self.names[level].to_pylist() if level in self.names else [None] * len(table)
         return as_lists(table) | {
             "name": names,
+            "fingerprint": self.labelling.fingerprints(level),
             "characteristic": [
                 [point_of[place] for place in own if place in point_of] for own in profile.accounts
             ],
             "words": profile.words,
             "closest": profile.neighbours,
         }
+
+
+def _mixing_rows(matrix: csr_array) -> dict[str, list[Any]]:
+    """Each community's edges sent and received, and the largest entries of its row.
+
+    An entry is a community, or 0 for the accounts in none, and the edges that lead there.
+    """
+    targets = []
+    for first, stop in pairwise(matrix.indptr[1:]):
+        largest = first + np.argsort(-matrix.data[first:stop], kind="stable")[:_MOST_TARGETS]
+        targets.append(np.column_stack([matrix.indices[largest], matrix.data[largest]]).tolist())
+    sent, received = (matrix.sum(axis=axis)[1:].tolist() for axis in (1, 0))
+    return {"targets": targets, "sent": sent, "received": received}
 
 
 def _is_thin(known: pd.Series, accounts: pd.Series) -> pd.Series:

@@ -36,14 +36,14 @@ def people(demo_study):
 @pytest.fixture(scope="session")
 def explorer(two_methods, people):
     """The page's file. In it, the default method's second community is weak, and no other."""
-    measures = Labelling.measures
 
-    def with_one_weak(self, level, labels):
-        found = measures(self, level, labels)
-        return found | {"weak": np.arange(labels.max()) == 1} if "weak" in found else found
+    def with_one_weak(self, level):
+        if self.method.name == "leiden":
+            return None
+        return np.where(np.arange(self.labels(level).max()) == 1, 0.5, 1)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Labelling, "measures", with_one_weak)
+        patch.setattr(Labelling, "stability", with_one_weak)
         return two_methods.explore(accounts=people)
 
 

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import zlib
+from urllib.parse import parse_qs
 
 import numpy as np
 
@@ -26,6 +27,15 @@ def page_data(path):
 
 def resolutions(data):
     return {each["key"]: each for own in data["labellings"] for each in own["resolutions"]}
+
+
+def fragment(page):
+    """From the page itself, since `page.url` hears of a change only later."""
+    return page.evaluate("location.hash.slice(1)")
+
+
+def address(page):
+    return {name: value for name, (value,) in parse_qs(fragment(page)).items()}
 
 
 def choose(page, selector, title):

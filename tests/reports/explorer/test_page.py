@@ -1,26 +1,25 @@
 """The explorer in a browser, by real keys and clicks."""
 
 from itertools import pairwise
-from urllib.parse import parse_qs
 
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
 
-from tests.reports.explorer.pages import HOSTILE, choose, download, page_data, painted, resolutions
+from tests.reports.explorer.pages import (
+    HOSTILE,
+    address,
+    choose,
+    download,
+    fragment,
+    page_data,
+    painted,
+    resolutions,
+)
 from tests.reports.pages import resize
 
 ROWS = "#list tbody tr"
-
-
-def fragment(page):
-    """From the page itself, since `page.url` hears of a change only later."""
-    return page.evaluate("location.hash.slice(1)")
-
-
-def address(page):
-    return {name: value for name, (value,) in parse_qs(fragment(page)).items()}
 
 
 def focused(page, selector):
@@ -165,7 +164,7 @@ def test_disagreement_and_switching_methods(visit, two_methods, explorer):
     same = table.loc[mutual].max(axis=1).sum() / len(labels)
     assert page.inner_text("#legend .key:has-text('Same community') small") == f"{same:.0%}"
     page.locator(ROWS).first.click()
-    choose(page, "#method", "leiden")
+    page.select_option("#method", "leiden")  # the arrow keys would stop at hdbscan on the way
     assert address(page) == {
         "labels": "leiden_1",
         "community": str(table.loc[1].idxmax()),

@@ -6,6 +6,7 @@ import { named, resolutionOf, rowOf } from "./data.js";
 import { OPENING, state, update, watch } from "./state.js";
 
 const CAMERA_REST = 200; // milliseconds; browsers limit how often the address may change
+const NOTICE_LIFE = 2000; // milliseconds
 
 function wholeNumber(text) {
   return /^\d+$/.test(text) ? Number(text) : null;
@@ -60,6 +61,19 @@ function write() {
   });
   const given = fields.filter(([, value]) => value !== null && value !== undefined);
   history.replaceState(null, "", `#${new URLSearchParams(given)}`);
+}
+
+export async function copyLink({ target }) {
+  write(); // the camera may have moved a moment ago
+  try {
+    await navigator.clipboard.writeText(location.href);
+    target.textContent = "Copied";
+    setTimeout(() => {
+      target.textContent = "Copy link";
+    }, NOTICE_LIFE);
+  } catch {
+    prompt("The browser keeps this page from the clipboard. Copy the link here:", location.href);
+  }
 }
 
 export function startAddress() {

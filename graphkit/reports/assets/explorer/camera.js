@@ -7,7 +7,7 @@ const ACCOUNT_ZOOM = 4;
 const FILL = 0.92; // the share of the window that the whole map takes
 const STRAYS = 0.02; // of a community at either side, which its view may leave out
 const [WIDTH, HEIGHT] = [data.x, data.y].map((axis) => axis.reduce((a, b) => Math.max(a, b), 1));
-const centres = new Map();
+const members = new Map();
 
 function clamp(number, low, high) {
   return Math.max(low, Math.min(high, number));
@@ -53,12 +53,16 @@ export function cameraOn(point) {
   return cameraAt(data.x[point], data.y[point], Math.max(ACCOUNT_ZOOM, currentCamera().zoom));
 }
 
-function membersOf(resolution) {
-  const members = resolution.rows.map(() => []);
-  resolution.labels.forEach((label, point) => {
-    members[label - 1]?.push(point);
-  });
-  return members;
+/** For each community, its points. */
+export function membersOf(resolution) {
+  if (!members.has(resolution)) {
+    const lists = resolution.rows.map(() => []);
+    resolution.labels.forEach((label, point) => {
+      lists[label - 1]?.push(point);
+    });
+    members.set(resolution, lists);
+  }
+  return members.get(resolution);
 }
 
 function quantiles(points, axis, shares) {
@@ -75,20 +79,4 @@ export function cameraAround(row) {
   const [low, high] = quantiles(points, data.y, [STRAYS, 1 - STRAYS]);
   const zoom = 0.7 * Math.min(WIDTH / (right - left), HEIGHT / (high - low));
   return cameraAt((left + right) / 2, (low + high) / 2, zoom);
-}
-
-/** The member nearest to the median, which may lie in a gap, and the height of their middle half. */
-function centre(points) {
-  const [x] = quantiles(points, data.x, [0.5]);
-  const [low, y, high] = quantiles(points, data.y, [0.25, 0.5, 0.75]);
-  const distance = (point) => Math.abs(data.x[point] - x) + Math.abs(data.y[point] - y);
-  const point = points.reduce((best, at) => (distance(at) < distance(best) ? at : best), points[0]);
-  return { point, spread: high - low };
-}
-
-export function centreOf({ resolution, community }) {
-  if (!centres.has(resolution)) {
-    centres.set(resolution, membersOf(resolution).map(centre));
-  }
-  return centres.get(resolution)[community - 1];
 }

@@ -1,5 +1,6 @@
 // The ways to colour the map. Each gives:
-//   classes   colours, of which those with a label are in the legend; `quiet` ones lie underneath
+//   classes   colours, of which those with a label are in the legend; a `quiet` one, for
+//             points without a value, lies underneath
 //   classOf   a point's place among them
 //   scale     for numbers: its stops, its ends, and whether they meet
 //   keys      further entries of the legend
@@ -30,7 +31,9 @@ function byCommunity() {
     classes: [absent("In no community"), ...rows.map((row) => ({ colour: colourOf(row) }))],
     classOf: (point) => labels[point],
     keys: weak && [{ colour: pale(data.palette[weak.colour]), label: "Pale: weak" }],
-    note: "A community's largest child keeps its colour. Colours repeat.",
+    note:
+      "A community's largest child keeps its colour. Colours repeat. " +
+      "If there is no room to label all, the largest in view are labelled.",
   };
 }
 
@@ -97,7 +100,7 @@ function byDisagreement() {
   const matched = sum(matches.map((match) => match.shared));
   const same = sum(matches.filter((match) => match.mutual).map((match) => match.shared));
   const classes = [
-    { label: "Same community", colour: "#a9c4e4", accounts: same, quiet: true },
+    { label: "Same community", colour: "#a9c4e4", accounts: same },
     { label: "Merged there", colour: "#8a56c2", accounts: matched - same },
     { label: "Apart there", colour: "#d9402b", accounts: both - matched },
     { label: "In none there", colour: "#e0a800", accounts: here - both },

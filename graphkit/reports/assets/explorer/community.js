@@ -9,6 +9,7 @@ import { count, counted, fixed } from "./format.js";
 import { describeChildren, describeClosest, describeCounterparts, describeParent } from "./kin.js";
 import { communityDot, explained, leaningBase, muted, weakMark } from "./marks.js";
 import { communityMeasures, HELP } from "./measures.js";
+import { describeMixing, MIXING_HELP, MIXING_TITLE } from "./mixing.js";
 import { automaticName, rename } from "./names.js";
 import { focusTable } from "./table.js";
 
@@ -104,12 +105,13 @@ export function describeCommunity(row) {
     coloured && composition(coloured),
     section(explained("Characteristic accounts", HELP.characteristic), characteristic(row)),
     words.length > 0 && section(explained("Distinctive words", HELP.words), words),
+    section(explained(MIXING_TITLE, MIXING_HELP), describeMixing(row)),
     data.labellings.length > 1 &&
       section(explained("Second opinions", HELP.match), describeCounterparts(row)),
     section("Parent", describeParent(row)),
     section("Children", describeChildren(row)),
     data.leaning && section("Leaning", leanings(row)),
     data.columns.filter((column) => column !== coloured).map(composition),
-    section("Closest, by share of its edges", describeClosest(row)),
+    section("Closest, by share of its edges either way", describeClosest(row)),
   ];
 }

@@ -6,15 +6,31 @@ import { count, highest, percent, sum } from "./format.js";
 import { muted, swatch } from "./marks.js";
 
 export const COMPOSITION_HELP = data.blurred
-  ? "Shares of its accounts that have a value. So that none is singled out, unnamed accounts " +
+  ? "Approximate shares of its accounts that have a value. So that none is singled out, unnamed accounts " +
     `count under a value only where ${data.crowd} share it, and give or take one. ` +
     "export --summary has the exact shares."
   : "Shares of its accounts that have a value.";
 
+/** Marks a figure that the page holds only blurred. */
+export function roughly(figure) {
+  return data.blurred && /^\d/.test(figure) ? `≈${figure}` : figure;
+}
+
+/** A count too small to hold a blurred crowd may lack unnamed accounts, so it is not known. */
+function withoutWithheld(counts) {
+  const listed = counts.slice(0, -1).map((each) => (each < data.crowd - 1 ? null : each));
+  return [...listed, sum(counts) - sum(listed) || null];
+}
+
+/** A share that is withheld is null. */
 export function compositionOf(row, column) {
-  const counts = partOf(row.resolution.compositions[data.columns.indexOf(column)], row);
+  const held = partOf(row.resolution.compositions[data.columns.indexOf(column)], row);
+  const counts = data.blurred ? withoutWithheld(held) : held;
   const known = sum(counts);
-  const parts = valuesOf(column).map((value, at) => ({ ...value, share: counts[at] / known }));
+  const parts = valuesOf(column).map((value, at) => ({
+    ...value,
+    share: known && counts[at] !== null ? counts[at] / known : null,
+  }));
   return { parts, known, commonest: known ? highest(parts, ({ share }) => share) : null };
 }
 
@@ -33,7 +49,7 @@ export function describeComposition(row, column) {
   const present = parts.filter(({ share }) => share > 0);
   const ordered = column.ordered ? present : present.toSorted((a, b) => b.share - a.share);
   const entry = ({ colour, label, share }) =>
-    element("span", {}, swatch(colour), `${label} `, element("b", {}, percent(share)));
+    element("span", {}, swatch(colour), `${label} `, element("b", {}, roughly(percent(share))));
   const base = `${data.blurred ? "about " : ""}${count(Math.min(known, row.accounts))}`;
   return [
     compositionBar(composition),

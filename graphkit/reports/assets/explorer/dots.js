@@ -6,8 +6,20 @@ import { state } from "./state.js";
 
 const OPACITY = 0.85;
 const LARGEST_RADIUS = 5;
-// Points are stored from left to right. A prime stride mixes them, so that no side lies on top.
-const ORDER = Uint32Array.from(data.x, (_, turn) => (turn * 1_000_003) % data.x.length);
+// In random order, so that each colour lies on top as often as it occurs.
+const ORDER = shuffled(data.x.length);
+
+/** The numbers below `length`, by Fisher and Yates. The seed is fixed, so a view looks the same. */
+function shuffled(length) {
+  const order = Uint32Array.from({ length }, (_, point) => point);
+  let random = 1;
+  for (let last = length - 1; last > 0; last--) {
+    random = (random * 48_271) % 2_147_483_647; // Park and Miller's generator
+    const other = random % (last + 1);
+    [order[last], order[other]] = [order[other], order[last]];
+  }
+  return order;
+}
 
 /** The pixels that a dot covers, as offsets from its centre, and how far it covers each. */
 function stamp(radius) {

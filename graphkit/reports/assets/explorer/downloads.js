@@ -35,9 +35,13 @@ function compositionFields(row, column) {
   const { parts, known } = compositionOf(row, column);
   const shares = parts.map(({ label, share }) => [
     `${column.name}=${label}`,
-    known ? Number(share.toFixed(4)) : null,
+    share === null ? null : Number(share.toFixed(data.blurred ? 2 : 4)),
   ]);
-  return [[`accounts_with_${column.name}`, known], ...shares];
+  return [
+    [`${column.name}_is_approximate`, data.blurred],
+    [`accounts_with_${column.name}`, known || (data.blurred ? null : 0)],
+    ...shares,
+  ];
 }
 
 function communityRecord(row) {
@@ -53,6 +57,7 @@ function communityRecord(row) {
     ["characteristic_withheld", row.withheld],
     ["words", row.words.join(", ")],
     ["method", labelling.method],
+    ["fingerprint", row.fingerprint],
     ...data.columns.flatMap((column) => compositionFields(row, column)),
   ];
 }
@@ -63,12 +68,13 @@ export function saveCommunities() {
 }
 
 export function saveNames() {
-  const records = namedRows().map(({ resolution, community, name }) =>
+  const records = namedRows().map(({ resolution, community, name, fingerprint }) =>
     Object.entries({
       method: resolution.labelling.method,
       level: resolution.level,
       community,
       name,
+      fingerprint,
     }),
   );
   saveTable(records, "names.csv");

@@ -38,7 +38,8 @@ export function levelName(resolution) {
 }
 
 export function fullName(resolution) {
-  return `${resolution.labelling.method} at ${levelName(resolution)}`;
+  const { method } = resolution.labelling;
+  return method === "levels" ? levelName(resolution) : `${method} at ${levelName(resolution)}`;
 }
 
 export function sum(numbers) {

@@ -1,9 +1,9 @@
 // The map as a PNG file, with a title and its legend.
 import { currentColouring } from "./colourings.js";
-import { FADED, INK, MUTED, WHITE } from "./colours.js";
+import { INK, MUTED, WHITE } from "./colours.js";
 import { data } from "./data.js";
 import { save } from "./downloads.js";
-import { counted, fullName, shortened } from "./format.js";
+import { count, counted, fullName, shortened } from "./format.js";
 import { legendKeys } from "./legend.js";
 import { mapSize } from "./map.js";
 import { FONT, paintMap } from "./paint.js";
@@ -60,6 +60,19 @@ class Column {
   }
 }
 
+/** Whatever keeps the picture from showing every dot in its colour. */
+function limitsOfView({ classes }) {
+  const only = classes[state.only]?.label;
+  const filters = [only && `“${only}”`, state.community && `community ${state.community}`];
+  const kept = filters.filter(Boolean).join(" in ");
+  return [
+    kept && `Filtered: only ${kept} is in colour. All other dots are faded.`,
+    state.camera?.zoom > 1 && "Zoomed in: this is a part of the map.",
+    data.points < data.accounts &&
+      `The map has ${count(data.points)} of ${count(data.accounts)} accounts.`,
+  ].filter(Boolean);
+}
+
 async function writeLegend(column, colouring) {
   const { resolution } = state;
   column.paragraph(counted(resolution.communities, "community", "communities"), "bold 15px", INK);
@@ -74,8 +87,8 @@ async function writeLegend(column, colouring) {
   for (const key of legendKeys(colouring)) {
     column.key(key);
   }
-  if (state.community) {
-    column.key({ colour: FADED, label: `Outside community ${state.community}` });
+  for (const limit of limitsOfView(colouring)) {
+    column.paragraph(limit, "bold 12px", INK);
   }
   column.top += LINE / 2;
   column.paragraph(colouring.note, "11px", MUTED);

@@ -1,6 +1,6 @@
 // Starts every part of the page, and holds the buttons and keys that belong to none.
 import { clearPick, moveTo } from "./actions.js";
-import { startAddress } from "./address.js";
+import { copyLink, startAddress } from "./address.js";
 import { startCurves } from "./curves.js";
 import { startDetail } from "./detail.js";
 import { byId } from "./dom.js";
@@ -42,9 +42,9 @@ function runShortcut(event) {
 }
 
 function drawNamesButton() {
-  const { length } = namedRows();
-  byId("save-names").disabled = length === 0;
-  byId("save-names").textContent = length ? `Names (${length})` : "Names";
+  const { size } = new Set(namedRows().map(({ fingerprint }) => fingerprint));
+  byId("save-names").disabled = size === 0;
+  byId("save-names").textContent = size ? `Names (${size})` : "Names";
 }
 
 startNames();
@@ -62,5 +62,6 @@ watch(["renamings"], drawNamesButton);
 byId("save-names").addEventListener("click", saveNames);
 byId("save-table").addEventListener("click", saveCommunities);
 byId("save-image").addEventListener("click", saveImage);
+byId("copy-link").addEventListener("click", copyLink);
 byId("skip").addEventListener("click", focusTable);
 document.addEventListener("keydown", runShortcut);

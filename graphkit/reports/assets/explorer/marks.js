@@ -37,13 +37,17 @@ export function leaningBase(row) {
 }
 
 export function rankName(resolution) {
-  return RANKS[resolution.suggestion - 1];
+  const hasRivals = resolution.labelling.resolutions.some(({ suggestion }) => suggestion > 1);
+  return (hasRivals ? RANKS : ["Suggested"])[resolution.suggestion - 1];
 }
 
 export function rankBadge(resolution) {
   const { suggestion } = resolution;
   const attributes = { class: `rank rank-${suggestion}`, "aria-description": rankName(resolution) };
-  return suggestion && element("span", attributes, suggestion);
+  return (
+    suggestion &&
+    element("span", attributes, rankName(resolution) === "Suggested" ? "★" : suggestion)
+  );
 }
 
 export function communityChip(row, figure) {

@@ -4,9 +4,7 @@ import { data } from "./data.js";
 import { count, fixed, percent } from "./format.js";
 
 export const HELP = {
-  weak:
-    "Weak: other trials do not find it again (its stability is under 0.75), " +
-    "or over nine tenths of its edges lead outside.",
+  weak: "Weak: its stability is under 0.75, so another run may well not find it.",
   thin:
     "Thin: under a tenth of its accounts have a leaning, or under half and fewer than 30. " +
     "They may not speak for the rest.",
@@ -18,40 +16,14 @@ export const HELP = {
     "The accounts that it shares with its counterpart in the second opinion, over those in " +
     "either (the Jaccard index). 1 is the same community.",
   characteristic: "Those with many edges inside the community, and few outside.",
-  words: "Words that its bios use more than others do. Five accounts or more use each.",
+  words: data.meanings.words,
 };
 
 const OF_COMMUNITIES = [
-  {
-    key: "accounts",
-    title: "Accounts",
-    format: count,
-    help: "All its kept accounts, and not only those on the map.",
-  },
-  {
-    key: "stability",
-    title: "Stability",
-    short: "Stab.",
-    format: fixed,
-    help:
-      "How well other trials find it again: its mean Jaccard index with its best match in " +
-      "each. 1 is always the same accounts; under 0.75 is weak.",
-  },
-  {
-    key: "conductance",
-    title: "Conductance",
-    short: "Cond.",
-    format: fixed,
-    help: "The share of its edge ends that lead outside. Lower is more apart; over 0.9 is weak.",
-  },
-  {
-    key: "persistence",
-    title: "Persistence",
-    format: fixed,
-    help:
-      "How long it lasts in the cluster tree, from 0 to 1. It describes the layout, and is " +
-      "no evidence that the community is real.",
-  },
+  { key: "accounts", title: "Accounts", format: count },
+  { key: "stability", title: "Stability", short: "Stab.", format: fixed },
+  { key: "conductance", title: "Conductance", short: "Cond.", format: fixed },
+  { key: "persistence", title: "Persistence", format: fixed },
   {
     key: "leaning",
     title: "Leaning",
@@ -106,13 +78,19 @@ const OF_OPINIONS = {
   title: "Other methods",
   short: "Others",
   format: fixed,
-  help: "The agreement (AMI) with the closest second opinion: 0 by chance, 1 if the same.",
+  help:
+    "The agreement (AMI) with the closest labelling of another method: 0 by chance, 1 if the " +
+    "same. It covers all kept accounts, and those in no community are one more class.",
   read: (resolution) => agreement(resolution, closestTo(resolution)),
 };
 
 function heldBy(example, measures) {
   const held = measures.filter(({ key }) => key in example);
-  return held.map((measure) => ({ ...measure, read: (each) => each[measure.key] }));
+  return held.map((measure) => ({
+    help: data.meanings[measure.key],
+    ...measure,
+    read: (each) => each[measure.key],
+  }));
 }
 
 export function communityMeasures(resolution) {
@@ -120,6 +98,8 @@ export function communityMeasures(resolution) {
 }
 
 export function resolutionMeasures(labelling) {
-  const measures = heldBy(labelling.resolutions[0], OF_RESOLUTIONS);
+  const measures = heldBy(labelling.resolutions[0], OF_RESOLUTIONS).filter(
+    ({ key }) => key !== "score" || labelling.ranked_by === key,
+  );
   return data.labellings.length > 1 ? [...measures, OF_OPINIONS] : measures;
 }

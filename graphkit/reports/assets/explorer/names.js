@@ -3,12 +3,13 @@ import { named, resolutions } from "./data.js";
 import { state, update } from "./state.js";
 
 const PARTS_OF_A_NAME = 2;
-const givenNames = new Map(); // of the renamed rows, as the page came with them
+// Communities of the very same accounts, at whatever level, are one community with one name.
+const twins = new Map();
+const givenNames = new Map(); // as the page came with them; both maps are by fingerprint
 let unsaved = false;
 
-// Under the labels' fingerprint, so that no name passes to another clustering's community.
-function storageKey(row) {
-  return `graphkit name ${row.resolution.fingerprint} ${row.community}`;
+function storageKey(fingerprint) {
+  return `graphkit name ${fingerprint}`;
 }
 
 export function wordsOf(row) {
@@ -36,18 +37,17 @@ export function namedRows() {
   return resolutions.flatMap(({ rows }) => rows.filter((row) => row.name !== null));
 }
 
-function setName(row, name) {
-  if (!givenNames.has(row)) {
-    givenNames.set(row, row.name);
+function setName(fingerprint, name) {
+  for (const row of twins.get(fingerprint)) {
+    row.name = name;
   }
-  row.name = name;
 }
 
-export function rename(row, text) {
-  setName(row, text.trim() || null);
+export function rename({ fingerprint }, text) {
+  const edit = { from: givenNames.get(fingerprint), to: text.trim() || null };
+  setName(fingerprint, edit.to);
   try {
-    const edit = { from: givenNames.get(row), to: row.name };
-    localStorage.setItem(storageKey(row), JSON.stringify(edit));
+    localStorage.setItem(storageKey(fingerprint), JSON.stringify(edit));
   } catch {
     unsaved = true; // storage is off or full
   }
@@ -70,9 +70,17 @@ function storedEdits() {
 export function startNames() {
   const edits = storedEdits();
   for (const row of resolutions.flatMap(({ rows }) => rows)) {
-    const edit = JSON.parse(edits[storageKey(row)] ?? "null");
-    if (edit && (edit.from === row.name || row.name === null)) {
-      setName(row, edit.to);
+    twins.set(row.fingerprint, [...(twins.get(row.fingerprint) ?? []), row]);
+  }
+  for (const [fingerprint, rows] of twins) {
+    const given = rows.find(({ name }) => name !== null)?.name ?? null;
+    givenNames.set(fingerprint, given);
+    for (const row of rows) {
+      row.name ??= given;
+    }
+    const edit = JSON.parse(edits[storageKey(fingerprint)] ?? "null");
+    if (edit && (edit.from === given || given === null)) {
+      setName(fingerprint, edit.to);
     }
   }
   window.addEventListener("beforeunload", (event) => {

@@ -1,27 +1,17 @@
 // The map as a picture: its dots, the communities' labels, and the picked account.
-import { centreOf, projection } from "./camera.js";
+import { projection } from "./camera.js";
 import { INK, MUTED, WHITE } from "./colours.js";
 import { data } from "./data.js";
 import { paintDots } from "./dots.js";
 import { shortened } from "./format.js";
-import { pickedRow, state } from "./state.js";
+import { communityLabels, LABEL_HEIGHT, LONGEST_NAME, labelAt } from "./map-labels.js";
+import { state } from "./state.js";
 
-const MOST_LABELS = 40;
-const LABEL_HEIGHT = 16;
-const LONGEST_NAME = 26;
 const RING = 8;
 export const FONT = getComputedStyle(document.body).fontFamily;
 
-function overlap(first, second) {
-  const across = Math.abs(first.x - second.x) < (first.width + second.width) / 2 + 2;
-  return across && Math.abs(first.y - second.y) < LABEL_HEIGHT + 2;
-}
-
-function labelAt(context, text, x, y) {
-  return { text, x, y, width: context.measureText(text).width + 8 };
-}
-
-function paintLabel(context, { text, x, y, width, weak }, size) {
+function paintLabel(context, { text, x, y, width, row }, size) {
+  const weak = row?.weak;
   const left = Math.max(1, Math.min(x - width / 2, size.width - width - 1));
   if (weak) {
     context.setLineDash([2, 2]);
@@ -35,25 +25,18 @@ function paintLabel(context, { text, x, y, width, weak }, size) {
   context.fillText(text, left + 4, y + 4);
 }
 
-/** Named communities first, and then the largest, as far as there is room. */
-function communityLabels(context, size, taken) {
-  const { left, top, scale } = projection(size);
-  const rows = state.community ? [pickedRow()] : state.resolution.rows;
-  const labels = [...taken];
-  for (const row of rows.toSorted((a, b) => (a.name === null) - (b.name === null))) {
-    const { point, spread } = centreOf(row);
-    const wouldHide = spread * scale < LABEL_HEIGHT;
-    const lift = wouldHide ? 0.8 * LABEL_HEIGHT + 1.5 * spread * scale : 0;
-    const [x, y] = [left(data.x[point]), top(data.y[point]) - lift];
-    if (x > 0 && x < size.width && y + lift > 0 && y < size.height && labels.length < MOST_LABELS) {
-      const text = shortened(`${row.community} ${row.name ?? ""}`.trim(), LONGEST_NAME);
-      const label = { ...labelAt(context, text, x, Math.max(y, LABEL_HEIGHT / 2)), weak: row.weak };
-      if (!labels.some((other) => overlap(label, other))) {
-        labels.push(label);
-      }
-    }
-  }
-  return labels.slice(taken.length);
+/** From the edge of a label to the dot that it stands for. */
+function paintLine(context, { x, y, width, anchor }) {
+  const [right, down] = [anchor.x - x, anchor.y - y];
+  const inside = Math.min(
+    (width / 2 - 3) / Math.abs(right),
+    (LABEL_HEIGHT / 2 - 2) / Math.abs(down),
+  );
+  Object.assign(context, { strokeStyle: INK, lineWidth: 0.7 });
+  context.beginPath();
+  context.moveTo(x + inside * right, y + inside * down);
+  context.lineTo(anchor.x, anchor.y);
+  context.stroke();
 }
 
 /** Rings the picked account, and returns the room that the ring and its label take. */
@@ -87,7 +70,11 @@ export function paintMap(canvas, size, ratio, colouring) {
   context.scale(ratio, ratio);
   context.font = `600 11px ${FONT}`;
   const taken = state.account ? paintAccount(context, size) : [];
-  for (const label of communityLabels(context, size, taken)) {
+  const labels = communityLabels(context, size, taken);
+  for (const label of labels.filter(({ anchor }) => anchor)) {
+    paintLine(context, label);
+  }
+  for (const label of labels) {
     paintLabel(context, label, size);
   }
 }

@@ -11,6 +11,9 @@ const RULES = {
     "The best score is suggested first. Up to two more follow if they score above 0, " +
     "have 1.5 times as many communities or as few, and at most one weak community in ten.",
   modularity: "The highest modularity is suggested.",
+  levels:
+    "The suggested level is the column “community” of the exports. " +
+    "The option --communities of graphkit cluster suggests another.",
 };
 const KEYS = [
   ["/", "search"],
@@ -45,7 +48,7 @@ function drawRow(resolution, measures) {
 }
 
 function drawTable({ resolutions, level, ranked_by: key }, measures) {
-  const ranked = key ? resolutions.toSorted((a, b) => b[key] - a[key]) : resolutions;
+  const ranked = resolutions.toSorted((a, b) => (key ? b[key] - a[key] : a.level - b.level));
   const heading = ({ title, short, help }) =>
     element(
       "th",
@@ -75,7 +78,7 @@ export function describeResolution(resolution) {
       ` Accounts in no community: ${percent(unassigned)}.`,
     ),
     drawTable(labelling, measures),
-    muted(RULES[labelling.ranked_by]),
+    muted(RULES[labelling.ranked_by ?? labelling.method]),
     element("p", { class: "shares muted shortcuts" }, KEYS.map(key)),
   ];
 }

@@ -10,6 +10,7 @@ import { state, update } from "./state.js";
 
 const MOST_ACCOUNTS = 8;
 const MOST_COMMUNITIES = 4;
+const SHORTEST_PART = 3; // letters of a word that may match without the others
 // Unicode does not take these letters apart.
 const LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
 const LETTER = new RegExp(`[${Object.keys(LETTERS).join("")}]`, "g");
@@ -25,16 +26,35 @@ function fold(text) {
   return plain.replace(LETTER, (letter) => LETTERS[letter]).replace(/[\p{M}\p{P}\s]/gu, "");
 }
 
+/**
+ * How well a name fits the words: 2 if it is just those, 1 if it holds them all, and less if it
+ * holds some. An initial beside a word that it holds counts too, as in "fhollande".
+ */
+function fit(text, words) {
+  if (words.every((word) => text.includes(word))) {
+    return text === words.join("") ? 2 : 1;
+  }
+  const held = words.filter((word) => word.length >= SHORTEST_PART && text.includes(word));
+  const hasInitial = (word) =>
+    held.some((each) => text.includes(word[0] + each) || text.includes(each + word[0]));
+  const initials = words.filter((word) => !held.includes(word) && hasInitial(word));
+  const covered = Math.min(1, (held.join("").length + initials.length) / (text.length || 1));
+  return (covered * (held.length + initials.length / 2)) / words.length;
+}
+
+/** The best fits first and, among equals, the most followed. */
 function findAccounts(words) {
   index ??= [...named.values()]
     .sort((a, b) => b.followers - a.followers)
     .map((account) => ({ account, texts: [fold(account.name), fold(account.id)] }));
-  const found = index.filter(({ texts }) =>
-    texts.some((text) => words.every((word) => text.includes(word))),
-  );
-  const whole = words.join("");
-  const exactFirst = found.sort((a, b) => b.texts.includes(whole) - a.texts.includes(whole));
-  return exactFirst.slice(0, MOST_ACCOUNTS).map(({ account }) => ({
+  const found = index
+    .map(({ account, texts }) => ({
+      account,
+      score: Math.max(...texts.map((text) => fit(text, words))),
+    }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  return found.slice(0, MOST_ACCOUNTS).map(({ account }) => ({
     row: rowOf(state.resolution, state.resolution.labels[account.point]),
     text: account.name,
     note: `${count(account.followers)} ${followerWord}`,

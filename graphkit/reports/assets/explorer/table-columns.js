@@ -1,7 +1,7 @@
 // The columns of the table of communities. Each can `read` a row's value, and draw its `cell`.
 import { colouredColumn } from "./colourings.js";
 import { counterpartOf, secondOpinion } from "./comparison.js";
-import { COMPOSITION_HELP, compositionBar, compositionOf } from "./composition.js";
+import { COMPOSITION_HELP, compositionBar, compositionOf, roughly } from "./composition.js";
 import { element } from "./dom.js";
 import { compact, fixed, percent, shortened } from "./format.js";
 import { communityDot, leaningBase, weakMark } from "./marks.js";
@@ -12,7 +12,7 @@ import { state } from "./state.js";
 const NUMBER = {
   key: "community",
   title: "#",
-  help: "Communities are numbered by size, anew at each resolution.",
+  help: "Communities are numbered by size, anew at each level.",
   read: (row) => row.community,
   cell: (row) => [communityDot(row), row.community],
 };
@@ -65,10 +65,10 @@ function ofComposition(column) {
       if (!commonest) {
         return "–";
       }
-      const base = element("small", {}, `of ${compact(known)}`);
+      const base = element("small", {}, `of ${roughly(compact(known))}`);
       return [
         element("div", {}, compositionBar(composition), base),
-        element("small", {}, `${percent(commonest.share)} ${commonest.label}`),
+        element("small", {}, `${roughly(percent(commonest.share))} ${commonest.label}`),
       ];
     },
   };
