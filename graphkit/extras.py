@@ -19,3 +19,10 @@ def import_graph_tool(*parts: str) -> Any:
             "graph-tool is not installed, and is not on PyPI. Create the environment of graphkit's "
             "environment.yml, or run `conda install -c conda-forge graph-tool-base`."
         ) from error
+
+
+def import_igraph() -> Any:
+    try:
+        return import_module("igraph")
+    except ImportError as error:
+        raise InputError("igraph is not installed. Run `pip install igraph`.") from error

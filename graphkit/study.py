@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.api import notify, public
-from graphkit.compute.progress import log
 from graphkit.config import Config, read_config
 from graphkit.errors import StudyError
 from graphkit.options.analyses import ExportOptions, ValidationOptions
@@ -349,6 +348,7 @@ class Study(StudyReader):
 
     def _renew_labels(self, changed_graph: str) -> None:
         """Keep the labels that `run` exported true to the stages, or else remove them."""
+        from graphkit.compute.progress import log
         from graphkit.views.export.files import plain_provenance
 
         path = self.default_labels

@@ -14,9 +14,12 @@ from graphkit.options.stages import BuildOptions
 from graphkit.reader.records import Out, StudyRecords, Table
 
 if TYPE_CHECKING:
+    import igraph
+    import networkx
     from pandas import DataFrame
     from scipy.sparse import csr_array
 
+    from graphkit.arrays import Vectors
     from graphkit.views.labels import LabelTable
 
 
@@ -107,6 +110,57 @@ class Exports(StudyRecords):
                 refuse_to_replace([*map(str, edges.paths)], [out, *companions(out)])
         roster = newcomers(labels, edges, reading)
         return as_frame(Export(labels, options).write_new(roster, out))
+
+    @public()
+    def vectors(self, graph: str | None = None) -> "Vectors":
+        """Return the kept accounts' vectors, as they were clustered.
+
+        Returns:
+            An array of float32 with a row for each account, in the order of `labels(graph)`.
+            An account without edges has a row of NaN.
+
+        Example:
+            >>> vectors = study.vectors("follows")
+            >>> len(vectors) == len(study.labels("follows"))
+            True
+        """
+        return self._view(graph).array("embed", "vectors")
+
+    @public()
+    def to_networkx(self, graph: str | None = None) -> "networkx.DiGraph":
+        """Return the pruned, directed graph for NetworkX, which suits up to some million edges.
+
+        Returns:
+            A graph whose nodes are the accounts' ids, as text. Their attributes are the columns of
+            `labels`, without the missing values. The edges of a weighted graph have a `weight`.
+
+        Example:
+            >>> follows = study.to_networkx()
+            >>> first = study.labels().iloc[0]
+            >>> follows.nodes[first["account"]]["community"] == int(first["community"])
+            True
+        """
+        from graphkit.views.interchange import networkx_graph
+
+        return networkx_graph(self.label_table(graph))
+
+    @public()
+    def to_igraph(self, graph: str | None = None) -> "igraph.Graph":
+        """Return the pruned, directed graph for igraph, which must be installed.
+
+        Returns:
+            A graph whose vertices are in the order of `labels(graph)`, with the id as their `name`.
+            Their attributes are the columns of `labels`, with None for a missing value. The edges
+            of a weighted graph have a `weight`.
+
+        Example:
+            >>> follows = study.to_igraph()
+            >>> follows.vs["name"] == study.labels()["account"].tolist()
+            True
+        """
+        from graphkit.views.interchange import igraph_graph
+
+        return igraph_graph(self.label_table(graph))
 
     @public()
     def to_scipy(self, graph: str = "follows") -> "csr_array":

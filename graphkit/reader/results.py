@@ -32,11 +32,26 @@ class Results(StudyRecords):
         graph: str | None = None,
         vectors: bool = False,
         *,
+        all: bool = False,
         communities: int | None = None,
         level: float | None = None,
     ) -> "DataFrame":
-        """One row for each kept account, with the columns of `export`."""
+        """Return the accounts' communities, leaning and other labels.
+
+        Returns:
+            A row for each kept account, with the columns of `export`. With `all`, the pruned
+            accounts have rows too, and `status` says whether each is kept, placed or unreached.
+
+        Example:
+            >>> everyone = study.labels(all=True)
+            >>> int((everyone["status"] == "kept").sum()) == len(study.labels())
+            True
+        """
         labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        if all:
+            from graphkit.views.export.selection import table_of_everyone
+
+            return table_of_everyone(labels, vectors)
         return self._with_profiles(labels.frame(vectors), graph)
 
     @public()

@@ -1,4 +1,4 @@
-"""Graphs for other tools: SciPy and graph-tool objects, and GEXF, GraphML and .gt files."""
+"""Graphs for other tools: objects of four libraries, and GEXF, GraphML and .gt files."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,14 @@ import scipy.sparse
 
 from graphkit.arrays import Array
 from graphkit.errors import InputError
-from graphkit.extras import import_graph_tool
+from graphkit.extras import import_graph_tool, import_igraph
 from graphkit.store.arrays import read_csr
+from graphkit.store.crawled import with_profiles
 from graphkit.store.outputs import MARK
 from graphkit.store.records import Stage
 from graphkit.views.colours import community_colours
 from graphkit.views.graph import GraphView
+from graphkit.views.labels import LabelTable
 from graphkit.views.names import Communities
 
 MOST_XML_EDGES = 1_000_000
@@ -105,6 +107,43 @@ def graph_tool_graph(nodes: pa.Table, matrix: Any, weighted: bool = True) -> Any
 def pruned_graph(view: GraphView) -> Any:
     nodes = pa.table({"account": view.ids()})
     return graph_tool_graph(nodes, adjacency(view.pruned), view.facts("prune")["weighted"])
+
+
+def _labelled_graph(labels: LabelTable) -> tuple[pa.Table, Array, Array | None]:
+    """Return the first graph's accounts with their labels, its edges, and any weights."""
+    view = labels.views[0]
+    nodes = with_profiles(labels.table(np.arange(len(view))), view.built)
+    edges = adjacency(view.pruned).tocoo()
+    weights = edges.data if view.facts("prune")["weighted"] else None
+    return nodes, np.column_stack([edges.row, edges.col]), weights
+
+
+def networkx_graph(labels: LabelTable) -> Any:
+    import networkx as nx
+
+    nodes, edges, weights = _labelled_graph(labels)
+    graph = nx.DiGraph()
+    graph.add_nodes_from(
+        (row.pop("account"), {name: value for name, value in row.items() if value is not None})
+        for row in nodes.to_pylist()
+    )
+    sources, targets = nodes["account"].to_numpy()[edges.T]
+    if weights is None:
+        graph.add_edges_from(zip(sources, targets, strict=True))
+    else:
+        graph.add_weighted_edges_from(zip(sources, targets, weights.tolist(), strict=True))
+    return graph
+
+
+def igraph_graph(labels: LabelTable) -> Any:
+    igraph = import_igraph()
+    nodes, edges, weights = _labelled_graph(labels)
+    attributes = nodes.to_pydict()
+    attributes["name"] = attributes.pop("account")
+    graph = igraph.Graph(len(nodes), edges, directed=True, vertex_attrs=attributes)
+    if weights is not None:
+        graph.es["weight"] = weights.tolist()
+    return graph
 
 
 def write_graph(

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -24,7 +25,7 @@ from graphkit.tables.table import NO_ROW, Table, at_rows
 from graphkit.views.accounts import PROFILE, match_list, match_table
 from graphkit.views.communities import Profiler
 from graphkit.views.labelling import Chosen, Labelling, Level, listed
-from graphkit.views.labels import LabelTable, as_column, confidence_column
+from graphkit.views.labels import LabelTable, as_column, as_frame, confidence_column
 from graphkit.views.names import Names, read_names, with_names
 from graphkit.views.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.views.roster import Roster, count_statuses, log_statuses
@@ -40,6 +41,12 @@ def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Ta
         own = f"accounts_{name}" if name in table.column_names else name
         table = table.append_column(own, at_rows(column, rows))
     return table
+
+
+def table_of_everyone(labels: LabelTable, vectors: bool) -> pd.DataFrame:
+    """Return what `export --all` would write."""
+    chosen, roster = Selection(labels, ExportOptions(vectors=vectors)), Roster.of_everyone(labels)
+    return as_frame(pa.concat_tables(chosen.of_roster(roster, chosen.choose(roster), None)))
 
 
 class Selection:

@@ -1,0 +1,59 @@
+"""A study's results as objects in memory, and the examples in its docstrings."""
+
+import doctest
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from graphkit import Study
+from tests.support import QUICK, planted
+
+WITH_EXAMPLES = [
+    method
+    for _, method in inspect.getmembers(Study, inspect.isfunction)
+    if ">>> " in (method.__doc__ or "")
+]
+EDGES = planted().assign(weight=lambda edges: edges["source"] % 3 + 1.0)
+LONER = pd.DataFrame({"source": 999, "target": range(1000, 1005), "weight": 1.0})  # of pruned ones
+WEIGHTS = {(str(a), str(b)): weight for a, b, weight in EDGES.itertuples(index=False)}
+
+
+@pytest.fixture(scope="module")
+def weighted(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("weighted"), threads=1)
+    study.run(pd.concat([EDGES, LONER]), **QUICK)
+    return study
+
+
+@pytest.mark.parametrize("method", WITH_EXAMPLES, ids=lambda method: method.__name__)
+def test_the_example_in_a_docstring_runs(finished, method, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    parser, names = doctest.DocTestParser(), {"study": finished}
+    example = parser.get_doctest(method.__doc__, names, method.__name__, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed
+
+
+def test_vectors_and_everyones_labels_are_those_of_the_exports(weighted, tmp_path):
+    vectors = weighted.vectors()
+    np.testing.assert_array_equal(vectors[:-1], np.load(weighted.export(tmp_path / "v.npy")))
+    assert np.isnan(vectors[-1]).all()
+    exported = pd.read_parquet(weighted.export(tmp_path / "a.parquet", all=True, vectors=True))
+    everyone = weighted.labels(all=True, vectors=True)
+    assert len(everyone) == 166 and everyone["community"].dtype == "Int32"
+    pd.testing.assert_frame_equal(everyone.astype(exported.dtypes), exported)
+
+
+def test_networkx_and_igraph_have_the_edges_and_the_labels(weighted):
+    communities = weighted.labels().set_index("account")["community"].dropna().to_dict()
+    graph = weighted.to_networkx()
+    assert {(a, b): weight for a, b, weight in graph.edges(data="weight")} == WEIGHTS
+    assert dict(graph.nodes(data="community")) == communities | {"999": None}
+    assert "community" not in graph.nodes["999"]
+
+    graph = weighted.to_igraph()
+    names = graph.vs["name"]
+    assert {(names[e.source], names[e.target]): e["weight"] for e in graph.es} == WEIGHTS
+    assert dict(zip(names, graph.vs["community"], strict=True)) == communities | {"999": None}
