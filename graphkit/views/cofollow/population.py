@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from graphkit.arrays import Array
 from graphkit.cofollow.audiences import Audiences
+from graphkit.compute.progress import log
 from graphkit.errors import InputError
 from graphkit.options.analyses import CofollowOptions
 from graphkit.stages.chain import Chain
@@ -17,7 +18,7 @@ from graphkit.store.accounts import require_accounts
 from graphkit.store.crawled import profiles_of
 from graphkit.tables.table import at_rows
 from graphkit.views.accounts import match_list, match_table
-from graphkit.views.disclosure import may_be_named, stand_in
+from graphkit.views.disclosure import may_be_named, naming_rule, stand_in
 from graphkit.views.origin import Origin, origin_of_build
 
 
@@ -77,6 +78,8 @@ class Population:
         for row in np.flatnonzero(~self.nameable(numbers)):
             self._stand_ins.setdefault(numbers[row], stand_in(len(self._stand_ins) + 1))
         unnamed = pd.Series(numbers).map(self._stand_ins)
+        if unnamed.notna().any() and not self.options.name_all:
+            log.info(f"{naming_rule(self.options)} --min-followers or --name-all names more.")
         for column in ("account", "name"):
             table[column] = table[column].mask(unnamed.notna(), unnamed)
         return table
