@@ -87,7 +87,7 @@ def _find_ties(
     indptr: Array, indices: Array, hubs: Array, senders: Array, receivers: Array, seed: int
 ) -> Array:
     state = np.array([scramble(seed)])
-    ties = [(0, 0, 0)]  # numba makes no array of an empty list
+    ties: list[Any] = [(0, 0, 0)]  # numba makes no array of an empty list
     for source in np.flatnonzero(senders):
         for neighbour in indices[indptr[source] : indptr[source + 1]]:
             if uniform(state, 0) >= senders[source] * receivers[neighbour]:
