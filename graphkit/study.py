@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 from graphkit.api import notify, public
 from graphkit.config import Config, read_config
 from graphkit.errors import StudyError
-from graphkit.options.analyses import ExportOptions, ValidationOptions
+from graphkit.options.analyses import ExportOptions, KnownOptions, ValidationOptions
 from graphkit.options.base import Options
+from graphkit.options.naming import NamingOptions
 from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
 from graphkit.reader import StudyReader
 from graphkit.reader.records import Account, Info, Out, Table
@@ -180,7 +181,7 @@ class Study(StudyReader):
         """Find the levels of communities, and HDBSCAN's at each size, beside any already there."""
         return self._stage("cluster", locals())
 
-    @public(*_options_of("leaning"), ValidationOptions)
+    @public(*_options_of("leaning"), KnownOptions, ValidationOptions)
     def leaning(
         self,
         anchors: Anchors | None = None,
@@ -189,6 +190,8 @@ class Study(StudyReader):
         out: Out = None,
         *,
         min_confidence: float | None = None,
+        known: Table = None,
+        columns: str | Sequence[str] | None = None,
         validate: Table = None,
         column: str | None = None,
         order: Sequence[str] | None = None,
@@ -203,22 +206,67 @@ class Study(StudyReader):
     ) -> "Report":
         """Place accounts among `anchors`, a mapping from names to accounts, from left to right.
 
+        With `known` scores for some accounts, estimate everyone's `position_<column>` on those.
         The graph is the retweets, if there are any. The report goes in `out`, or in the study.
         """
-        from graphkit.reports.leaning import leaning_report
+        arguments = dict(locals())
+        from graphkit.reports.leaning import add_leaning, empty_report
+        from graphkit.reports.leaning_scales import add_positions
         from graphkit.views import validation
         from graphkit.views.disclosure import SharedView
+        from graphkit.views.known_scores import read_known_scores
 
-        graph, checks = self.graph_for("leaning", graph), ValidationOptions.among(locals())
-        before = self._view(graph)
-        known = validation.read_known(before, checks)  # first, so that a fault changes nothing
-        view = SharedView(self._make("leaning", locals())[0])
-        if view.pruned.record.output != before.pruned.record.output:  # another run came between
-            known = validation.read_known(view, checks)
-        found = validation.validate(view, known, checks) if known else None
-        return leaning_report(view, found, checks).write(
-            out or self.path / f"leaning-{graph}", force
-        )
+        graph = self.graph_for("leaning", graph)
+        checks, scales = ValidationOptions.among(arguments), KnownOptions.among(arguments)
+        before = self._view(graph)  # the tables are read first, so that a fault changes nothing
+        labels, scores = validation.read_known(before, checks), read_known_scores(before, scales)
+        report = empty_report(before, "Political leaning", scales, checks)
+        by_anchors = not scores or labels or anchors is not None or min_confidence is not None
+        if by_anchors:
+            view = SharedView(self._make("leaning", arguments)[0])
+            if view.pruned.record.output != before.pruned.record.output:  # another run came between
+                labels = validation.read_known(view, checks)
+            add_leaning(report, view, validation.validate(view, labels, checks) if labels else None)
+        if scores:
+            fitted = self._make("positions", arguments | scores.stage_options | {"graph": graph})[0]
+            add_positions(report, SharedView(fitted), scores)
+        folder = f"leaning-{graph}" if by_anchors else f"positions-{graph}"
+        return report.write(out or self.path / folder, force)
+
+    @public(*_options_of("axes"), NamingOptions)
+    def axes(
+        self,
+        graph: str | None = None,
+        force: bool = False,
+        out: Out = None,
+        *,
+        count: int | None = None,
+        accounts: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+        defaults: bool = False,
+        threads: int | None = None,
+        memory: str | None = None,
+        scheduler: str | None = None,
+    ) -> "Report":
+        """Find the graph's main axes without anchors, and give each account `axis_1` and so on.
+
+        The graph is the retweets, if there are any. The report goes in `out`, or in the study.
+        """
+        from graphkit.reports.leaning import empty_report
+        from graphkit.reports.leaning_scales import add_axes
+        from graphkit.views.axis_ends import axis_ends
+        from graphkit.views.disclosure import SharedView, naming_rule
+
+        naming = NamingOptions.among(locals())
+        view = SharedView(self._make("axes", locals())[0])
+        report = empty_report(view, "The graph's main axes", view.chain.options("axes"), naming)
+        add_axes(report, view, axis_ends(view, naming), naming_rule(naming))
+        return report.write(out or self.path / f"axes-{view.name}", force)
 
     @public(*_options_of("stability"))
     def stability(

@@ -15,6 +15,8 @@ from graphkit.api import with_parameters
 from graphkit.cli.main import main
 from graphkit.measures.options import ReportOptions
 from graphkit.options import analyses
+from graphkit.options.naming import NamingOptions
+from graphkit.options.reading import AccountReadingOptions
 from graphkit.options.stages import BuildOptions, ComputeOptions, MethodOptions
 from graphkit.scoring import score_posts
 from graphkit.stages.table import commands, stages_of
@@ -29,7 +31,8 @@ def of_command(command):
 
 MAKERS = {getattr(Study, command): of_command(command) for command in [*commands(), "run"]}
 OPTIONS = MAKERS | {
-    Study.leaning: [*of_command("leaning"), analyses.ValidationOptions],
+    Study.leaning: [*of_command("leaning"), analyses.KnownOptions, analyses.ValidationOptions],
+    Study.axes: [*of_command("axes"), NamingOptions],
     Study.__init__: [ComputeOptions],
     Study.communities: [analyses.ProfileOptions],
     Study.compare: [analyses.CompareOptions],
@@ -56,7 +59,7 @@ def test_a_signature_has_exactly_its_options(function):
     entries = [(kind, entry) for kind in OPTIONS[function] for entry in kind.offered()]
     for kind, entry in entries:
         parameter = parameters[entry.name]
-        remembered = function in MAKERS and kind is not analyses.ValidationOptions
+        remembered = function in MAKERS and not issubclass(kind, AccountReadingOptions)
         assert parameter.default == (None if remembered else entry.default)
         if not entry.metadata.keys() & {"table", "parse"}:
             assert entry.metadata["kind"].__name__ in str(parameter.annotation)

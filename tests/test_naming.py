@@ -75,6 +75,7 @@ def ordinary(tmp_path, monkeypatch):
 
 SHARED = f"""
 leaning study --anchor l={LEFT} --anchor r={RIGHT} --validate people.csv --column party --out out/a
+axes study --accounts people.csv --out out/axes
 run study
 info study --json
 verify study
@@ -88,6 +89,7 @@ export study out/hidden.gexf --level 1 --communities 1 --pseudonymise key
 export study out/hidden.vec --pseudonymise key
 plot study map out/map.svg --accounts people.csv --colour handle
 plot study leaning out/leaning.svg
+plot study scores out/scores.svg --accounts people.csv --colour handle
 compare study people.csv --column party
 compare study later --out out/change
 cofollow rivals study {LEFT} {RIGHT} --accounts people.csv --out out/rivals

@@ -133,19 +133,39 @@ def engagement(counts: Array, views: Array) -> Classes:
 
 def leaning_windows(leaning: Array, circular: bool) -> Grouping:
     """0.2 wide, 0.1 apart; `leaning` is that of each pair's author."""
-    tenths = np.floor(leaning * 10 + 10)
-    tenths = tenths % 20 if circular else np.minimum(tenths, 19)
-    centres = range(0 if circular else 1, 20)
-    levels = [
-        Level(f"{c / 10 - 1:.1f}", round(c / 10 - 1.1, 1), round(c / 10 - 0.9, 1)) for c in centres
-    ]
+    return _windows("leaning", leaning, range(-10, 10), 10, circular)
+
+
+def score_windows(analysis: str, scores: Array) -> Grouping:
+    """Cover the range of a position or an axis with up to about twenty windows of round width."""
+    low, high = np.nanmin(scores), np.nanmax(scores)
+    least = (high - low or 1) / 20
+    power = 10 ** np.floor(np.log10(least))
+    per_unit = 1 / next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+    first = int(np.floor(low * per_unit))
+    steps = range(first, max(int(np.ceil(high * per_unit)), first + 2))
+    return _windows(analysis, scores, steps, per_unit, circular=False)
+
+
+def _windows(
+    analysis: str, scores: Array, steps: range, per_unit: float, circular: bool
+) -> Grouping:
+    """Each window is two of the `steps` wide, and step n starts at n / `per_unit`."""
+    count, decimals = len(steps), max(0, int(np.ceil(np.log10(per_unit) - 1e-9)))
+    own = np.floor(scores * per_unit - steps.start)
+    own = own % count if circular else np.minimum(own, count - 1)
+    centres = range(0 if circular else 1, count)
+
+    def edge(number: int) -> float:
+        return float(round((steps.start + number) / per_unit, decimals))
 
     def member(number: int) -> Array:
         if number == len(centres):
-            return np.isnan(leaning)
-        return (tenths == centres[number]) | (tenths == (centres[number] - 1) % 20)
+            return np.isnan(scores)
+        return (own == centres[number]) | (own == (centres[number] - 1) % count)
 
-    return Grouping("leaning", [*levels, Level(UNKNOWN)], member, by_segment=True)
+    levels = [Level(f"{edge(c):.{decimals}f}", edge(c - 1), edge(c + 1)) for c in centres]
+    return Grouping(analysis, [*levels, Level(UNKNOWN)], member, by_segment=True)
 
 
 def same_community(feed: Feed, of_participants: Array, of_authors: Array) -> Classes:

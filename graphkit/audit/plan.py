@@ -35,6 +35,7 @@ class Labels:
         default_factory=dict
     )  # its graph, and method or stage
     anchors: dict[str, float] = field(default_factory=dict)  # the leaning of each
+    scores: list[str] = field(default_factory=list)  # the columns of positions and axes
     ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
     private: list[int] = field(default_factory=list)  # authors that a crawl recorded as such
 
@@ -67,6 +68,11 @@ def every_grouping(
     else:
         windows = groupings.leaning_windows(leaning[feed.author], labels.circular)
         yield replace(windows, study_column="leaning" if "leaning" in labels.authors else None)
+    for name in labels.scores:
+        if np.isnan(scores := labels.authors[name][feed.author]).all():
+            yield name, f"no fetched friend has a value of {name}"
+        else:
+            yield replace(groupings.score_windows(name, scores), study_column=name)
     yield from _communities(sample, labels)
     for column in labels.names:
         classes = _by_label(sample, labels, column)

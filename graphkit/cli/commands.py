@@ -91,10 +91,11 @@ def _run(study: "Study", arguments: Arguments) -> None:
 
 
 def _leaning(study: "Study", arguments: Arguments) -> None:
-    graph = arguments["graph"] = study.graph_for("leaning", arguments.get("graph"))
-    report = study.leaning(**arguments)
-    print(stage_report(study.info()[graph]["leaning"]).splitlines()[0])  # findings give the rest
-    _print_report(report)
+    _print_report(study.leaning(**arguments))
+
+
+def _axes(study: "Study", arguments: Arguments) -> None:
+    _print_report(study.axes(**arguments))
 
 
 def _explore(study: "Study", arguments: Arguments) -> None:
@@ -275,6 +276,7 @@ def _crawl(arguments: Arguments) -> None:
 _ON_A_STUDY: dict[str, Callable[["Study", Arguments], None]] = {
     "run": _run,
     "leaning": _leaning,
+    "axes": _axes,
     "fork": _fork,
     "explore": _explore,
     "report": _report,

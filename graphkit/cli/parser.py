@@ -9,6 +9,7 @@ from graphkit.api import SHARED_HELP
 from graphkit.cli.arguments import Command
 from graphkit.measures.options import ReportOptions
 from graphkit.options import analyses, stages
+from graphkit.options.naming import NamingOptions
 from graphkit.stages.table import commands
 
 _EDGES: dict[str, Any] = {"nargs": "+", "metavar": "EDGES"}
@@ -53,7 +54,10 @@ def _stages(command: Any) -> None:
             made[name].graph(None, f"{usage.graph}, or the only one")
         made[name].add("--force", SHARED_HELP["force"], action="store_true").stages(name)
     made["leaning"].add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
+    made["leaning"].options(analyses.KnownOptions, "known scores")
     made["leaning"].options(analyses.ValidationOptions, "validation")
+    made["axes"].add("--out", f"{_REPORT} (default: STUDY/axes-GRAPH)", metavar="OUT")
+    made["axes"].options(NamingOptions, "naming the accounts at the ends")
 
     fork = command("fork", "copy a study in almost no time or disk", "my-study my-study-q2")
     fork.add("new", "a new folder; changing either study never changes the other", metavar="NEW")
@@ -89,7 +93,7 @@ def _readers(command: Any) -> None:
     place.graph(None).options(stages.BuildOptions).options(analyses.PlaceOptions)
 
     plot = command("plot", "draw a figure", "my-study map map.pdf --communities 10")
-    plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning"))
+    plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning", "scores"))
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
     plot.options(analyses.PlotOptions)
 

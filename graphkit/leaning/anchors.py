@@ -6,48 +6,59 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors
+from graphkit.arrays import Vectors
 from graphkit.errors import InputError
 from graphkit.leaning.circle import distance
-from graphkit.leaning.placement import anchor_centres, angular_similarity, place
+from graphkit.leaning.placement import Anchor, anchor_centres, angular_similarity, leaning_from
 from graphkit.leaning.scale import is_circular
 
-_MOST_ALIKE = 0.92  # in angular similarity: about 14 degrees
+_CLOSEST = 1 / 6  # of the mean angle between an account and an anchor, which is about 90 degrees
 
 
-class AnchorsTooClose(InputError):
-    """Two anchors cannot be told apart."""
+class AnchorsDoNotSeparate(InputError):
+    """The graph does not tell the anchors apart."""
 
 
-def refuse_close_anchors(names: Sequence[str], anchors: Sequence[Vectors]) -> None:
+def refuse_close_anchors(names: Sequence[str], anchors: Sequence[Vectors], usual: float) -> None:
+    """`usual` is the mean angular similarity of the graph's accounts to the anchors."""
     centres = anchor_centres(anchors)
-    among = angular_similarity(centres, centres)
+    among, most_alike = angular_similarity(centres, centres), 1 - _CLOSEST * (1 - usual)
     for own, other in permutations(range(len(anchors)), 2):
         spread = angular_similarity(anchors[own], centres[[own]]).mean()
-        if among[own, other] > min(_MOST_ALIKE, spread):
+        if among[own, other] >= min(most_alike, spread):
             mixed = ""
-            if among[own, other] <= _MOST_ALIKE:
+            if among[own, other] < most_alike:
                 mixed = f", less than the accounts of {names[own]!r} are from their mean"
-            raise AnchorsTooClose(
+            raise AnchorsDoNotSeparate(
                 f"The anchors {names[own]!r} and {names[other]!r} are too close to tell apart: "
                 f"{180 * (1 - among[own, other]):.0f} degrees{mixed}. Choose accounts whose "
                 "audiences differ more, or merge the two."
             )
 
 
-def shifts_without_each(
-    vectors: Vectors, anchors: Sequence[Vectors], support: Array, threshold: float
-) -> Iterator[dict[str, Any]]:
-    """For each anchor account in turn: how far the placed `vectors` move without it."""
-    usual = place(vectors, anchor_centres(anchors), support)
-    placed = usual.confidence >= threshold
-    for number, own in enumerate(anchors):
-        for account in range(len(own)):
-            figures: Sequence[float | None] = [None] * 3
-            if len(own) > 1 and placed.any():
-                others = [*anchors[:number], np.delete(own, account, 0), *anchors[number + 1 :]]
-                moved = place(vectors[placed], anchor_centres(others), support[placed])
-                shifts = distance(moved.leaning, usual.leaning[placed], is_circular(len(anchors)))
-                lost = float(np.mean(moved.confidence < threshold))
-                figures = [*np.quantile(shifts, [0.5, 0.95]).tolist(), lost]
-            yield dict(zip(("median_shift", "shift_95", "share_unplaced"), figures, strict=True))
+def refuse_chance_differences(persistence: float, by_chance: float) -> None:
+    if persistence <= by_chance:
+        raise AnchorsDoNotSeparate(
+            "The anchors do not separate: the accounts around them mix as fast as in a random "
+            f"graph. A step along the edges keeps {persistence:.0%} of their difference, and "
+            f"chance can keep {by_chance:.0%}. Choose accounts whose audiences differ more. If no "
+            "anchors separate, the graph has no camps."
+        )
+
+
+def shifts_without_each(vectors: Vectors, anchors: Sequence[Anchor]) -> Iterator[dict[str, Any]]:
+    """For each anchor account in turn, say how far the `vectors`' leanings move without it."""
+
+    def place(among: Sequence[Anchor]) -> Any:
+        centres = anchor_centres([anchor.accounts for anchor in among])
+        return leaning_from(angular_similarity(vectors, centres), among)
+
+    usual = place(anchors)
+    for number, anchor in enumerate(anchors):
+        for account in range(len(anchor.accounts)):
+            figures: Sequence[float | None] = [None, None]
+            if len(anchor.accounts) > 1 and len(vectors):
+                moved = place([*anchors[:number], anchor.without(account), *anchors[number + 1 :]])
+                shifts = distance(moved, usual, is_circular(len(anchors)))
+                figures = np.quantile(shifts, [0.5, 0.95]).tolist()
+            yield dict(zip(("median_shift", "shift_95"), figures, strict=True))

@@ -1,56 +1,79 @@
-"""The leaning of accounts that have no vector of their own, from their kept neighbours."""
+"""An ordinary account's score is the mean of its neighbours' scores.
 
-from typing import NamedTuple
+A score is any number for each account: a leaning, a position or an axis. The same rule gives one
+to an account that pruning removed.
+"""
 
 import numpy as np
-import scipy.sparse
 
-from graphkit.arrays import Array, Csr, Vectors
-from graphkit.embedding.smoothing import neighbour_means
-from graphkit.leaning.placement import place
-from graphkit.leaning.scale import is_circular
-from graphkit.leaning.uncertainty import scatter, standard_errors
+from graphkit.arrays import Array, Csr
+from graphkit.compute.jit import kernel
+from graphkit.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.leaning.circle import from_mean_point
 
-
-class Kept(NamedTuple):
-    """What the stage `leaning` stores under these names."""
-
-    leaning: Array
-    confidence: Array
-    sketch: Vectors  # of what each account hands to its neighbours in smoothing
-    anchor_sketch: Array  # a row for each anchor
-    usual_scatter: float
+_ORDINARY_SHARE = 1 / 30  # of its neighbours' mean degree, below which an account is ordinary
 
 
-class Estimate(NamedTuple):
-    leaning: Array
-    confidence: Array
-    se: Array
-    similarities: Array  # a column for each anchor
+def is_ordinary(graph: Csr, followees: Array, hubs: Array, threads: int = 1) -> Array:
+    """Mark the accounts whose neighbours are placed far more surely than they are.
 
+    They are those with far fewer links than their neighbours and, in a two-sided graph such as one
+    of users and politicians, all that follow the smaller side.
 
-def from_neighbours(rows: Csr, kept: Kept, min_confidence: float) -> Estimate:
-    """Each row lists an account's neighbours, by their places among the kept.
-
-    It takes the last step of smoothing as a kept account would, so the two are on one scale.
-    Their mean leaning is not, on a graph of users and politicians.
+    Args:
+        graph: Undirected.
+        followees: How many of its neighbours each account follows.
+        hubs: The smaller side of the graph, from `find_hubs`.
+        threads: How many to use.
     """
-    vectors = neighbour_means(rows, kept.sketch, np.ones(rows.rows, bool))
-    placed = place(vectors, kept.anchor_sketch, _mean_confidence(rows, kept.confidence))
-    leaning, confidence, similarities = (each.astype(np.float32) for each in placed)
-    leaning[confidence < min_confidence] = np.nan
-    around = scatter(rows, leaning, kept.leaning, is_circular(len(kept.anchor_sketch)))
-    errors = standard_errors(leaning, around, kept.usual_scatter)
-    return Estimate(leaning, confidence, errors, similarities)
+    degrees = graph.degrees.astype(np.float32)
+    minor = degrees < _ORDINARY_SHARE * mean_of_neighbours(graph, degrees, threads=threads)
+    return ~hubs & (minor | (hubs.any() & (2 * followees > degrees)))
 
 
-def _mean_confidence(rows: Csr, confidence: Array) -> Array:
-    """Over the neighbours that have one."""
-    theirs = confidence[rows.indices]
-    weights = np.where(np.isnan(theirs), 0, 1 if rows.weights is None else rows.weights)
+def with_ordinary_averaged(
+    graph: Csr, scores: Array, ordinary: Array, circular: bool = False, threads: int = 1
+) -> Array:
+    """Give each ordinary account that has a score the mean of its neighbours', if they have any."""
+    means = mean_of_neighbours(graph, scores, circular, ordinary & ~np.isnan(scores), threads)
+    return np.where(np.isnan(means), scores, means)
 
-    def row_sums(values: Array) -> Array:
-        shape = rows.rows, len(confidence)
-        return scipy.sparse.csr_array((values, rows.indices, rows.indptr), shape).sum(axis=1)
 
-    return row_sums(weights * np.nan_to_num(theirs)) / np.maximum(row_sums(weights), 1e-30)
+def mean_of_neighbours(
+    rows: Csr, scores: Array, circular: bool = False, wanted: Array | None = None, threads: int = 1
+) -> Array:
+    """Return each wanted row's mean score, over its neighbours that have one, and else NaN."""
+    if circular:
+        across, up = (
+            mean_of_neighbours(rows, part(np.pi * scores), False, wanted, threads)
+            for part in (np.cos, np.sin)
+        )
+        return from_mean_point(across + 1j * up).astype(np.float32)
+    indptr, indices, weights = rows.plain
+    scores = np.ascontiguousarray(scores, np.float32)
+    chosen = np.ones(rows.rows, bool) if wanted is None else wanted
+    means = np.full(rows.rows, np.nan, np.float32)
+
+    def fill(part: slice) -> None:
+        _means(indptr[part.start :], indices, weights, scores, chosen[part], means[part])
+
+    in_threads(fill, fine_shares(rows.rows, threads), threads)
+    return means
+
+
+@kernel
+def _means(
+    indptr: Array, indices: Array, weights: Array, scores: Array, wanted: Array, means: Array
+) -> None:
+    for row in range(len(means)):
+        total = total_weight = 0.0
+        for edge in range(indptr[row], indptr[row + 1] if wanted[row] else 0):
+            prefetch(scores, indices[min(edge + EDGES_AHEAD, len(indices) - 1)])
+            score = scores[indices[edge]]
+            if not np.isnan(score):
+                weight = weights[edge] if len(weights) else 1.0
+                total += weight * score
+                total_weight += weight
+        if total_weight > 0:
+            means[row] = total / total_weight

@@ -1,6 +1,6 @@
 """Leanings against known parties and scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -16,22 +16,44 @@ from graphkit.leaning.circle import centre
 _MOST_PARTIES = 40
 
 
+def rank_correlation(first: Any, second: Any) -> float | None:
+    """Return Spearman's correlation, or None if either side has a single value."""
+    varied = min(len(np.unique(first)), len(np.unique(second))) > 1
+    return float(stats.spearmanr(first, second).statistic) if varied else None
+
+
 def spearman(name: str, known: Array, leaning: Array) -> dict[str, Any]:
-    varied = min(len(np.unique(known)), len(np.unique(leaning))) > 1
-    value = stats.spearmanr(known, leaning).statistic if varied else np.nan
+    value = rank_correlation(known, leaning)
     return {"measure": f"Spearman with {name}", "accounts": len(known), "value": value}
 
 
+def within_parties(
+    parties: Any, known: Any, found: Any, fewest: int
+) -> Iterator[tuple[str, int, float]]:
+    """Give the size and Spearman's correlation of each party whose members' scores differ.
+
+    A pooled correlation is high as soon as the parties are told apart. This one is not.
+    """
+    accounts = pd.DataFrame({"party": parties, "known": known, "found": found}).dropna()
+    for party, own in accounts.groupby("party"):
+        if len(own) >= fewest and (value := rank_correlation(own.known, own.found)) is not None:
+            yield str(party), len(own), value
+
+
 def compare_parties(
-    accounts: pd.DataFrame, order: Sequence[str] | None, circular: bool
+    accounts: pd.DataFrame, order: Sequence[str] | None, circular: bool, fewest: int
 ) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
-    """The parties from left to right, by `order` or else by their AUCs; and those of every two."""
+    """Return the parties from the left, by `order` or else by their AUCs, and those of every two.
+
+    A party with under `fewest` leanings is only counted, since its figures would be its members'.
+    """
     leanings = accounts.groupby("party")["leaning"]
     if not 0 < leanings.ngroups <= _MOST_PARTIES:
         raise InputError(
             f"There are {leanings.ngroups:,} parties, and 1 to {_MOST_PARTIES} are compared."
         )
     groups = {str(party): each.dropna().to_numpy() for party, each in leanings}
+    groups = {party: each if len(each) >= fewest else each[:0] for party, each in groups.items()}
     aucs = _aucs({party: values for party, values in groups.items() if len(values)})
     ranked = _as_spelled(order, list(groups)) if order else _ranked_by(aucs)
     ranks = {party: rank for rank, party in enumerate(ranked)}
@@ -41,7 +63,7 @@ def compare_parties(
             "accounts": leanings.size().to_numpy(),
             "placed": leanings.count().to_numpy(),
             "centre": [centre(v, circular) if len(v) else np.nan for v in groups.values()],
-            "median_leaning": leanings.median().to_numpy(),
+            "median_leaning": [np.median(v) if len(v) else np.nan for v in groups.values()],
         }
     )
     parties = parties.assign(rank=parties["party"].map(ranks)).sort_values(["rank", "centre"])

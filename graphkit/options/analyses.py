@@ -52,6 +52,19 @@ class OutputOptions(Options):
 
 
 @dataclass(frozen=True)
+class KnownOptions(AccountReadingOptions):
+    known: Any = _table("in place of anchors, some accounts' scores, such as an expert survey's")
+    columns: list[str] | None = option(
+        None,
+        str,
+        "the columns of --known to extend to every account (default: the only one)",
+        many=True,
+        ordered=True,
+        metavar="A,B,...",
+    )
+
+
+@dataclass(frozen=True)
 class ValidationOptions(AccountReadingOptions):
     validate: Any = _table("accounts with a known party or an expert's score, to compare with")
     column: str | None = _column("the column to compare with (default: party or score)")
@@ -87,7 +100,9 @@ class ProfileOptions(LevelOptions, NamingOptions):
 
 @dataclass(frozen=True)
 class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
-    colour: str | None = _column("colour the map by leaning, or by this column of --accounts")
+    colour: str | None = _column("colour by a score such as leaning, or by a column of --accounts")
+    x: str | None = _column("of the plot of scores, the one across, such as axis_1 or position_a")
+    y: str | None = _column("of the plot of scores, the one upwards")
     accounts: Any = _table("a table with the column to colour by")
     names: Any = _names()
 

@@ -1,7 +1,7 @@
 """The options of a study's stages."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from graphkit.errors import InputError
@@ -142,7 +142,7 @@ class TreeOptions(Options):
 
 @dataclass(frozen=True)
 class BlendOptions(Options):
-    steps: int = option(3, int, "steps of smoothing", internal=True)
+    """Smoothing for leaning has no options."""
 
 
 def _anchors(given: Any) -> list[list[Any]]:
@@ -188,6 +188,20 @@ class LeaningOptions(Options):
         most=1,
         metavar="C",
     )
+
+
+@dataclass(frozen=True)
+class PositionOptions(Options):
+    """`leaning --known` fills these in from its table. The record holds no account's score."""
+
+    columns: Any = option(None, str, "the names of the scales", many=True, ordered=True)
+    digest: str | None = option(None, str, "fingerprint of the known accounts and their scores")
+    scores: Any = field(default=None, compare=False, metadata={"table": True, "unrecorded": True})
+
+
+@dataclass(frozen=True)
+class AxesOptions(Options):
+    count: int = option(3, int, "how many axes to find", least=1, most=20)
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,8 @@ class Results(StudyRecords):
         communities: int | None = None,
         level: float | None = None,
         colour: str | None = None,
+        x: str | None = None,
+        y: str | None = None,
         accounts: Table = None,
         names: Table = None,
         force: bool = False,
@@ -130,22 +132,28 @@ class Results(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Figure":
-        """Draw a `kind` of figure: map, resolutions, flow or leaning. `out` is a file for it."""
-        from graphkit.reports.plots import check_plot, plot
+        """Draw a `kind` of figure: map, resolutions, flow, leaning or scores, in the file `out`."""
+        from graphkit.reports.maps import scores_plot
+        from graphkit.reports.plots import check_plot, plot, saved
         from graphkit.store.crawled import PROFILE_COLUMNS, profiles_file
-        from graphkit.views.maps import Colouring, by_column, by_leaning
+        from graphkit.views.maps import Colouring, by_column, by_score, two_scores
+        from graphkit.views.scores import stage_of_score
 
         options = PlotOptions.among(locals())
         check_plot(kind, options, out)
         source = self.label_table(graph).leaning if kind == "leaning" else None
         view = source or self._view(graph)
+        table = self.label_table(graph) if kind == "scores" else None
+        drawn = view if table is None else table
         colouring: Colouring | None = None
-        if colour == "leaning" and accounts is None:
-            colouring = by_leaning(self.label_table(graph))
+        if colour and stage_of_score(colour) and accounts is None:
+            colouring = by_score(self.label_table(graph), colour, len(drawn))
         elif accounts is None and colour in PROFILE_COLUMNS and profiles_file(view.built).exists():
-            colouring = by_column(view, options.updated({"accounts": profiles_file(view.built)}))
+            colouring = by_column(drawn, options.updated({"accounts": profiles_file(view.built)}))
         elif colour or accounts is not None:
-            colouring = by_column(view, options)
+            colouring = by_column(drawn, options)
+        if table is not None:
+            return saved(scores_plot(two_scores(table, options), colouring), options, out)
         return plot(view, kind, colouring, options, out)
 
     @public(ExploreOptions)

@@ -115,11 +115,14 @@ class _Page:
             _titles("followers", "activity"),
             "Friends in deciles. Equal values share a decile.",
         )
-        leaning = estimates[estimates["analysis"] == "leaning"]
-        if len(leaning):
-            report.section("Leaning", "Friends in windows 0.2 wide, which overlap by half.")
-            report.draw("leaning", *figures.by_leaning(leaning, labels, self._measure))
-            self._details("leaning", TITLES["leaning"])
+        for number, score in enumerate(["leaning", *labels.scores]):
+            if len(rows := estimates[estimates["analysis"] == score]):
+                title = TITLES.get(score, score)
+                width = (rows["high"] - rows["low"]).max()
+                report.section(title, f"Friends in windows {width:g} wide, which overlap by half.")
+                name = f"score_{number}_windows" if number else "leaning"  # it names a file
+                report.draw(name, *figures.by_score(rows, score, labels, self._measure))
+                self._details(score, title)
         rows = estimates[estimates["analysis"].isin(labels.levels)]
         if len(rows):
             report.section(

@@ -112,34 +112,47 @@ def _group_sheet(planned: Sequence[_Panel], height: float, measure: str) -> Figu
     return figure
 
 
-def by_leaning(rows: pd.DataFrame, labels: Labels, measure: str) -> list[Figure]:
-    """A panel for each segment, all on one scale."""
+def by_score(rows: pd.DataFrame, score: str, labels: Labels, measure: str) -> list[Figure]:
+    """Draw the windows of a leaning, a position or an axis: a panel for each segment."""
     rows = rows[rows["low"].notna()]
-    rows = rows.assign(leaning=(rows["low"] + rows["high"]) / 2)
-    if labels.circular:  # the window where the ends meet is drawn at both
-        rows = pd.concat([rows, rows[np.isclose(rows["leaning"], -1)].assign(leaning=1.0)])
+    rows = rows.assign(centre=(rows["low"] + rows["high"]) / 2)
+    if score == "leaning" and labels.circular:  # the window where the ends meet is drawn at both
+        rows = pd.concat([rows, rows[np.isclose(rows["centre"], -1)].assign(centre=1.0)])
     limits = _limits(rows)
-    return [_leaning_sheet(lot, limits, labels, measure) for lot in sheets(_segments(rows), 6)]
+    return [_windows(lot, limits, score, labels, measure) for lot in sheets(_segments(rows), 6)]
 
 
 @styled
-def _leaning_sheet(
-    segments: Sequence[tuple[str, str, pd.DataFrame]], limits: Limits, labels: Labels, measure: str
+def _windows(
+    segments: Sequence[tuple[str, str, pd.DataFrame]],
+    limits: Limits,
+    score: str,
+    labels: Labels,
+    measure: str,
 ) -> Figure:
     figure, axes = panels(len(segments), height=2.9)
-    anchors = short_names(labels.anchors, 42 // max(len(labels.anchors), 3))
-    axis = "friends' leaning" + (", on a circle: -1 meets +1" if labels.circular else "")
     for panel, (segment, name, own) in zip(axes, segments, strict=True):
-        _points(panel, own["leaning"], own, SERIES[0])
+        _points(panel, own["centre"], own, SERIES[0])
         title = "All participants" if segment == ALL else f"Participants: {name}"
-        panel.set(title=title, xlabel=axis, ylabel=measure, xlim=(-1.08, 1.08))
-        panel.set_xticks([-1, -0.5, 0, 0.5, 1], ["-1", "-0.5", "0", "+0.5", "+1"])
+        panel.set(title=title, xlabel=f"friends' {short(score, 40)}", ylabel=measure)
         _scale(panel, limits)
-        if labels.anchors:
-            places = list(labels.anchors.values())
-            panel.vlines(places, *limits, MUTED, linestyles=":", linewidth=0.8)
-            panel.secondary_xaxis("top").set_ticks(places, anchors)
+        if score == "leaning":
+            _leaning_axis(panel, limits, labels)
+        else:
+            panel.set_xlim(own["low"].min(), own["high"].max())
     return figure
+
+
+def _leaning_axis(panel: Any, limits: Limits, labels: Labels) -> None:
+    if labels.circular:
+        panel.set_xlabel("friends' leaning, on a circle: -1 meets +1")
+    panel.set_xlim(-1.08, 1.08)
+    panel.set_xticks([-1, -0.5, 0, 0.5, 1], ["-1", "-0.5", "0", "+0.5", "+1"])
+    if labels.anchors:
+        places = list(labels.anchors.values())
+        names = short_names(labels.anchors, 42 // max(len(labels.anchors), 3))
+        panel.vlines(places, *limits, MUTED, linestyles=":", linewidth=0.8)
+        panel.secondary_xaxis("top").set_ticks(places, names)
 
 
 @styled

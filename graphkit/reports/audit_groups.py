@@ -72,9 +72,11 @@ def subject(row: Any, found: Audit) -> str:
     if analysis in labels.levels:
         return f"{_RELATIONS[group]}, at {labels.level_title} {labels.levels[analysis]:,},"
     if group == UNKNOWN:
-        return f"Posts for which {TITLES[analysis].lower()} is unknown"
+        return f"Posts for which {TITLES.get(analysis, analysis).lower()} is unknown"
     if analysis == "leaning":
         return f"Posts by friends with a leaning of about {group}"
+    if analysis in labels.scores:
+        return f"Posts by friends whose {analysis} is about {group}"
     return _SUBJECTS[analysis].format(_range(row))
 
 

@@ -167,6 +167,10 @@ def _from_study(graph: str, made_by: str, stages: dict[str, Any]) -> str:
         )
     if made_by in labellings():
         return f"Communities are from {source}, by {_CLUSTERING.get(made_by, made_by)}."
+    if stage == "positions":
+        return f"Positions are from {source}, by ridge regression on known accounts' scores."
+    if stage == "axes":
+        return f"Axes are the maximum autocorrelation factors of {source}."
     anchors = ", ".join(name for name, _ in options[stage]["anchors"])
     return (
         f"Leaning is from {source}, by angular similarity to the anchors {anchors}; it is unknown "

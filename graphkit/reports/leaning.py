@@ -2,28 +2,35 @@
 
 import pandas as pd
 
-from graphkit.options.analyses import ValidationOptions
+from graphkit.leaning.hidden_follows import HIDDEN_SHARE
+from graphkit.options.base import Options
 from graphkit.reports import leaning_figures as figures
 from graphkit.reports.report import Report, settings_of
 from graphkit.stages.summaries import heavy_pruning
 from graphkit.views.anchors import anchor_accounts, doubtful_shift
+from graphkit.views.crowds import CROWD
 from graphkit.views.graph import GraphView
 from graphkit.views.origin import origin_of
-from graphkit.views.validation import PartyComparison, Validation
+from graphkit.views.validation import PartyComparison, Validation, hidden_follows
 from graphkit.wording import decimals, with_interval
 
+_WEAK_CORRELATION, _WEAK_AUC = 0.3, 0.6  # below which the anchors are said not to separate
 
-def leaning_report(
-    view: GraphView, validation: Validation | None, options: ValidationOptions
-) -> Report:
-    settings = {"options": view.chain.options("leaning").as_record() | settings_of(options)}
-    report = Report("Political leaning", settings, origins=[origin_of(view.chain)])
+
+def empty_report(view: GraphView, title: str, *options: Options) -> Report:
+    """Start a report on one graph, which records the command's options."""
+    settings = {name: value for each in options for name, value in settings_of(each).items()}
+    inputs = [file for each in options for file in each.files]
+    return Report(title, {"options": settings}, inputs=inputs, origins=[origin_of(view.chain)])
+
+
+def add_leaning(report: Report, view: GraphView, validation: Validation | None) -> None:
+    report.settings["options"] |= view.chain.options("leaning").as_record()
     _landscape(report, view)
     _anchors(report, view)
+    _hidden_follows(report, view, hidden_follows(view, validation))
     if validation:
-        report.inputs += options.files
         _validation(report, validation, view)
-    return report
 
 
 def _landscape(report: Report, view: GraphView) -> None:
@@ -61,12 +68,14 @@ def _landscape(report: Report, view: GraphView) -> None:
 
 def _anchors(report: Report, view: GraphView) -> None:
     table = report.tables["anchors"] = anchor_accounts(view)
+    count = view.facts("leaning").get("tested")  # earlier methods did not record it
+    sample = f"{count:,} accounts" if count is not None else "a sample of up to 20,000 accounts"
     report.section(
         "Anchors",
-        "Each row leaves one account out of its anchor, and places everyone again. A shift is how "
+        f"Each row leaves one account out of its anchor, and places {sample} again. A shift is how "
         "far an account then moves, on the scale from -1 to 1: half move by less than the median "
-        "shift, and 95% by less than the shift 95. The share unplaced lose their leaning. An "
-        "anchor of one account cannot be tested so. The leaning is the anchor account's own.",
+        "shift, and 95% by less than the shift 95. An anchor of one account cannot be tested so. "
+        "The leaning is the anchor account's own.",
         "An account is doubtful if it is more like another anchor than the rest of its own, if it "
         "has no leaning, or if it is one of three or more and its shift 95 is over "
         f"{doubtful_shift(view):.2f}, a quarter of the way to the next anchor.",
@@ -89,6 +98,34 @@ def _anchors(report: Report, view: GraphView) -> None:
     report.show(table.drop(columns="position"))
 
 
+def _hidden_follows(report: Report, view: GraphView, table: pd.DataFrame) -> None:
+    report.tables["hidden_follows"] = table
+    report.section(
+        "Hidden follows",
+        f"For this test, {HIDDEN_SHARE:.0%} of each account's {view.name} are hidden, and it is "
+        "placed by the rest. The table compares that place with the mean of the accounts at the "
+        "end of the hidden ones, by how many it has in all. Spearman's correlation is 1 if the two "
+        "orders agree wholly, and 0 by chance.",
+        "The vectors were trained on every edge. That flatters the figure where the accounts at "
+        "the far end have few links. A high figure shows that the scale is reliable, and only "
+        "known parties or scores can show that it is political.",
+    )
+    report.show(table.rename(columns={"follows": view.name}))
+    if table.empty:
+        report.find(f"Too few accounts have several {view.name} for a test that hides some.")
+    for row in table[table["follows"] == "any"].dropna().to_dict("records"):
+        report.find(
+            f"Placed by {1 - HIDDEN_SHARE:.0%} of their {view.name}, {row['accounts']:,} accounts "
+            f"agree with the {row['judged_by']} of the hidden rest at a Spearman's correlation of "
+            f"{decimals(row['spearman'])}."
+        )
+        if row["judged_by"] == "leanings" and row["spearman"] < _WEAK_CORRELATION:
+            report.warn(
+                f"The anchors do not separate these accounts: some of an account's {view.name} say "
+                "little about the rest. Do not rely on a single account's leaning."
+            )
+
+
 def _validation(report: Report, found: Validation, view: GraphView) -> None:
     report.tables["validation"] = measures = found.measures
     report.find(
@@ -101,8 +138,10 @@ def _validation(report: Report, found: Validation, view: GraphView) -> None:
     is_auc = measures["measure"] == "AUC"
     if found.by_party:
         _parties(report, found.by_party, measures[is_auc], view)
-    if found.by_score:
-        report.draw("validation_scores", figures.against_scores(found.by_score))
+    if by_score := found.by_score:
+        labels = f"known {by_score.name}", "leaning"
+        figure = figures.one_against_another(by_score.scores, by_score.leaning, *labels)
+        report.draw("validation_scores", figure)
     if not is_auc.all():
         report.say("Spearman's correlation is 1 if two orders agree wholly, and 0 if by chance.")
         report.show(measures[~is_auc])
@@ -121,7 +160,8 @@ def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: G
     order = "as they were given" if found.order_was_given else "as their AUCs order them"
     report.say(
         f"Parties run from the left, {order}; any that are not compared come last. A point is an "
-        "account, and the black bar is its party's median leaning."
+        "account, and the black bar is its party's median leaning. A party with fewer than "
+        f"{CROWD} leanings is only counted, since its figures would give its members' away."
     )
     report.draw("validation", *figures.by_party(found, view))
     report.show(parties.drop(columns="centre"), "Parties")
@@ -144,3 +184,5 @@ def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: G
             f"{worst['right']}."
         )
     report.find(f"From the left, {order}, the parties are {', '.join(compared)}. {apart}")
+    if aucs["value"].max() < _WEAK_AUC:
+        report.warn("The anchors do not separate any two of these parties, in that order.")

@@ -22,7 +22,7 @@ from graphkit.reports.style import (
     styled,
 )
 from graphkit.views.graph import GraphView
-from graphkit.views.validation import PartyComparison, ScoreComparison
+from graphkit.views.validation import PartyComparison
 
 _POINTS, _POINTS_OF_A_PARTY, _PARTIES_A_SHEET = 30_000, 3_000, 20
 _LEVEL_LETTERS = 32  # of anchors' names that fit along a panel; more are slanted
@@ -95,7 +95,8 @@ def landscape(view: GraphView) -> Figure:
 
 
 def by_party(compared: PartyComparison, view: GraphView) -> list[Figure]:
-    parties = compared.parties.assign(label=short_names(compared.parties["party"], 20))
+    parties = compared.parties.dropna(subset="median_leaning")  # the others are too small to show
+    parties = parties.assign(label=short_names(parties["party"], 20))
     return [
         _parties(compared.accounts, parties.iloc[list(rows)], _anchors(view))
         for rows in sheets(range(len(parties)), _PARTIES_A_SHEET)
@@ -124,11 +125,22 @@ def _parties(accounts: pd.DataFrame, parties: pd.DataFrame, anchors: dict[str, f
 
 
 @styled
-def against_scores(compared: ScoreComparison) -> Figure:
-    shown = _some(np.arange(len(compared.scores)), _POINTS)
-    figure, (panel,) = panels(height=4)
-    scores, leaning = compared.scores[shown], compared.leaning[shown]
-    panel.scatter(scores, leaning, 8, linewidths=0, alpha=0.5, rasterized=True)
-    panel.set(xlabel=f"known {short(compared.name)}", ylabel="leaning")
-    _note_sample(figure, len(shown), len(compared.scores))
+def one_against_another(across: Array, up: Array, across_label: str, up_label: str) -> Figure:
+    """Draw a point for each account that has both values."""
+    both = np.flatnonzero(~np.isnan(across) & ~np.isnan(up))
+    shown = _some(both, _POINTS)
+    figure, (panel,) = panels(height=4.6)
+    size = min(12, 1.5 + 8000 / max(len(shown), 1))
+    panel.scatter(across[shown], up[shown], size, linewidths=0, alpha=0.4, rasterized=True)
+    panel.set(xlabel=short(across_label, 48), ylabel=short(up_label, 48))
+    _note_sample(figure, len(shown), len(both))
+    return figure
+
+
+@styled
+def spread_of(values: Array, label: str) -> Figure:
+    figure, (panel,) = panels(height=3)
+    panel.hist(values[~np.isnan(values)], 60)
+    panel.set(xlabel=short(label, 48), ylabel="accounts")
+    count_axis(panel.yaxis)
     return figure

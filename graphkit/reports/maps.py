@@ -1,17 +1,20 @@
-"""Maps of accounts, coloured by community, by leaning or by a user's column."""
+"""Maps of accounts, coloured by community, by a political score or by a user's column."""
 
 import textwrap
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from graphkit.arrays import UNASSIGNED, Array
 from graphkit.reports.captions import Caption, Captions
 from graphkit.reports.labels import short, short_names
-from graphkit.reports.style import FAINT, MUTED, Figure, leaning_map, panels, styled
+from graphkit.reports.style import FAINT, MUTED, SERIES, Figure, leaning_colours, panels, styled
 from graphkit.views.colours import community_colours, community_palette
-from graphkit.views.maps import ByCategory, ByLeaning, ByNumber, Colouring
+from graphkit.views.maps import ByCategory, ByNumber, ByScore, Colouring
 from graphkit.views.names import Communities
+from graphkit.views.scores import Score
 
 WEAK_MARK = "*"
 WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."
@@ -39,17 +42,8 @@ def resolution_words(communities: Communities) -> str:
 def community_map(places: Array, communities: Communities, colouring: Colouring | None) -> Figure:
     figure, (panel,) = panels(height=6.6)
     title = f"{len(communities):,} communities {resolution_words(communities)}"
-    if isinstance(colouring, ByLeaning):
-        drawn = _draw_leaning(panel, places, colouring)
-        title = f"Leaning{', whose ends meet' if colouring.circular else ''}; {title}"
-    elif isinstance(colouring, ByNumber):
-        drawn, title = (
-            _draw_numbers(panel, places, colouring),
-            f"{short(colouring.column)}; {title}",
-        )
-    elif isinstance(colouring, ByCategory):
-        drawn = _draw_categories(panel, places, colouring)
-        title = f"{short(colouring.column)}; {title}"
+    if colouring:
+        drawn, title = _draw(panel, places, colouring), f"{_title(colouring)}; {title}"
     else:
         colours = community_colours(communities.labelling, communities.level)
         drawn = draw_groups(panel, places, communities.labels.clip(0), colours)
@@ -60,6 +54,45 @@ def community_map(places: Array, communities: Communities, colouring: Colouring 
     panel.set(aspect="equal")
     panel.set_axis_off()
     return figure
+
+
+@styled
+def scores_plot(scores: dict[str, Array], colouring: Colouring | None) -> Figure:
+    """Draw one score against another, with a point for each account that has both."""
+    figure, (panel,) = panels(height=5.6)
+    (across, up), places = scores, np.column_stack(list(scores.values()))
+    if colouring:
+        drawn = _draw(panel, places, colouring)
+        panel.set_title(f"Coloured by: {_title(colouring)}")
+    else:
+        drawn = draw_groups(panel, places, np.zeros(len(places), int), np.array(SERIES[:1]))
+    panel.set(xlabel=short(across, 48), ylabel=short(up, 48))
+    if lacking := int(np.isnan(places).any(axis=1).sum()):
+        figure.footnote(f"{lacking:,} of {len(places):,} accounts lack one of the two scores.")
+    if drawn < len(places):
+        figure.footnote(f"The points are of {drawn:,} accounts, drawn at random.")
+    return figure
+
+
+def score_colours(score: Score) -> list[str]:
+    """Return a scale's colours, from low to high. Only a leaning has a left and a right."""
+    if score.anchors:
+        return leaning_colours(score.circular)
+    return [to_hex(each) for each in colormaps["viridis"](np.linspace(0, 0.95, 9))]
+
+
+def _draw(panel: Any, places: Array, colouring: Colouring) -> int:
+    if isinstance(colouring, ByScore):
+        return _draw_score(panel, places, colouring)
+    if isinstance(colouring, ByNumber):
+        return _draw_numbers(panel, places, colouring)
+    return _draw_categories(panel, places, colouring)
+
+
+def _title(colouring: Colouring) -> str:
+    if isinstance(colouring, ByScore) and colouring.column == "leaning":
+        return "Leaning, whose ends meet" if colouring.score.circular else "Leaning"
+    return short(colouring.column)
 
 
 def _sample(coloured: Array) -> Array:
@@ -111,10 +144,12 @@ def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple
     return len(shown), bar
 
 
-def _draw_leaning(panel: Any, places: Array, leaning: ByLeaning) -> int:
-    colours = leaning_map(leaning.circular)
-    drawn, bar = _draw_scale(panel, places, leaning.values, cmap=colours, vmin=-1, vmax=1)
-    bar.set_ticks(list(leaning.anchors.values()), labels=short_names(leaning.anchors, 16))
+def _draw_score(panel: Any, places: Array, by: ByScore) -> int:
+    colours = LinearSegmentedColormap.from_list(by.column, score_colours(by.score))
+    low, high = by.score.limits
+    drawn, bar = _draw_scale(panel, places, by.values, cmap=colours, vmin=low, vmax=high)
+    if anchors := by.score.anchors:
+        bar.set_ticks(list(anchors.values()), labels=short_names(anchors, 16))
     return drawn
 
 

@@ -16,14 +16,18 @@ from graphkit.views.names import communities_at, read_names
 
 
 def check_plot(kind: str, options: PlotOptions, out: str | Path | None) -> None:
-    check_names([kind], ["map", "resolutions", "flow", "leaning"], "a figure")
+    check_names([kind], ["map", "resolutions", "flow", "leaning", "scores"], "a figure")
     if options.choice.says_a_level and kind != "map":
         raise InputError(
             "--communities, --level and --size are for the map. No other figure shows one level."
         )
-    given = (options.colour, options.accounts, options.names)
-    if kind != "map" and any(each is not None for each in given):
-        raise InputError("--colour, --accounts and --names are for the map.")
+    coloured = kind in ("map", "scores")
+    if not coloured and (options.colour or options.accounts is not None):
+        raise InputError("--colour and --accounts are for the map, and the plot of scores.")
+    if kind != "map" and options.names is not None:
+        raise InputError("--names are for the map.")
+    if kind != "scores" and (options.x or options.y):
+        raise InputError("--x and --y are for the plot of scores.")
     if out and Path(out).suffix.lower() not in FORMATS:
         raise InputError(f"{out}: the name must end in one of {', '.join(FORMATS)}.")
 
@@ -45,6 +49,10 @@ def plot(
     else:
         draw = resolution_curves if kind == "resolutions" else flow_diagram
         figure = draw(view.labelling(options.method))
+    return saved(figure, options, out)
+
+
+def saved(figure: Figure, options: PlotOptions, out: str | Path | None) -> Figure:
     if out:
         path = Path(out).expanduser()
         with replacing(path, options.force, options.files) as draft:

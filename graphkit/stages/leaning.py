@@ -1,140 +1,159 @@
-"""`leaning`: each account's place among some anchors, with a confidence and a standard error."""
+"""The stages that give each account a political score: `leaning`, `positions` and `axes`.
+
+Each reads its inputs, calls one function of `graphkit.leaning`, and writes what that returns.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, Vectors, has_vector
+from graphkit.arrays import Array, Csr, has_vector
 from graphkit.errors import InputError
-from graphkit.leaning.anchors import refuse_close_anchors, shifts_without_each
-from graphkit.leaning.neighbours import Kept
-from graphkit.leaning.placement import anchor_centres, place, positions
-from graphkit.leaning.scale import is_circular
-from graphkit.leaning.sketch import sketching_matrix, with_unit_length
-from graphkit.leaning.support import support_from, surroundings
-from graphkit.leaning.uncertainty import scatter, standard_errors
-from graphkit.options.stages import LeaningOptions
+from graphkit.leaning.axes import main_axes
+from graphkit.leaning.model import place_among_anchors
+from graphkit.leaning.neighbours import is_ordinary
+from graphkit.leaning.placement import positions
+from graphkit.leaning.positions import estimate_positions
+from graphkit.leaning.vectors import smoothed_for_leaning
+from graphkit.options.stages import AxesOptions, BlendOptions, LeaningOptions, PositionOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.task import Task
-from graphkit.store.accounts import require_accounts
-from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
-from graphkit.store.records import Stage
-
-_TESTED_ACCOUNTS = 20_000  # whose shifts are measured
+from graphkit.store.accounts import find_accounts, kept_places, require_accounts
+from graphkit.store.arrays import Location, StoredArray, read_array, read_csr, write_array
 
 
-def find_anchors(chain: Chain, options: LeaningOptions) -> list[list[int]]:
-    """Each anchor's accounts, by their places among the kept."""
+class VectorsOnDisk:
+    """Stored vectors that are indexed like an array, and read only as they are asked for."""
+
+    def __init__(self, location: Location, task: Task | None = None):
+        self._stored, self._task = StoredArray(location), task
+        self.shape = self._stored.shape
+
+    def __getitem__(self, rows: Any) -> Array:
+        if self._task:
+            self._task.check()
+        if isinstance(rows, slice):
+            return self._stored.read(rows)
+        ascending, order = np.unique(rows, return_inverse=True)
+        return self._stored.take(ascending, self._task.threads if self._task else 1)[order]
+
+
+def _graph(task: Task, chain: Chain) -> Csr:
+    return read_csr(chain["prune"] / "both", None, chain.options("embed").weighted, task.threads)
+
+
+def _ordinary(task: Task, chain: Chain, graph: Csr) -> Array:
+    followees = np.diff(read_array(chain["prune"] / "out/indptr"))
+    return is_ordinary(graph, followees, read_array(chain["prune"] / "hub"), task.threads)
+
+
+def _write(task: Task, **arrays: Array) -> None:
+    for name, array in arrays.items():
+        write_array(task.draft / name, array)
+
+
+def blend(job: Job, chain: Chain, options: BlendOptions) -> None:
+    """Smooth the vectors once, for any anchors."""
+    job.facts = job.once("smoothing", _blend, chain)
+
+
+def _blend(task: Task, chain: Chain) -> dict[str, Any]:
+    graph, raw = _graph(task, chain), VectorsOnDisk(chain["embed"] / "raw", task)
+    with task.progress("smoothing") as advance:
+        _write(task, vectors=smoothed_for_leaning(graph, raw, task.threads, advance))
+    return {"nodes": graph.rows}
+
+
+def find_anchors(chain: Chain, options: LeaningOptions) -> dict[str, list[int]]:
+    """Return each anchor's accounts, by their places among the kept."""
     if not options.anchors:
-        raise InputError("Name the anchors, from the left: give --anchor for each.")
+        raise InputError(
+            "Name the anchors, from the left: give --anchor for each. Or give some accounts' "
+            "scores, as --known."
+        )
     names = [account for _, accounts in options.anchors for account in accounts]
     places = require_accounts(chain["build"], names, "The anchor account", chain["prune"]).tolist()
     for name, own in zip(names, places, strict=True):
         if places.count(own) > 1:
             raise InputError(f"The account {name!r} is given twice among the anchors.")
     rest = iter(places)
-    return [[next(rest) for _ in accounts] for _, accounts in options.anchors]
+    return {name: [next(rest) for _ in accounts] for name, accounts in options.anchors}
 
 
 def place_accounts(job: Job, chain: Chain, options: LeaningOptions) -> None:
     job.facts = job.once("placing", _place, chain, find_anchors(chain, options), options)
 
 
-def _anchor_vectors(stored: StoredArray, anchors: list[list[int]], options: LeaningOptions) -> Any:
-    wanted = np.sort(np.concatenate(anchors))
-    found = stored.take(wanted)
-    vectors = [found[wanted.searchsorted(places)] for places in anchors]
-    for (_, accounts), own in zip(options.anchors, vectors, strict=True):
-        if not has_vector(own).all():
-            raise InputError(
-                f"The anchor account {accounts[has_vector(own).argmin()]!r} has no vector: pruning "
-                "left it without edges. Choose another, or lower --min-degree or --min-weight."
-            )
-    refuse_close_anchors([name for name, _ in options.anchors], vectors)
-    return vectors
-
-
-def _sketches(task: Task, stored: StoredArray, matrix: Array) -> Vectors:
-    sketches = np.empty((len(stored), matrix.shape[1]), np.float32)
-    for rows in stored.chunks:
-        task.check()
-        sketches[rows] = stored.read(rows) @ matrix
-    return sketches
-
-
-def _support(task: Task, graph: Csr, sketches: Vectors, anchors: list[list[int]]) -> Array:
-    with task.progress("finding surroundings") as advance:
-        return support_from(surroundings(graph, sketches, task.threads, advance), anchors)
-
-
 def _place(
-    task: Task, chain: Chain, anchors: list[list[int]], options: LeaningOptions
+    task: Task, chain: Chain, anchors: dict[str, list[int]], options: LeaningOptions
 ) -> dict[str, Any]:
-    stored = StoredArray(chain["blend"] / "vectors")
-    vectors = _anchor_vectors(stored, anchors, options)
-    centres = anchor_centres(vectors)
-    matrix = sketching_matrix(centres)
-    graph = read_csr(chain["prune"] / "both", weighted=chain.options("embed").weighted)
-    support = _support(task, graph, _sketches(task, stored, matrix), anchors)
-
-    parts, tested, tested_support = [], [], []
-    sample = slice(None, None, 1 + len(stored) // _TESTED_ACCOUNTS)
-    for rows in stored.chunks:
-        task.check()
-        chunk = stored.read(rows)
-        parts.append([each.astype(np.float32) for each in place(chunk, centres, support[rows])])
-        tested.append(chunk[sample].copy())
-        tested_support.append(support[rows][sample])
-    leaning, confidence, similarity = map(np.concatenate, zip(*parts, strict=True))
-    part = read_array(chain["prune"] / "part")
-    unconnected = ~np.isin(part, part[np.concatenate(anchors)]) & ~np.isnan(confidence)
-    handed = StoredArray(chain["blend"] / "handed")
-    sketches = with_unit_length(_sketches(task, handed, matrix), len(anchors))
-    confidence[unconnected] = sketches[unconnected] = 0  # any likeness to an anchor is chance
-    unsure = confidence < options.min_confidence
-    leaning[unsure] = np.nan
-    around = scatter(graph, leaning, leaning, is_circular(len(anchors)))
-    arrays: dict[str, Array] = {
-        "leaning": leaning,
-        "confidence": confidence,
-        "se": standard_errors(leaning, around, around.usual),
-        "similarity": similarity,
-        "anchor_accounts": np.concatenate(anchors),
-        "sketch": sketches,
-        "anchor_sketch": centres @ matrix,
-    }
-    for name, array in arrays.items():
-        write_array(task.draft / name, array)
-
-    shifts = shifts_without_each(
-        np.concatenate(tested), vectors, np.concatenate(tested_support), options.min_confidence
+    vectors = VectorsOnDisk(chain["blend"] / "vectors", task)
+    members = np.concatenate(list(anchors.values()))
+    if not (present := has_vector(vectors[members])).all():
+        names = [account for _, accounts in options.anchors for account in accounts]
+        raise InputError(
+            f"The anchor account {names[present.argmin()]!r} has no vector: pruning left it "
+            "without edges. Choose another, or lower --min-degree or --min-weight."
+        )
+    graph = _graph(task, chain)
+    ordinary = _ordinary(task, chain, graph)
+    with task.progress("finding surroundings") as advance:
+        found = place_among_anchors(
+            graph, vectors, anchors, ordinary, options.min_confidence, task.threads, advance
+        )
+    _write(
+        task,
+        leaning=found.leaning,
+        confidence=found.confidence,
+        se=found.se,
+        similarity=found.similarity,
+        anchor_accounts=members,
     )
-    return {
-        "nodes": len(stored),
-        "placed": int(np.sum(~np.isnan(leaning))),
-        "unsure": int(unsure.sum()),
-        "unconnected": int(np.sum(unsure & unconnected)),
-        "without_vectors": int(np.isnan(confidence).sum()),
-        "usual_scatter": around.usual,
-        "median_se": None if np.isnan(leaning).all() else float(np.nanmedian(arrays["se"])),
-        "anchors": [
-            {
-                "name": name,
-                "position": position,
-                "accounts": [{"account": each, **next(shifts)} for each in accounts],
-            }
-            for (name, accounts), position in zip(
-                options.anchors, positions(len(anchors)).tolist(), strict=True
-            )
-        ],
-    }
+    shifts = iter(found.shifts)
+    described = [
+        {
+            "name": name,
+            "position": position,
+            "accounts": [{"account": each, **next(shifts)} for each in accounts],
+        }
+        for (name, accounts), position in zip(
+            options.anchors, positions(len(anchors)).tolist(), strict=True
+        )
+    ]
+    return found.facts | {"anchors": described}
 
 
-def read_kept(stage: Stage) -> Kept | None:
-    """What `from_neighbours` needs. A leaning by the first method does not have it."""
-    if "sketch" not in stage.record.arrays:
-        return None
-    names = "leaning", "confidence", "sketch", "anchor_sketch"
-    leaning, confidence, sketch, anchor_sketch = (read_array(stage / name) for name in names)
-    return Kept(leaning, confidence, sketch, anchor_sketch, stage.record.facts["usual_scatter"])
+def fit_positions(job: Job, chain: Chain, options: PositionOptions) -> None:
+    job.facts = job.once("fitting", _fit_positions, chain, options)
+
+
+def _fit_positions(task: Task, chain: Chain, options: PositionOptions) -> dict[str, Any]:
+    graph, (ids, scores) = _graph(task, chain), options.scores
+    places = kept_places(chain["prune"], find_accounts(chain["build"], ids))
+    places, scores = places[places >= 0], scores[places >= 0]
+    known = np.full((len(options.columns), graph.rows), np.nan)
+    known[:, places] = scores.T
+    found = estimate_positions(
+        graph,
+        VectorsOnDisk(chain["embed"] / "vectors", task),
+        dict(zip(options.columns, known, strict=True)),
+        _ordinary(task, chain, graph),
+        read_array(chain["prune"] / "part"),
+        task.threads,
+    )
+    _write(task, values=found.values, se=found.se, known_accounts=places, known=scores)
+    _write(task, held_out=found.held_out[places])
+    return {"nodes": graph.rows, "scales": found.fits}
+
+
+def find_axes(job: Job, chain: Chain, options: AxesOptions) -> None:
+    job.facts = job.once("fitting", _find_axes, chain, options)
+
+
+def _find_axes(task: Task, chain: Chain, options: AxesOptions) -> dict[str, Any]:
+    graph, vectors = _graph(task, chain), VectorsOnDisk(chain["embed"] / "vectors", task)
+    found = main_axes(graph, vectors, _ordinary(task, chain, graph), options.count, task.threads)
+    _write(task, values=found.values)
+    placed = int(has_vector(found.values).sum())
+    return {"nodes": graph.rows, "placed": placed, "shares": found.shares}

@@ -14,9 +14,11 @@ from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.errors import TooLarge
 from graphkit.options.base import Options, format_bytes
 from graphkit.options.stages import (
+    AxesOptions,
     ClusterOptions,
     EmbedOptions,
     LeaningOptions,
+    PositionOptions,
     StabilityOptions,
     TreeOptions,
 )
@@ -166,24 +168,31 @@ def for_stability(chain: "Chain", options: StabilityOptions) -> Needs:
 
 
 def for_leaning(chain: "Chain", options: LeaningOptions) -> Needs:
-    pruned, embedding = chain.facts("prune"), chain.options("embed")
-    nodes, anchors = pruned["nodes"], len(options.anchors or [])
+    nodes, anchors = chain.facts("prune")["nodes"], len(options.anchors or [])
     sketches = 4 * nodes * max(16, anchors + 8)
-    reading = 5 * min(4 * nodes * embedding.dim, 64 * MIB)
-    return Needs(
-        alone=_graph(pruned, embedding.weighted) + 3 * sketches + 40 * nodes + reading,
-        shared=0,
-        partition=0,
-        disk=for_blend(chain, options).disk + 2 * sketches,
-    )
+    disk = for_blend(chain, options).disk + 4 * nodes * (anchors + 3)
+    return _of_scores(chain, 3 * sketches + 24 * nodes * anchors, disk)
 
 
 def for_blend(chain: "Chain", options: Options) -> Needs:
-    pruned, dim = chain.facts("prune"), chain.options("embed").dim
-    table, graph = 4 * pruned["nodes"] * dim, _graph(pruned, pruned["weighted"])
-    return Needs(
-        alone=3 * min(table, 64 * MIB),
-        shared=table,
-        partition=8 * min(table, 16 * MIB) + graph * min(table, 32 * MIB) // table,
-        disk=3 * table,
-    )
+    table = 4 * chain.facts("prune")["nodes"] * chain.options("embed").dim
+    return _of_scores(chain, memory=2 * table, disk=table)
+
+
+def for_positions(chain: "Chain", options: PositionOptions) -> Needs:
+    columns = chain.facts("prune")["nodes"] * len(options.columns or [])
+    return _of_scores(chain, memory=40 * columns, disk=8 * columns)
+
+
+def for_axes(chain: "Chain", options: AxesOptions) -> Needs:
+    nodes = chain.facts("prune")["nodes"]
+    sample = 8 * min(nodes, 800_000) * chain.options("embed").dim
+    return _of_scores(chain, sample + 8 * nodes * options.count, disk=4 * nodes * options.count)
+
+
+def _of_scores(chain: "Chain", memory: int, disk: int) -> Needs:
+    """Each of these stages is one task, which holds the graph and reads vectors in blocks."""
+    pruned, embedding = chain.facts("prune"), chain.options("embed")
+    reading = 6 * min(4 * pruned["nodes"] * embedding.dim, 64 * MIB)
+    held = _graph(pruned, embedding.weighted) + 70 * pruned["nodes"] + reading
+    return Needs(alone=held + memory, shared=0, partition=0, disk=disk)

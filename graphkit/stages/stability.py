@@ -13,7 +13,7 @@ from graphkit.compute.progress import log
 from graphkit.compute.workers import LocalThreads
 from graphkit.errors import StudyError
 from graphkit.leaning.agreement import agreement
-from graphkit.leaning.anchors import AnchorsTooClose
+from graphkit.leaning.anchors import AnchorsDoNotSeparate
 from graphkit.options.stages import StabilityOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
@@ -159,7 +159,7 @@ def _compare_leaning(task: Task, chain: Chain, store: GraphStore, memory: int) -
     try:
         pipeline.make("leaning")
         theirs = read_array(Chain(store)["leaning"] / "leaning")
-    except AnchorsTooClose:  # under this seed, which is a finding
+    except AnchorsDoNotSeparate:  # under this seed, which is a finding
         theirs = np.full_like(ours, np.nan)
     placed = int(np.sum(~np.isnan(theirs)))
     return {"placed": placed, **agreement(ours, theirs, len(options.anchors))}

@@ -152,7 +152,7 @@ def _leaning_stability(found: Info) -> list[str]:
     return [
         f"leaning, with the anchors {', '.join(found['anchors'])}, against each seed",
         *table_lines(found["runs"]),
-        "A seed under which the anchors are too close to tell apart places nobody."
+        "A seed under which the anchors do not separate places nobody."
         if any(run["placed"] == 0 for run in found["runs"])
         else "side: the nearest anchor. missing_in_one: with a leaning in only one of the two",
     ]
@@ -160,6 +160,19 @@ def _leaning_stability(found: Info) -> list[str]:
 
 def blend(info: Info) -> list[str]:
     return ["vectors smoothed for leaning"]
+
+
+def positions(info: Info) -> list[str]:
+    return [
+        f"position_{fit['name']} for {fit['placed']:,} accounts, from {fit['known']:,} known "
+        f"scores; the typical error is {fit['rmse']:.3g}"
+        for fit in info["scales"]
+    ]
+
+
+def axes(info: Info) -> list[str]:
+    shares = ", ".join(f"{share:.0%}" for share in info["shares"])
+    return [f"{info['placed']:,} accounts on axes with {shares} of the variation"]
 
 
 def leaning(info: Info) -> list[str]:

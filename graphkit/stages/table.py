@@ -173,10 +173,10 @@ _ROWS = (  # each after the one that it reads
         reads="embed",
         options=options.BlendOptions,
         needs=needs.for_blend,
-        function=_lazy("blend:blend"),
+        function=_lazy("leaning:blend"),
         summary=summaries.blend,
         serves="leaning",
-        revision=2,
+        revision=3,
     ),
     StageKind(
         name="leaning",
@@ -192,7 +192,28 @@ _ROWS = (  # each after the one that it reads
             "retweets",
         ),
         needed=("--anchor", "NAME=ACCOUNT", "--anchor", "..."),
-        revision=2,
+        revision=3,
+    ),
+    StageKind(
+        name="positions",  # `leaning --known` makes it
+        reads="embed",
+        options=options.PositionOptions,
+        needs=needs.for_positions,
+        function=_lazy("leaning:fit_positions"),
+        summary=summaries.positions,
+        on_request=True,
+    ),
+    StageKind(
+        name="axes",
+        reads="embed",
+        options=options.AxesOptions,
+        needs=needs.for_axes,
+        function=_lazy("leaning:find_axes"),
+        summary=summaries.axes,
+        usage=Usage(
+            "find the graph's main axes, without anchors", "my-study --count 2", "retweets"
+        ),
+        on_request=True,
     ),
 )
 STAGES = {kind.name: kind for kind in _ROWS}

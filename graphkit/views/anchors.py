@@ -7,7 +7,7 @@ import pandas as pd
 
 from graphkit.arrays import Vectors
 from graphkit.leaning.placement import anchor_centres, cosines_with
-from graphkit.store.arrays import StoredArray
+from graphkit.stages.leaning import VectorsOnDisk
 from graphkit.views.graph import GraphView
 
 _DOUBTFUL_SHIFT = 0.25  # of the way from one anchor to the next
@@ -29,8 +29,7 @@ def anchor_accounts(view: GraphView) -> pd.DataFrame:
         ]
     )
     table["leaning"] = view.array("leaning", "leaning")[places]
-    wanted = np.sort(places)
-    vectors = StoredArray(view.chain["blend"] / "vectors").take(wanted)[wanted.searchsorted(places)]
+    vectors = VectorsOnDisk(view.chain["blend"] / "vectors")[places]
     ends = np.cumsum([len(anchor["accounts"]) for anchor in anchors])
     nearest = [anchors[each]["name"] for each in _nearest_without_it(np.split(vectors, ends[:-1]))]
 

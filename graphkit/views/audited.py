@@ -34,7 +34,7 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
         columns[who], start = _as_numbers(own), start + len(each)
 
     communities: Columns = {}
-    made_by, anchors = {}, {}
+    made_by = {}
     for view in known.views:
         own = {"community": view.community} if view.community else {}
         own |= {
@@ -44,10 +44,10 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
             column = known.column_name(view, name)
             communities[column] = labelling, level
             made_by[column] = view.name, labelling.method.name
-    if leaning := known.leaning:
-        of_leaning = (name for name in columns["authors"] if name.startswith("leaning"))
-        made_by |= dict.fromkeys(of_leaning, (leaning.name, "leaning"))
-        anchors = {each["name"]: each["position"] for each in leaning.facts("leaning")["anchors"]}
+    for name, score in known.scores.items():
+        related = (column for column in columns["authors"] if column.startswith(name))
+        made_by |= dict.fromkeys(related, (score.view.name, score.stage))
+    leaning = known.scores.get("leaning")
 
     first, levels, title = known.views[0], {}, ""
     if options.labelling or first.labellings:
@@ -61,13 +61,14 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
     return Labels(
         columns["authors"],
         columns.get("participants", {}),
-        circular=leaning is not None and leaning.leaning_is_circular,
+        circular=leaning is not None and leaning.circular,
         label_columns=frozenset(communities),
         levels=levels,
         level_title=title,
         names=_names({name: communities[name] for name in shown if name in communities}, options),
         made_by=made_by,
-        anchors=anchors,
+        anchors=leaning.anchors if leaning else {},
+        scores=[name for name, score in known.scores.items() if score.stage != "leaning"],
         ledger=ledger,
         private=[row for row in _private_rows(roster) if row < len(sample.author_ids)],
     )

@@ -14,10 +14,9 @@ from graphkit.communities.profiles import Ties, count_ties, top_of_each, typical
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
 from graphkit.compute.machine import allotted_threads
 from graphkit.errors import InputError
-from graphkit.leaning.circle import distance
+from graphkit.leaning.circle import is_mixed
 from graphkit.options.naming import NamingOptions
 from graphkit.store.crawled import profiles_file, profiles_of
-from graphkit.tables.table import at_rows
 from graphkit.views.accounts import PROFILE, Matched, match_table
 from graphkit.views.composition import Trait, composition, shared_traits
 from graphkit.views.disclosure import nameable_kept
@@ -27,7 +26,6 @@ from graphkit.views.names import Names
 
 _ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
 LEANING_BINS = 20
-_NEAR_THE_MEAN = 0.3  # of leaning
 _RESERVED = ("name", "parent", "leaning", "weak", "x", "y")  # columns that only some summaries have
 
 
@@ -45,11 +43,8 @@ class Profile:
 
 def leaning_of(labels: LabelTable) -> Array | None:
     """Of the first graph's accounts, from whichever graph has the leaning."""
-    if (source := labels.leaning) is None:
-        return None
-    places = labels.places(source)[: len(labels.views[0])]
-    leaning: Array = at_rows(source.array("leaning", "leaning"), places)
-    return leaning
+    score = labels.scores.get("leaning")
+    return None if score is None else labels.values_of(score)[: len(labels.views[0])]
 
 
 def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> Array:
@@ -61,15 +56,6 @@ def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> A
     else:
         means = np.bincount(groups, values, count) / np.maximum(members, 1)
     return np.where(members > 0, means, np.nan)
-
-
-def is_mixed(counts: Array, means: Array, circular: bool) -> Array:
-    """Whether most of a community lies far from its mean. `counts` has its accounts in each bin."""
-    bins = counts.shape[1]
-    middles = (2 * np.arange(bins) + 1) / bins - 1
-    far = distance(middles, means[:, None], circular) > _NEAR_THE_MEAN
-    mixed: Array = 2 * np.sum(counts, axis=1, where=far) > counts.sum(axis=1)
-    return mixed
 
 
 class Profiler:
@@ -163,7 +149,7 @@ class Profiler:
         bins = np.minimum((values + 1) * LEANING_BINS / 2, LEANING_BINS - 1).astype(int)
         counts = np.bincount(groups * LEANING_BINS + bins, None, count * LEANING_BINS)
         counts = counts.reshape(count, LEANING_BINS)
-        table["mixed_leaning"] = is_mixed(counts, table["leaning"].to_numpy(), self.circular)
+        table["mixed_leaning"] = is_mixed(counts, self.circular)
         return counts
 
     def _fill(self, profile: Profile, labels: Labels, ties: Ties) -> None:

@@ -1,7 +1,7 @@
 """The table of labels: one row for each kept account, over one graph or both."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from graphkit.store.arrays import Location, StoredArray, read_array
 from graphkit.tables.table import NO_ROW, at_rows
 from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
+from graphkit.views.scores import Score, scores_of, stage_of_score
 
 _BATCH_ROWS = 1 << 17
 
@@ -42,10 +43,24 @@ class LabelTable:
         self.views = [GraphView(chains[0], choice), *map(GraphView, chains[1:])]
         self._joined: tuple[pa.Array, list[Array]] | None = None
 
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """Every graph's leaning, positions and axes, by the names of their columns."""
+        every = [score for view in self.views for score in scores_of(view)]
+        return {self.column_name(score.view, score.name): score for score in every}
+
     @property
     def leaning(self) -> GraphView | None:
         """The graph whose leaning has the plain names."""
-        return next((view for view in self.views[::-1] if "leaning" in view.chain), None)
+        return self._last_with("leaning")
+
+    def _last_with(self, stage: str) -> GraphView | None:
+        return next((view for view in self.views[::-1] if stage in view.chain), None)
+
+    def values_of(self, score: Score) -> Array:
+        """Return a score of either graph for each row. The first graph's accounts come first."""
+        values: Array = at_rows(score.values, self.places(score.view))
+        return values
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -97,8 +112,9 @@ class LabelTable:
         return rows
 
     def column_name(self, view: GraphView, column: str) -> str:
-        """A second graph's columns begin with its name."""
-        plain = self.leaning if column.startswith("leaning") else self.views[0]
+        """A second graph's columns begin with its name; but of scores, the retweets' come first."""
+        stage = stage_of_score(column)
+        plain = self._last_with(stage) if stage else self.views[0]
         return column if view is plain else f"{view.name}_{column}"
 
     def table(self, rows: Array | None = None) -> pa.Table:
@@ -166,15 +182,9 @@ def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Arra
     levels = [(each, level) for each in view.labellings for level in each.in_order(each.levels)]
     for labelling, level in levels:
         yield labelling.method.column(level), partial(_read_labels, labelling, level)
-    if "leaning" in view.chain:
-        stage = view.chain["leaning"]
-        yield "leaning", partial(_read_column, stage / "leaning")
-        yield "leaning_confidence", partial(_read_column, stage / "confidence")
-        if stage.record.revision > 1:
-            yield "leaning_se", partial(_read_column, stage / "se")
-        similarities = view.array("leaning", "similarity").T
-        for anchor, values in zip(view.facts("leaning")["anchors"], similarities, strict=True):
-            yield f"leaning_similarity_{anchor['name']}", partial(as_column, values)
+    for score in scores_of(view):
+        for name, values in score.columns().items():
+            yield name, partial(as_column, values)
     if view.has_map:
         for name, values in zip("xy", view.map.T, strict=True):
             yield name, partial(as_column, values)

@@ -1,4 +1,4 @@
-"""The map, with what it is coloured by."""
+"""The map and the plot of two scores, with what they are coloured by."""
 
 from dataclasses import dataclass
 
@@ -8,21 +8,22 @@ from graphkit.arrays import UNASSIGNED, Array
 from graphkit.communities.words import FEWEST_USERS
 from graphkit.errors import InputError
 from graphkit.options.analyses import PlotOptions
+from graphkit.options.base import check_names
 from graphkit.tables.columns import listed
 from graphkit.views.accounts import PROFILE, match_table
-from graphkit.views.communities import leaning_of
 from graphkit.views.composition import Categories, read_trait, trait_columns
 from graphkit.views.graph import GraphView
 from graphkit.views.labels import LabelTable
+from graphkit.views.scores import Score
 
 _MOST_COLOURS = 20
 
 
 @dataclass(frozen=True)
-class ByLeaning:
+class ByScore:
+    column: str
     values: Array
-    anchors: dict[str, float]
-    circular: bool
+    score: Score
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,36 @@ class ByCategory:
     values: list[str]
 
 
-Colouring = ByLeaning | ByNumber | ByCategory
+Colouring = ByScore | ByNumber | ByCategory
 
 
-def by_leaning(labels: LabelTable) -> ByLeaning:
-    source, values = labels.leaning, leaning_of(labels)
-    if source is None or values is None:
-        raise InputError("The study has no leaning to colour by. Run `graphkit leaning` first.")
-    anchors = {each["name"]: each["position"] for each in source.facts("leaning")["anchors"]}
-    return ByLeaning(values, anchors, source.leaning_is_circular)
+def score_named(labels: LabelTable, name: str) -> Score:
+    if not labels.scores:
+        raise InputError(
+            "The study has no leaning, positions or axes. Run `graphkit leaning` or "
+            "`graphkit axes` first."
+        )
+    check_names([name], labels.scores, "a score of this study")
+    return labels.scores[name]
 
 
-def by_column(view: GraphView, options: PlotOptions) -> ByNumber | ByCategory:
+def by_score(labels: LabelTable, name: str, rows: int) -> ByScore:
+    """Colour the first so many `rows` of the table by a leaning, a position or an axis."""
+    score = score_named(labels, name)
+    return ByScore(name, labels.values_of(score)[:rows], score)
+
+
+def two_scores(labels: LabelTable, options: PlotOptions) -> dict[str, Array]:
+    """Return the scores to plot across and up: those given, or else the study's first."""
+    given = [name for name in (options.x, options.y) if name]
+    others = (name for name in labels.scores if name not in given)
+    names = [name or next(others, None) for name in (options.x, options.y)]
+    if labels.scores and (None in names or names[0] == names[1]):
+        raise InputError(f"This plot needs two scores. The study has: {listed([*labels.scores])}.")
+    return {str(name): labels.values_of(score_named(labels, str(name))) for name in names}
+
+
+def by_column(view: GraphView | LabelTable, options: PlotOptions) -> ByNumber | ByCategory:
     if options.accounts is None:
         raise InputError(
             f"To colour by {options.colour!r}, give the table with that column by --accounts."

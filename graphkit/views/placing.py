@@ -1,6 +1,5 @@
 """Labels for accounts that a graph did not keep, from their edges to those that it did."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,8 @@ from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.placing import Mixing, Votes, fit_mixing, trust_in
 from graphkit.communities.well_linked import FEWEST_EDGES, Planted, as_if_kept, fit_planted
 from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
 from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
-from graphkit.leaning.neighbours import from_neighbours
-from graphkit.stages.leaning import read_kept
 from graphkit.stages.levels import HDBSCAN, LEVELS
 from graphkit.stages.table import STAGES, stage_of_method
 from graphkit.store.arrays import take_rows
@@ -22,8 +18,7 @@ from graphkit.views.edge_sample import EdgeSampler
 from graphkit.views.graph import GraphView
 from graphkit.views.labelling import Labelling, Level
 from graphkit.views.labels import as_column, confidence_column
-
-_WIDEST_SE = 0.5  # beyond it, a leaning's 95% interval is as wide as the whole axis
+from graphkit.views.scores import scores_of
 
 
 class Links(NamedTuple):
@@ -67,12 +62,7 @@ class Placer:
         self._weighted = "embed" in chain and chain.options("embed").weighted
         self._map = view.map if view.has_map else None
         self._resolutions = self._fit()
-        self._leaning = read_kept(chain["leaning"]) if "leaning" in chain else None
-        if "leaning" in chain and self._leaning is None:
-            log.warning(
-                "Placed accounts get no leaning, since an earlier method made the study's. "
-                f"`{chain.command('leaning', '--force')}` makes it again."
-            )
+        self._scores = [(score, score.columns()) for score in scores_of(view)]
 
     def _fit(self) -> list[_Resolution]:
         wanted = [
@@ -135,7 +125,9 @@ class Placer:
                 columns |= {"community": columns[name], "confidence": as_column(sure)}
             if self._is_on_the_map(each):
                 alike = each.labels[rows.indices] == np.repeat(labels, rows.degrees)
-        columns |= self._leanings(weighed[self._weighted])
+        for score, kept in self._scores:
+            placed = score.of_placed(weighed[self._weighted], kept)
+            columns |= {name: as_column(values) for name, values in placed.items()}
         if self._map is not None:
             columns |= zip("xy", map(as_column, _among(rows, alike, self._map).T), strict=True)
         return pa.table(columns)
@@ -145,19 +137,6 @@ class Placer:
         first = self._view.labellings[0]
         suggested = resolution.labelling is first and resolution.level in first.suggested[:1]
         return suggested and first.method in (LEVELS, HDBSCAN)
-
-    def _leanings(self, rows: Csr) -> Iterator[tuple[str, pa.Array]]:
-        if self._leaning is None:
-            return
-        least = self._view.chain.options("leaning").min_confidence
-        found = from_neighbours(rows, self._leaning, least)
-        thin = found.se > _WIDEST_SE
-        yield "leaning", as_column(np.where(thin, np.nan, found.leaning))
-        yield "leaning_confidence", as_column(found.confidence)
-        yield "leaning_se", as_column(np.where(thin, np.nan, found.se))
-        anchors = self._view.facts("leaning")["anchors"]
-        for anchor, values in zip(anchors, found.similarities.T, strict=True):
-            yield f"leaning_similarity_{anchor['name']}", as_column(values)
 
 
 def _among(rows: Csr, alike: Array, places: Array) -> Array:

@@ -1,4 +1,4 @@
-"""A study's leaning against known parties and scores."""
+"""A study's leaning against known parties and scores, and against hidden follows."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,12 +8,16 @@ import pandas as pd
 
 from graphkit.arrays import Array
 from graphkit.errors import InputError
-from graphkit.leaning.validation import compare_parties, spearman
+from graphkit.leaning.hidden_follows import hidden_follow_test
+from graphkit.leaning.validation import compare_parties, spearman, within_parties
 from graphkit.options.analyses import ValidationOptions
+from graphkit.store.arrays import take_rows
 from graphkit.views.accounts import Matched, match_table
+from graphkit.views.crowds import CROWD
 from graphkit.views.graph import GraphView
 
 _USUAL = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
+_TESTED_ACCOUNTS, _TESTED_FOLLOWS = 50_000, 5_000_000  # at most, in the hidden-follow test
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Validation:
     measures: pd.DataFrame = field(default_factory=pd.DataFrame)
     by_party: PartyComparison | None = None
     by_score: ScoreComparison | None = None
+    truth: tuple[str, Array] | None = None  # what is known of each account, as a number
 
 
 def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
@@ -67,6 +72,8 @@ def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
         values = {first: known.column("values", first, first == "score")}
     if names[1:] and isinstance(scores := known.column("values", "score", True), np.ndarray):
         values["score"] = scores
+    elif isinstance(values[first], np.ndarray) and (party := table.find("party")):
+        values["party"] = known.column("labels", party)
     return Known(known, values)
 
 
@@ -81,15 +88,27 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
             has_value |= ~np.isnan(values)
             both = placed & ~np.isnan(values)
             found.by_score = ScoreComparison(name, values[both], leaning[both])
+            found.truth = "scores", values
             measures.append(spearman(name, values[both], leaning[both]))
         else:
             has_value |= np.asarray(values.is_valid())
             accounts = pd.DataFrame(
                 {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
             ).dropna(subset="party")
-            parties, between = compare_parties(accounts, options.order, view.leaning_is_circular)
+            parties, between = compare_parties(
+                accounts, options.order, view.leaning_is_circular, CROWD
+            )
             found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
+            if options.order and found.truth is None:
+                ranks = {party: n for n, party in enumerate(parties["party"][: len(options.order)])}
+                found.truth = "parties", values.to_pandas().map(ranks).to_numpy(float)
+    if found.by_party and found.by_score:
+        name, party = found.by_score.name, found.by_party.accounts["party"]
+        scores = pd.Series(known.columns[name][tested])
+        for each, count, value in within_parties(party, scores, pd.Series(leaning[tested]), CROWD):
+            measure = f"Spearman with {name} within {each}"
+            measures.append({"measure": measure, "accounts": count, "value": value})
     columns = ["measure", "left", "right", "accounts", "value", "ci_low", "ci_high"]
     found.measures = pd.DataFrame(measures, columns=columns)
     found.used = int(np.sum(placed & has_value))
@@ -99,3 +118,26 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
     left_out["without a leaning"] = int(np.sum(tested & has_value & ~placed))
     found.left_out = {reason: count for reason, count in left_out.items() if count}
     return found
+
+
+def hidden_follows(view: GraphView, validation: Validation | None) -> pd.DataFrame:
+    """Run the hidden-follow test against the followed accounts' leanings, and what is known."""
+    leaning, followees = (
+        view.array("leaning", "leaning"),
+        np.diff(view.array("prune", "out/indptr")),
+    )
+    sample = np.random.default_rng(0).permutation(
+        np.flatnonzero(~np.isnan(leaning) & (followees > 1))
+    )[:_TESTED_ACCOUNTS]
+    sample = np.sort(sample[followees[sample].cumsum() <= _TESTED_FOLLOWS])
+    follows = take_rows(view.pruned / "out", sample)
+    truths: dict[str, Array | None] = {"leanings": None}
+    if validation and validation.truth:
+        truths[f"known {validation.truth[0]}"] = validation.truth[1]
+    rows = [
+        {"judged_by": name, **row}
+        for name, truth in truths.items()
+        for row in hidden_follow_test(follows, leaning, view.leaning_is_circular, truth)
+    ]
+    table = pd.DataFrame(rows, columns=["judged_by", "follows", "accounts", "spearman"])
+    return table.astype({"spearman": float})

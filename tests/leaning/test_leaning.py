@@ -1,22 +1,23 @@
 import shutil
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 from graphkit import Study
 from graphkit.errors import InputError, StudyError
+from graphkit.graph.structure import find_hubs
 from graphkit.leaning.circle import distance
-from graphkit.leaning.neighbours import from_neighbours
+from graphkit.leaning.model import place_among_anchors
+from graphkit.leaning.neighbours import is_ordinary
+from graphkit.leaning.vectors import popularity_remover, smoothed_for_leaning
 from graphkit.reports.stages import stage_report
-from graphkit.stages import blend
-from graphkit.stages.chain import Chain
-from graphkit.stages.leaning import read_kept
 from graphkit.store.arrays import read_array, read_csr
-from graphkit.store.records import GraphStore
-from scripts.benchmarks.leaning import CASES, coverage, measure, shares_placed
-from tests.support import QUICK, planted, redone
+from scripts.benchmarks.leaning import CASES, coverage, measure, ordinary_accounts, shares_placed
+from tests.support import QUICK, csr, frame, planted, redone
 
 SIDES = {"left": ["0", "1"], "right": ["40", "41"]}
 
@@ -48,15 +49,66 @@ def test_a_loose_camp_keeps_its_leaning_as_a_tight_one_does(real_data, tmp_path)
     assert shares.min() >= 0.9 and shares.max() - shares.min() <= 0.05, shares
 
 
-def test_kept_accounts_are_found_again_from_their_neighbours(demo_study):
-    chain = Chain(GraphStore(demo_study.path, "retweets"))
-    kept = read_kept(chain["leaning"])
-    lengths = np.linalg.norm(kept.sketch[~np.isnan(kept.leaning)], axis=1)
-    np.testing.assert_allclose(lengths, 1, atol=1e-5)
-    found = from_neighbours(read_csr(chain["prune"] / "both"), kept, 0.35)
-    assert np.mean(np.isnan(found.leaning) == np.isnan(kept.leaning)) > 0.98
-    assert np.nanmedian(distance(found.leaning, kept.leaning, True)) < 0.01
-    assert np.nanmedian(abs(found.se - read_array(chain["leaning"] / "se"))) < 0.002
+def test_ordinary_french_users_agree_with_their_hidden_follows(real_data, tmp_path):
+    found = ordinary_accounts(real_data, tmp_path, "france-2015")
+    assert (found["spearman"] >= 0.86).all() and (found["spearman"] > found["peer"]).all(), found
+    assert (found["placed"] >= 0.97).all() and found["beyond_an_extreme"][0] < 0.01, found
+    assert found["politicians"][0] >= 0.945, found
+
+
+def best_linked(study, accounts, count):
+    table = study.labels()
+    return list(table[table["account"].isin(accounts)].nlargest(count, "degree")["account"])
+
+
+def embedded(study, edges):
+    study.build(edges)
+    study.prune()
+    study.embed(**QUICK | {"dim": 32})
+    return study
+
+
+def test_camps_of_unequal_size_are_placed_alike(study):
+    chances = [[0.01, 0.002], [0.002, 0.12]]
+    embedded(study, frame(nx.stochastic_block_model([1800, 120], chances, seed=0)))
+    camps = {"large": map(str, range(1800)), "small": map(str, range(1800, 1920))}
+    study.leaning({name: best_linked(study, list(own), 5) for name, own in camps.items()})
+    found = study.labels()
+    camps = found["leaning"].groupby(found["account"].astype(int) >= 1800)
+    large, small = camps.median()
+    assert small > 0.5 and abs(large + small) < 0.2
+    assert (camps.count() / camps.size()).min() >= 0.95
+
+
+def test_a_camp_of_fifteen_in_a_dense_graph_is_placed(real_data, study):
+    party = pd.read_csv(real_data / "politics-uk/labels.csv", dtype=str, index_col="id")["party"]
+    labour, others = party.index[party == "labour"], party[party == "conservative"]
+    tories = others.sample(15, random_state=0).index
+    edges = pd.read_csv(real_data / "politics-uk/follows.csv", dtype=str)
+    embedded(study, edges[edges[["source", "target"]].isin([*labour, *tories]).all(axis=1)])
+    study.leaning({"left": best_linked(study, labour, 3), "right": best_linked(study, tories, 3)})
+    leaning = study.labels().set_index("account")["leaning"]
+    assert leaning.notna().mean() > 0.95
+    assert leaning.groupby(party).median().tolist() == pytest.approx([0.75, -0.75], abs=0.25)
+
+
+def test_anchors_in_a_random_graph_are_refused(study):
+    embedded(study, frame(nx.gnm_random_graph(1000, 8000, seed=0)))
+    for first in range(0, 10, 2):
+        with pytest.raises(InputError, match="do not separate"):
+            study.leaning({"left": first, "right": first + 1})
+
+
+def test_the_stages_give_what_the_functions_give_in_memory(finished, small_partitions):
+    finished.embed(force=True, **QUICK)
+    finished.cluster(force=True)
+    finished.leaning(SIDES)
+    folder = finished.path / "follows"
+    graph = read_csr(folder / "prune/both")
+    ordinary = is_ordinary(graph, read_csr(folder / "prune/out").degrees, find_hubs(graph))
+    vectors = smoothed_for_leaning(graph, read_array(folder / "embed/raw"))
+    found = place_among_anchors(graph, vectors, {"left": [0, 1], "right": [40, 41]}, ordinary, 0.35)
+    np.testing.assert_allclose(finished.labels()["leaning"], found.leaning, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -69,29 +121,16 @@ def test_real_politicians(real_data, tmp_path, names, least):
         assert (found["score"] >= target, found["kept"] >= 0.9) == (True, True), (name, found)
 
 
-def test_the_blend_is_the_sum_of_steps_two_and_three(finished, small_partitions):
+def test_smoothing_gives_the_sum_of_steps_two_and_three():
     def unit(vectors):
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
-    finished.embed(force=True, **QUICK)
-    finished.leaning(SIDES, "follows")
-    graph = (finished.to_scipy() + finished.to_scipy().T) > 0
-    raw = unit(read_array(finished.path / "follows/embed/raw"))
-    two = unit(graph @ unit(graph @ unit(raw - raw.mean(axis=0))))
-    blended = read_array(finished.path / "follows/blend/vectors")
-    np.testing.assert_allclose(blended, unit(two + unit(graph @ two)), atol=1e-5)
-
-
-def test_the_blend_keeps_the_scratch_files_of_one_step(finished, monkeypatch):
-    step, found = blend._step, []
-
-    def watched(task, *arguments):
-        found.append([path.name for path in (task.scratch / "pieces").iterdir()])
-        step(task, *arguments)
-
-    monkeypatch.setattr(blend, "_step", watched)
-    finished.leaning(SIDES, "follows")
-    assert found == [[], ["step 1-0"], ["step 2-0"]]
+    graph, raw = csr(planted()), np.random.default_rng(0).normal(size=(160, 8)).astype(np.float32)
+    matrix = scipy.sparse.csr_array((np.ones(len(graph.indices)), graph.indices, graph.indptr))
+    start = unit(raw) @ popularity_remover(graph, raw)
+    two = unit(matrix @ unit(matrix @ unit(start - start.mean(axis=0))))
+    expected = unit(two + unit(matrix @ two))
+    np.testing.assert_allclose(smoothed_for_leaning(graph, raw, threads=2), expected, atol=1e-5)
 
 
 def test_other_anchors_redo_only_the_placing_and_a_run_remembers_them(finished):
@@ -139,18 +178,19 @@ def test_stability_tests_the_leaning_that_the_study_has_now(finished):
     assert measure_again() == {"stability"}
 
 
-def test_a_leaning_by_the_first_method_stands_until_the_anchors_change(tmp_path):
-    fixture = Path(__file__).parents[1] / "fixtures/format-1.tar.gz"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_leaning_by_an_earlier_method_stands_until_the_anchors_change(tmp_path, version):
+    fixture = Path(__file__).parents[1] / f"fixtures/format-{version}.tar.gz"
     shutil.unpack_archive(fixture, tmp_path, filter="data")
     study = Study(tmp_path / "study", threads=1)
     before = study.labels()
     study.leaning()
-    assert "leaning_se" not in before and study.labels().equals(before)
+    assert ("leaning_se" in before) == (version > 1) and study.labels().equals(before)
     anchors = study.info()["retweets"]["leaning"]["options"]["anchors"]
     study.leaning(dict(reversed(anchors)))
     after = study.labels()
     had = before["leaning"].notna()
-    np.testing.assert_allclose(after["leaning"][had], -before["leaning"][had], atol=1e-4)
+    assert after["leaning"][had].corr(before["leaning"][had]) < -0.95
     assert (after["leaning_se"][had] > 0).all()
 
 
@@ -174,10 +214,34 @@ def test_pruning_that_drops_most_of_a_graph_names_its_option(study, light, optio
 def test_validation_leaves_the_anchors_out(finished):
     known = pd.DataFrame({"id": range(80), "party": np.repeat(["A", "B"], 40), "score": range(80)})
     report = finished.leaning(SIDES, "follows", validate=known)
-    assert report.tables["validation"]["accounts"].tolist() == [76, 76]
+    assert report.tables["validation"]["accounts"].tolist() == [76, 76, 38, 38]
+    assert report.tables["validation"]["measure"][2] == "Spearman with score within A"
+    assert set(report.tables["hidden_follows"]["judged_by"]) == {"leanings", "known scores"}
     assert report.tables["validation"]["value"][0] == 1
     assert "AUC of 1.000 (95% interval 0.908 to 1.000)" in " ".join(report.lines())  # 38 of 38
     assert (report.page.parent / "landscape.pdf").exists()
+
+
+def test_a_party_of_fewer_than_five_is_only_counted(finished):
+    party = ["A"] * 39 + ["Alone"] + ["B"] * 36 + ["Four"] * 4
+    known = pd.DataFrame({"id": range(80), "party": party, "score": range(80)})
+    report = finished.leaning(SIDES, validate=known, order=["A", "Alone", "B"])
+    parties = report.tables["parties"].set_index("party")
+    assert parties["placed"].to_dict() == {"A": 37, "Alone": 1, "B": 34, "Four": 4}
+    assert parties.loc[["Alone", "Four"], ["centre", "median_leaning"]].isna().all(axis=None)
+    assert not report.tables["validation"].astype(str).stack().str.contains("Alone|Four").any()
+    drawn = report.figures["validation"].axes[0].get_yticklabels()
+    assert [label.get_text() for label in drawn] == ["A (37)", "B (34)"]
+
+
+def test_the_report_counts_the_accounts_that_it_places_again(finished, monkeypatch):
+    monkeypatch.setattr("graphkit.leaning.model._TESTED_ACCOUNTS", 33)
+    assert "places 33 accounts again" in finished.leaning(SIDES).page.read_text()
+
+
+def test_the_report_says_when_the_anchors_do_not_separate_the_known_parties(finished):
+    known = pd.DataFrame({"id": range(80), "party": ["A", "B"] * 40})
+    assert "do not separate" in " ".join(finished.leaning(SIDES, validate=known).lines())
 
 
 def test_anchors_are_matched_loosely_or_refused_with_the_reason(study):

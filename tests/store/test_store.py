@@ -106,6 +106,8 @@ def test_a_study_of_format_1_opens_whole(tmp_path, monkeypatch):
     assert {name for stages in study.info().values() for name in stages} == set(STAGES) - {
         "leiden",
         "plain",
+        "positions",
+        "axes",
     }
     assert study.communities()["stability"].notna().all()
     assert "an earlier method made it" in study_report(study.info())
@@ -127,7 +129,10 @@ def test_a_study_of_format_2_opens_whole(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(Job, "_run")  # nothing is out of date
         study.run()
-    assert {name for stages in study.info().values() for name in stages} == set(STAGES)
+    assert {name for stages in study.info().values() for name in stages} == set(STAGES) - {
+        "positions",
+        "axes",
+    }
     assert study.communities().columns[0] == "size"
     for refused in (
         study.levels,

@@ -93,6 +93,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
         "points": len(places),
         **points.positions(whole_map, places),
         "leaning": points.leanings(profiler, places),
+        "scores": points.scores(labels, places),
         "columns": [
             points.column(each, places, opening.labels(level), whole_map) for each in columns
         ],

@@ -9,11 +9,14 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
+from graphkit.columns import find_column
 from graphkit.reports.explorer.packing import MISSING, packed, packed_with_gaps
 from graphkit.reports.explorer.sample import MOST_PROMINENT
+from graphkit.reports.maps import score_colours
 from graphkit.reports.style import SERIES, leaning_colours
 from graphkit.views.communities import Profiler
 from graphkit.views.crowds import SharedColumn
+from graphkit.views.labels import LabelTable
 
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _BYTES_OF_BIOS = 4_000_000
@@ -36,6 +39,28 @@ def leanings(profiler: Profiler, places: Array) -> dict[str, Any] | None:
         "circular": profiler.circular,
         "colours": leaning_colours(profiler.circular),
     }
+
+
+def scores(labels: LabelTable, places: Array) -> list[dict[str, Any]]:
+    """Give each score but the leaning, which the page knows better, in 200 steps of its range."""
+    found = []
+    for name, score in labels.scores.items():
+        if name != "leaning":
+            step = 10 ** np.floor(np.log10(np.ptp(score.limits) / 4))  # so that the ends are round
+            low, high = np.floor(score.limits[0] / step), np.ceil(score.limits[1] / step)
+            shares = (labels.values_of(score)[places] / step - low) / (high - low)
+            found.append(
+                {
+                    "name": name,
+                    "values": packed_with_gaps(np.round(200 * shares.clip(0, 1))),
+                    "low": float(f"{low * step:.6g}"),
+                    "high": float(f"{high * step:.6g}"),
+                    "circular": score.circular,
+                    "stops": score_colours(score),
+                    "note": declared.meaning if (declared := find_column(name)) else "",
+                }
+            )
+    return found
 
 
 def column(shared: SharedColumn, places: Array, labels: Labels, whole_map: Array) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import pytest
 from matplotlib.colors import LinearSegmentedColormap, rgb_to_hsv
 
 from graphkit.errors import InputError
-from graphkit.views.communities import is_mixed
 from tests.reports.explorer.pages import page_data, resolutions
 
 
@@ -85,10 +84,3 @@ def test_a_name_is_only_for_its_own_method(two_methods):
         two_methods.communities(level=1, names=names)
     with pytest.raises(InputError, match="'louvain' is not one of"):
         two_methods.communities(names=names.assign(method="louvain"))
-
-
-def test_the_mean_of_two_camps_is_mixed_but_not_that_of_one_across_the_circles_ends():
-    leanings = [[-0.55, 0.55], [0.45, 0.55], [-0.95, 0.95], []]
-    counts = np.array([np.histogram(each, 20, (-1, 1))[0] for each in leanings])
-    assert is_mixed(counts, np.array([1, 0.5, 1, np.nan]), True).tolist() == [1, 0, 0, 0]
-    assert is_mixed(counts, np.array([0, 0.5, 0, np.nan]), False).tolist() == [1, 0, 1, 0]

@@ -13,6 +13,7 @@ import { HELP } from "./measures.js";
 import { state } from "./state.js";
 
 const LEANING_STEPS = 40;
+const STEPS_A_CLASS = 5;
 const CONFIDENCE_STEPS = 10;
 const CONFIDENCE_STOPS = ["#c2185b", "#ee7b30", "#e8c547", "#56b0a0", "#1f4f8f"];
 
@@ -85,6 +86,17 @@ function byLeaning() {
     note: circular
       ? "The anchors lie on a circle: the ends, −1 and +1, meet."
       : "From one anchor to the other. An account far from both has no leaning.",
+  };
+}
+
+/** A position or an axis. Its values count steps from the low end of its scale to the high. */
+function byScore({ values, stops, low, high, circular, note }) {
+  const classOfStep = (step) => 1 + Math.min(LEANING_STEPS - 1, Math.floor(step / STEPS_A_CLASS));
+  return {
+    classes: [absent("No value"), ...steps(stops, LEANING_STEPS)],
+    classOf: (point) => (values[point] === data.missing ? 0 : classOfStep(values[point])),
+    scale: { stops, low, high, circular },
+    note: `${note} The few beyond the scale have the colour of its end.`,
   };
 }
 
@@ -164,6 +176,11 @@ export function colourChoices() {
     { key: "community", title: "Community", make: byCommunity },
     hasConfidence && { key: "confidence", title: "Confidence", make: byConfidence },
     data.leaning && { key: "leaning", title: "Leaning", make: byLeaning },
+    ...data.scores.map((score) => ({
+      key: `score.${score.name}`,
+      title: score.name,
+      make: () => byScore(score),
+    })),
     hasOpinions && { key: "disagreement", title: "Disagreement", make: byDisagreement },
     ...data.columns.map((column) => ({
       key: keyOf(column),

@@ -9,7 +9,7 @@ export const HELP = {
     "Thin: under a tenth of its accounts have a leaning, or under half and fewer than 30. " +
     "They may not speak for the rest.",
   mixed:
-    "Mixed: most of its leanings are over 0.3 from their mean, as when it holds two camps. " +
+    "Mixed: no range 0.6 wide holds 85% of its leanings, as when it holds two camps. " +
     "The mean describes few of its accounts.",
   confidence: "How sure it is that an account belongs to its community, from 0 to 1.",
   match:
