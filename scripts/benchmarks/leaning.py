@@ -4,6 +4,10 @@ python -m scripts.benchmarks.leaning [PART...]
 
 The parts ordinary, politicians, known, axes and fair use graphs on which constants were chosen, and
 the part checking those that chose none. The parts small and large are simulated.
+
+python -m scripts.benchmarks.leaning time STUDY
+
+times `axes` and `leaning --known` on a fork of any embedded study.
 """
 
 import logging
@@ -294,8 +298,23 @@ def simulated(scratch: Path, scale: float) -> None:
     print(coverage(found).round(3))
 
 
-if __name__ == "__main__":
+def time_scales(path: Path) -> None:
+    """The known accounts are a thousand at random, and their scores are their first two axes."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:  # a fork needs the same disk
+        study, table = Study(path).fork(Path(folder, "study")), Path(folder, "known.csv")
+        print("axes", timing.graphkit("axes", study.path))
+        study.labels().sample(1000, random_state=0)[["account", "axis_1", "axis_2"]].to_csv(
+            table, index=False
+        )
+        words = "--known", table, "--columns", "axis_1,axis_2"
+        print("leaning --known", timing.graphkit("leaning", study.path, *words))
+
+
+def main(names: list[str]) -> None:
     logging.getLogger("graphkit").setLevel(logging.WARNING)
+    if names[:1] == ["time"]:
+        time_scales(Path(names[1]))
+        return
     parts = {
         "ordinary": ordinary,
         "politicians": politicians,
@@ -306,6 +325,10 @@ if __name__ == "__main__":
         "small": partial(simulated, scale=0.05),
         "large": partial(simulated, scale=1),
     }
-    for part in sys.argv[1:] or parts:
+    for part in names or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[part](Path(folder))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
