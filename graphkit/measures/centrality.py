@@ -76,16 +76,3 @@ def _count_ties(
             squares += ties[groups[neighbour]] ** 2
             ties[groups[neighbour]] = 0
         participation[row] = 1 - squares / total**2 if total else np.nan
-
-
-@kernel
-def neighbours_mean(indptr: Array, indices: Array, values: Array) -> Array:
-    """For each account, the mean of the values that its neighbours have, or NaN if none has one."""
-    means = np.empty(len(indptr) - 1)
-    for account in range(len(means)):
-        total, known = 0.0, 0
-        for neighbour in indices[indptr[account] : indptr[account + 1]]:
-            if not np.isnan(values[neighbour]):
-                total, known = total + values[neighbour], known + 1
-        means[account] = total / known if known else np.nan
-    return means

@@ -11,6 +11,7 @@ from graphkit.arrays import Array
 from graphkit.measures.mixing import ratio
 from graphkit.measures.tables import COMMUNITY, Segregation
 from graphkit.reports.labels import short, short_names
+from graphkit.reports.leaning_figures import leaning_axis
 from graphkit.reports.style import (
     FAINT,
     INK,
@@ -176,19 +177,25 @@ def segregation(table: pd.DataFrame) -> Figure:
 
 
 @styled
-def leaning(alone: pd.DataFrame, density: pd.DataFrame, neighbours: str, note: str) -> Figure:
-    figure, (spread, joint) = panels(2, height=3.8, sharex=True)
+def leaning(
+    alone: pd.DataFrame,
+    density: pd.DataFrame,
+    anchors: dict[str, float],
+    neighbours: str,
+    note: str,
+) -> Figure:
+    figure, (spread, joint) = panels(2, height=3.8)
     middles = alone["leaning"].to_numpy()
     spread.bar(middles, alone["accounts"], middles[1] - middles[0])
-    spread.set(title="Distribution", xlabel="leaning", ylabel="accounts")
+    spread.set(ylabel="accounts")
     count_axis(spread.yaxis)
     counts = density["accounts"].to_numpy().reshape(len(middles), -1).T
     norm = LogNorm(0.5, max(10, counts.max()))
     mesh = joint.pcolormesh(middles, middles, counts, cmap="Blues", norm=norm, edgecolors="face")
     joint.axline((0, 0), slope=1, color=MUTED, linewidth=0.8, linestyle=":")
-    joint.set(title="Against the neighbours'", xlabel="leaning")
-    joint.set(ylabel=f"mean leaning of {neighbours}", xticks=np.linspace(-1, 1, 5))
-    joint.set_yticks(np.linspace(-1, 1, 5))
+    joint.set(ylabel=f"mean leaning of {neighbours}", yticks=np.linspace(-1, 1, 5))
+    for panel in (spread, joint):
+        leaning_axis(panel, anchors)
     bar = figure.colorbar(mesh, ax=joint, label="accounts", format=_WHOLE)
     bar.minorticks_off()
     figure.footnote(note)

@@ -142,10 +142,18 @@ def _measures(measured: list[Segregation], seed: int) -> list[str]:
 
 def _leaning(source: GraphView) -> str:
     anchors = ", ".join(anchor["name"] for anchor in source.facts("leaning")["anchors"])
+    text = (
+        f"Leaning was estimated from each account's angular similarity to the anchors ({anchors}), "
+        f"in smoothed node2vec vectors (Grover and Leskovec, 2016) of the graph of {source.name}."
+    )
+    if source.chain["leaning"].record.revision >= 3:
+        text += (
+            " The direction of popularity was first removed from the vectors, and ordinary "
+            "accounts took the mean leaning of their neighbours."
+        )
     return (
-        f"Leanings were estimated from node2vec vectors (Grover and Leskovec, 2016) of the graph "
-        f"of {source.name}, relative to the anchors {anchors}, and each account's was correlated "
-        "with the mean of those that it has edges to (Cinelli et al., 2021)."
+        f"{text} We correlated each account's leaning with the mean of those that it has edges to "
+        "(Cinelli et al., 2021)."
     )
 
 

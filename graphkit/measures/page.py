@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from graphkit.arrays import Array, Csr
+from graphkit.compute.machine import allotted_threads
+from graphkit.leaning.neighbours import mean_of_neighbours
 from graphkit.measures import figures, tables
-from graphkit.measures.centrality import neighbours_mean
 from graphkit.measures.methods import bibtex, methods_paragraph
 from graphkit.measures.null_models import SEARCH_MARGIN, STANDARD_DEVIATIONS
 from graphkit.measures.options import ReportOptions
@@ -226,7 +227,7 @@ def _mixing(report: Report, found: Segregation, captions: list[str], note: str) 
 def _leaning(report: Report, labels: LabelTable, graph: Csr, leaning: Array) -> None:
     view, source = labels.views[0], labels.leaning
     assert source is not None
-    theirs = neighbours_mean(graph.indptr, graph.indices, leaning)
+    theirs = mean_of_neighbours(graph, leaning, threads=allotted_threads())
     alone, density, correlation = tables.leaning_tables(leaning, theirs)
     report.tables |= {"leaning": alone, "leaning_neighbours": density}
     measures = report.tables["segregation"] = report.tables["segregation"].copy()  # a figure has it
@@ -234,7 +235,8 @@ def _leaning(report: Report, labels: LabelTable, graph: Csr, leaning: Array) -> 
 
     neighbours = "accounts followed" if view.name == "follows" else "accounts retweeted"
     caveat = (
-        "Leanings were estimated from these same edges, so neighbours agree partly by construction."
+        "An account's leaning was estimated from its neighbours in this same graph, so the two "
+        "agree largely by construction."
         if source is view
         else f"Leanings were estimated from the {source.name} graph, and not from these edges."
     )
@@ -248,4 +250,5 @@ def _leaning(report: Report, labels: LabelTable, graph: Csr, leaning: Array) -> 
         + source.leaning_is_circular
         * " The scale is a circle, which is cut here at ±1.",
     )
-    report.draw("leaning", figures.leaning(alone, density, neighbours, caveat))
+    anchors = {each["name"]: each["position"] for each in source.facts("leaning")["anchors"]}
+    report.draw("leaning", figures.leaning(alone, density, anchors, neighbours, caveat))

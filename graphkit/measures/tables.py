@@ -174,9 +174,8 @@ def degree_distributions(view: GraphView, kept: Csr) -> pd.DataFrame:
 def leaning_tables(own: Array, theirs: Array) -> tuple[pd.DataFrame, pd.DataFrame, float]:
     """Bin the accounts' leanings, alone and against their neighbours', and correlate the two."""
     placed = ~np.isnan(own)
-    reach = np.abs(own[placed]).max(initial=1)
-    counted, edges = np.histogram(own[placed], _LEANING_BINS, (-float(reach), float(reach)))
-    edges = np.linspace(edges[0], edges[-1], len(edges), dtype=float)
+    edges = np.linspace(-1, 1, _LEANING_BINS + 1)
+    counted = np.histogram(own[placed], edges)[0]
     middles = np.round((edges[:-1] + edges[1:]) / 2, 6)
     own, theirs = (each[placed & ~np.isnan(theirs)].astype(float) for each in (own, theirs))
     density = np.histogram2d(own, theirs, [edges, edges])[0].astype(int)

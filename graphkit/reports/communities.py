@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import PatchCollection
+from matplotlib.collections import PatchCollection, PolyCollection
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
@@ -50,10 +50,8 @@ def flow_diagram(
 
     Given the levels to be `shown`, which should be few, it also captions the larger communities.
     """
-    levels, palette = (
-        (shown or labelling.filled_levels)[::-1],
-        np.array([*community_palette(), FAINT]),
-    )
+    levels = (shown or labelling.filled_levels)[::-1]
+    palette = np.array([*community_palette(), FAINT])
     colours = {level: palette[own] for level, own in inherited_colours(labelling).items()}
     figure, (panel,) = panels(height=5.2)
     curve = np.linspace(0, 1, 24)
@@ -78,19 +76,15 @@ def flow_diagram(
         if column:
             arriving, widest = tops.copy(), np.argsort(-counts)[:_MOST_BANDS]
             bands_left_out += len(counts) - len(widest)
+            across, bands, tints = column - 0.94 + 0.88 * curve, [], []
             for link in widest[np.lexsort((leaving[sources[widest]], tops[targets[widest]]))]:
                 source, target, count = sources[link], targets[link], counts[link]
                 top = leaving[source] + eased * (arriving[target] - leaving[source])
-                panel.fill_between(
-                    column - 0.94 + 0.88 * curve,
-                    top,
-                    top + count,
-                    color=colours[level][target],
-                    alpha=0.15 if weak[target] else 0.4,
-                    linewidth=0,
-                )
+                bands.append([*np.c_[across, top], *np.c_[across, top + count][::-1]])
+                tints.append((colours[level][target], 0.15 if weak[target] else 0.4))
                 leaving[source] += count
                 arriving[target] += count
+            panel.add_collection(PolyCollection(bands, facecolors=tints, linewidths=0))
         _draw_bars(panel, column, tops, members, colours[level], weak)
         if shown:
             _write_captions(panel, column, tops, members, communities)

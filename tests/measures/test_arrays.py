@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphkit.measures.centrality import community_roles, neighbours_mean, pagerank
+from graphkit.measures.centrality import community_roles, pagerank
 from graphkit.measures.mixing import Mixing, mixing_matrix
 from tests.support import csr
 
@@ -82,10 +82,3 @@ def test_roles_follow_their_definitions(network, labels):
     participation, within_degree = community_roles(undirected(network), labels, threads=2)
     np.testing.assert_allclose(participation, spread, atol=1e-12)
     np.testing.assert_allclose(within_degree, scores, atol=1e-12)
-
-
-def test_the_mean_of_neighbours_passes_over_missing_values(network, labels):
-    values = pd.Series(np.where(labels > 0, np.linspace(-1, 1, ACCOUNTS), np.nan))
-    expected = [values[list(network[account])].mean() for account in range(ACCOUNTS)]
-    found = neighbours_mean(*directed(network)[:2], values.to_numpy())
-    np.testing.assert_allclose(found, expected, atol=1e-12)
