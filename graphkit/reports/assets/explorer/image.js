@@ -80,15 +80,15 @@ async function writeLegend(column, colouring) {
   if (data.simulated) {
     column.paragraph("The data is simulated.", "12px", MUTED);
   }
+  for (const limit of limitsOfView(colouring)) {
+    column.paragraph(limit, "12px", INK);
+  }
   column.paragraph(colouring.title, "bold 12px", INK);
   if (colouring.scale) {
     await column.drawing(drawScale(colouring.scale));
   }
   for (const key of legendKeys(colouring)) {
     column.key(key);
-  }
-  for (const limit of limitsOfView(colouring)) {
-    column.paragraph(limit, "bold 12px", INK);
   }
   column.top += LINE / 2;
   column.paragraph(colouring.note, "11px", MUTED);

@@ -8,6 +8,7 @@ export const LABEL_HEIGHT = 16;
 export const LONGEST_NAME = 26;
 const ROOM_FOR_A_LABEL = 5000; // square pixels of the map; with less, labels would hide the dots
 const CELL = 8; // pixels
+const NEARBY = [-2, -1, 0, 1, 2]; // cells on either side
 const ANCHORS = 12; // places that are tried for each community
 const OWN_SHARE = 0.7; // of the dots under a label, for it to need no line
 const LEAST_UNCOVERED = 3; // times the cells under a label, or it would hide its community
@@ -77,11 +78,13 @@ class Grid {
   }
 }
 
-/** Dots in the cells where a community is densest and least mixed with others. */
+/** Dots in the thick of a community, in cells where it is least mixed with others. */
 function anchorsOf(own, grid) {
+  const steps = NEARBY.flatMap((down) => NEARBY.map((right) => down * grid.columns + right));
+  const around = (cell) => sum(steps.map((step) => own.get(cell + step)?.dots ?? 0));
   const scored = [...own].map(([cell, { point, dots }]) => ({
     point,
-    score: dots * (dots / grid.totals[cell]) ** 2,
+    score: around(cell) * (dots / grid.totals[cell]) ** 2,
   }));
   return scored
     .sort((a, b) => b.score - a.score)
