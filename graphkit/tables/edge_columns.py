@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -46,10 +46,13 @@ _OF_PROFILES = r"(n|num|publicmetrics)?followers(count)?|(friends|statuses)count
 # Not "retweet_count": in Twitter's exports that is the post's total, not this pair's.
 _WEIGHTS = ("(edge)?weights?", "count|n|n(um)?retweets")
 _MAY_COUNT = "value|freq(uency)?|times|retweets|rts|cnt|size|total|0|replies|mentions|quotes"
+_OF_ORIGINAL = f"is(reply|mention|quote)|{_MAY_COUNT}"
 _TIMES = (
     "(created|followed|retweeted|reposted|indexed)(at|on)|(relationship)?date(followed|time|utc)?"
     "|time(stamp|us|ms|utc)?|timestamputc",
 )
+
+Ends = tuple[int, int]  # the positions of a source and a target
 
 
 class Columns(NamedTuple):
@@ -78,27 +81,24 @@ def _with_role(role: str, forms: Sequence[str], names: Sequence[str]) -> list[in
     return [at for form in forms for at in fitting if names[at] == role + form]
 
 
-def _pairs(
-    names: Sequence[str], source: int | None, target: int | None
-) -> Iterator[tuple[int, int]]:
-    """Yield the ways to read the table under the first tier that it has. An end may be given."""
-    for tier in _TIERS:
-        found = False
-        for a, b in tier:
-            for first, second in ((_IDS, _IDS), (_HANDLES, _HANDLES), (_IDS + _HANDLES,) * 2):
-                sources = _with_role(a, first, names) if source is None else [source]
-                targets = _with_role(b, second, names) if target is None else [target]
-                if pairs := [ends for ends in product(sources, targets) if ends[0] != ends[1]]:
-                    # `user_id` and `author_id` may be two people; `user_id_str` is the same one.
-                    rivals = _ACCOUNT in (a, b) and first is _IDS
-                    people = {
-                        (plain_name(names[x]), plain_name(names[y])): (x, y) for x, y in pairs[::-1]
-                    }
-                    yield from people.values() if rivals else pairs[:1]
-                    found = True
-                    break
-        if found:
-            return
+def _pairs(names: Sequence[str], source: int | None, target: int | None) -> list[Ends]:
+    """Return the ways to read the table under the first tier that it has. An end may be given."""
+
+    def of_roles(first: str, second: str) -> list[Ends]:
+        for forms in (_IDS, _HANDLES, _IDS + _HANDLES):
+            sources = _with_role(first, forms, names) if source is None else [source]
+            targets = _with_role(second, forms, names) if target is None else [target]
+            # `user_id` and `author_id` may be two people, but `user_id_str` is the same one.
+            people: dict[tuple[str, str], Ends] = {}
+            for a, b in product(sources, targets):
+                if a != b:
+                    people.setdefault((plain_name(names[a]), plain_name(names[b])), (a, b))
+            if found := list(people.values()):
+                return found if _ACCOUNT in (first, second) and forms is _IDS else found[:1]
+        return []
+
+    tiers = (sorted({ends for roles in tier for ends in of_roles(*roles)}) for tier in _TIERS)
+    return next(filter(None, tiers), [])
 
 
 def _has_posts(names: Sequence[str]) -> bool:
@@ -110,7 +110,7 @@ def _has_profiles(names: Sequence[str]) -> bool:
 
 
 def names_both_ends(names: Sequence[str]) -> bool:
-    return any(_pairs([letters(name) for name in names], None, None))
+    return bool(_pairs([letters(name) for name in names], None, None))
 
 
 def choose_columns(layout: Layout, options: BuildOptions, retweets: bool) -> Columns:
@@ -142,8 +142,8 @@ def choose_columns(layout: Layout, options: BuildOptions, retweets: bool) -> Col
     rest = {at: name for at, name in rest.items() if at not in (weight, time, *where)}
     if _has_profiles(names):  # Twitter's flag is the collector's
         rest = {at: name for at, name in rest.items() if name != "following"}
-    if retweets and names[target].startswith(tuple(_RETWEETED.split())):
-        rest = {}  # the target's own name says that each row with one is a retweet
+    if names[target].startswith(tuple(_RETWEETED.split())):  # then these are of the original post
+        rest = {at: name for at, name in rest.items() if not re.fullmatch(_OF_ORIGINAL, name)}
     own_kind = relations.own_field(names[source], rest)
     watched = [at for at, name in rest.items() if relations.rule_for(name, retweets)]
     unread = [layout.names[at] for at in rest if re.fullmatch(_MAY_COUNT, rest[at])]
@@ -172,36 +172,31 @@ def _only_one(
     return None
 
 
-def _find_ends(layout: Layout, source: int | None, target: int | None) -> tuple[int, int]:
+def _find_ends(layout: Layout, source: int | None, target: int | None) -> Ends:
     names = [letters(name) for name in layout.names]
     doubtful = [at for at in range(len(names)) if _may_mean_else(layout, names, at)]
     sure = ["" if at in doubtful else name for at, name in enumerate(names)]
-    pairs = list(dict.fromkeys(_pairs(sure, source, target)))
+    pairs = _pairs(sure, source, target)
     if len(pairs) == 1:
         return pairs[0]
     choices = " or ".join(
         shlex.join(["--source", layout.names[a], "--target", layout.names[b]])
-        for a, b in pairs or dict.fromkeys(_pairs(names, source, target))
+        for a, b in pairs or _pairs(names, source, target)
     )
     if pairs:
         raise InputError(
             f"{layout.name}: several columns could say who follows whom. Add {choices}."
         )
-    causes = [
-        f"{layout.name}: cannot tell who follows whom from the columns {listed(layout.names)}."
-    ]
+    advice = "If each row is one edge, name its two accounts with --source and --target."
     if _has_profiles(names):
-        causes.append("It looks like a table of profiles, which has no edges.")
+        advice = f"It looks like a table of profiles, which has no edges. {advice}"
     elif _has_posts(names):
-        causes.append("It looks like a table of posts that does not say who was retweeted.")
+        advice = f"It looks like a table of posts that does not say who was retweeted. {advice}"
     elif choices:
         named = listed([layout.names[at] for at in doubtful])
-        causes.append(
-            f"{named} may hold counts, flags, dates or posts. If it holds accounts, add {choices}."
-        )
-        raise InputError(" ".join(causes))
-    causes.append("If each row is one edge, name its two accounts with --source and --target.")
-    raise InputError(" ".join(causes))
+        advice = f"{named} may hold counts, flags, dates or posts. If accounts, add {choices}."
+    problem = f"cannot tell who follows whom from the columns {listed(layout.names)}"
+    raise InputError(f"{layout.name}: {problem}. {advice}")
 
 
 def _may_mean_else(layout: Layout, names: list[str], at: int) -> bool:

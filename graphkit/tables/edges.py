@@ -24,7 +24,7 @@ from graphkit.tables.columns import listed, position_of
 from graphkit.tables.edge_columns import Columns, choose_columns, names_both_ends
 from graphkit.tables.files import TableFile
 from graphkit.tables.formats import AS_EDGES, find_layout
-from graphkit.tables.ids import as_ids, is_number, refuse_rounded, refuse_totals
+from graphkit.tables.ids import as_ids, is_number, refuse_posts, refuse_rounded, refuse_totals
 from graphkit.tables.layout import Batch, Layout, MemoryLayout, ParquetLayout
 from graphkit.tables.numbers import Notation
 from graphkit.tables.period import Period
@@ -88,9 +88,8 @@ def plan_partitions(
     threads = allotted_threads() if all(file.format in PARQUET for file in every) else 1
     planned = in_threads(plan, every, threads)
     tables = [(source.file, *source.table) for source in planned if source.table]
-    if not options.source:
-        ends = (each for file, layout, at in tables for each in _streamed(file, layout, at[:2]))
-        headerless.refuse_unknown_headers([layout for _, layout, _ in tables], ends)
+    ends = (each for file, layout, at in tables for each in _streamed(file, layout, at[:2]))
+    headerless.refuse_unknown_headers([layout for _, layout, _ in tables], ends, options)
     times = (
         _streamed(file, layout, [at.time]) for file, layout, at in tables if at.time is not None
     )
@@ -246,7 +245,10 @@ def _with_ids(batch: Batch, options: BuildOptions, counts: Counter[str], is_text
     blanks.note_ids(saved, ids, counts)
     batch = replace(batch, columns=[*ids, *batch.columns[2:]])
     refuse_rounded(ids, options.ids, batch.locate)
-    if is_text and options.ids != "exact" and any(each.type != pa.uint64() for each in ids):
+    if options.ids == "exact" or all(each.type == pa.uint64() for each in ids):
+        return batch
+    refuse_posts(ids[1], batch.locate)
+    if is_text:
         headerless.refuse_another_table(batch)
         for own, other in (ids, ids[::-1]):
             refuse_totals(own, is_number(other), batch.locate)
@@ -275,7 +277,7 @@ def check_edges(counts: Counter[str], options: BuildOptions) -> None:
     blanks.warn_if_ends_never_meet(counts)
     if counts["rows"] > counts["blank_rows"]:
         return
-    if counts["outside_period"] or counts["without_time"]:
+    if not counts["rows"] and (counts["outside_period"] or counts["without_time"]):
         raise InputError(
             f"No edge is within --from and --to: {counts['outside_period']:,} rows are outside "
             f"that period, and {counts['without_time']:,} have no time."

@@ -122,7 +122,7 @@ def _read_gexf(file: TableFile) -> Graph:
             if tag == "node":
                 nodes[key] = data
             else:
-                yield data.pop("source"), data.pop("target"), data, direction != "directed"
+                yield own["source"], own["target"], data, direction != "directed"
 
     return of_edges(edges(), lambda: accounts_of(nodes))
 

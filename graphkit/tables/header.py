@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -94,15 +94,17 @@ def _without_comments(records: list[Record]) -> list[Record]:
 def _without_header(
     file: TableFile, text: str, separator: str, records: list[Record]
 ) -> TextLayout:
-    """The table begins at the first record that has the usual width, or begins with a number."""
+    """The table begins at the first record that has the usual width, or is otherwise like a row."""
     widths = Counter(len(cells) for _, cells in _without_comments(records) or records)
     width = max(widths, key=lambda each: (widths[each], each), default=1)
 
-    def is_row(cells: list[str]) -> bool:
-        is_full = len(cells) == width and sum(map(bool, cells)) >= min(2, width)
-        return cells[0].isdecimal() or (is_full and not re.match(COMMENT, cells[0]))
+    def is_row(line: int, cells: list[str]) -> bool:
+        if len(cells) == width and sum(map(bool, cells)) >= min(2, width):
+            return not re.match(COMMENT, cells[0])
+        below = (each.cells for each in records if each.line > line)
+        return cells[0].isdecimal() or (cells[0][:1].isalnum() and _recurs(cells, below))
 
-    first = next((each for each in records if is_row(each.cells)), Record(0, []))
+    first = next((each for each in records if is_row(*each)), Record(0, []))
     return TextLayout(
         name=file.name,
         names=[str(number + 1) for number in range(width)],
@@ -134,7 +136,9 @@ def _with_header(
         fits = sum(len(cells) == len(names) for cells in below) >= _FITS * len(below)
         # Words of a comment or of prose are a header only where the rows bear them out.
         is_sure = not _is_marked(record) and (not bare.by_spaces or not (above or may_be_prose))
-        if (is_sure or (fits and below)) and not any(_may_be_row(row, names) for row in above):
+        if (is_sure or (fits and below)) and not any(
+            _may_be_row(row, names, below) for row in above
+        ):
             rows = bare.rows if below else 0
             return replace(bare, names=names, rows=rows, skip=record.line, first=None)
     return None
@@ -150,6 +154,11 @@ def _with_unnamed_column(names: list[str], rows: list[list[str]], bare: TextLayo
     return ["", *names] if is_quoted and bare.separator != "," else names  # R's row names
 
 
-def _may_be_row(cells: list[str], header: list[str]) -> bool:
+def _may_be_row(cells: list[str], header: list[str], below: list[list[str]]) -> bool:
     """Say whether a line above a header could be data. If so, it is not passed over as a title."""
-    return len(cells) == len(header) and all(map(_ID.fullmatch, cells[:2]))
+    are_ids = all(map(_ID.fullmatch, cells[:2])) or _recurs(cells, below)
+    return len(cells) == len(header) and are_ids
+
+
+def _recurs(cells: list[str], below: Iterable[list[str]]) -> bool:
+    return bool(cells[0]) and any(cells[0] in row[:2] for row in below)

@@ -28,6 +28,8 @@ _ENDS = str.split("source target src dst from to follower followee following nod
 # Names of columns, no two of which are likely to be handles that follow each other.
 _HEADERS = spellings("id", "label", "name", "user_id", "friend_id", *_ENDS)
 _HEADERS += spellings(*(f"{end}_id" for end in _ENDS))
+_WORDS_OF_NAMES = "|".join(["id", "name", "user", "account", "author", "friend", *_ENDS])
+_USUAL_NAME = re.compile(rf"(\b|_)({_WORDS_OF_NAMES})(\b|_)", re.IGNORECASE)
 _BLANKS = {"", *BLANK_SIGNS, *BLANK_WORDS}
 _NO_ACCOUNT = re.compile(r"|\{\}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.*")  # a blank, {} or a date
 
@@ -96,33 +98,43 @@ def _refuse_matrix(table: str, first: list[str], below: list[list[str]]) -> None
 
 
 def refuse_unknown_headers(
-    layouts: Sequence[Layout], ends_of_all: Iterable[list[pa.Array]]
+    layouts: Sequence[Layout], ends_of_all: Iterable[list[pa.Array]], options: BuildOptions
 ) -> None:
-    """Words in a first row are accounts only if another row, of any file, has one of them."""
+    """Words in a first row are accounts only if another row, of any file, has one of them.
+
+    Columns that are chosen by number say that they are accounts, unless they are usual names.
+    """
     doubtful = {}
     for layout in layouts:
         if isinstance(layout, TextLayout) and layout.first:
             ends = (*layout.first.cells[:2],)
-            if any(map(_is_word, ends)) or (ends == ("0", "1") and _has_long_ids(layout)):
+            if options.source:
+                is_doubtful = options.ids != "exact" and any(map(_USUAL_NAME.search, ends))
+            else:
+                is_doubtful = any(map(_is_word, ends)) or _is_by_pandas(ends, layout)
+            if is_doubtful:
                 doubtful[ends] = layout.name
     batches = iter(ends_of_all)
     while doubtful and (columns := next(batches, None)):
         texts = [as_text(column, str) for column in columns]
-        for ends in list(doubtful):
+        words = pa.array([word for ends in doubtful for word in ends], pa.large_string())
+        present = {*words.filter(pc.is_in(words, pa.concat_arrays(texts))).to_pylist()}
+        for ends in [ends for ends in doubtful if present.intersection(ends)]:
             has_one = pc.or_(*(pc.is_in(text, pa.array(ends, text.type)) for text in texts))
             if has_one.true_count > pc.and_(*map(pc.equal, texts, ends)).true_count:
                 del doubtful[ends]
     for ends, name in doubtful.items():
+        flags = "--ids exact" if options.source else "--source 1 --target 2"
         raise InputError(
             f"{name}: cannot tell whether {listed(ends)} in its first row are column names or "
-            "accounts. If names, give them as --source and --target. If accounts, add --source 1 "
-            "--target 2. If a title, remove it."
+            f"accounts. If names, give them as --source and --target. If accounts, add {flags}. "
+            "If a title, remove it."
         )
 
 
-def _has_long_ids(layout: Layout) -> bool:
-    """Above these, `0,1` may be what pandas calls unnamed columns."""
-    return min(map(len, layout.sample(0)[1:]), default=0) > 3
+def _is_by_pandas(ends: Sequence[str], layout: Layout) -> bool:
+    """Above long ids, `0,1` may be what pandas calls unnamed columns."""
+    return [*ends] == ["0", "1"] and min(map(len, layout.sample(0)[1:]), default=0) > 3
 
 
 def refuse_another_table(batch: Batch) -> None:

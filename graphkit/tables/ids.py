@@ -146,6 +146,13 @@ def _checked_text(text: pa.Array, locate: Locate) -> pa.Array:
     return text
 
 
+def refuse_posts(ids: pa.Array, locate: Locate) -> None:
+    """Stop at the address of a post, which is the `subject` of a like or a repost on Bluesky."""
+    if ids.type != pa.uint64() and holds(ids, b"/"):
+        problem = f"{{}} is a post, and no account. Choose the follows with --where.{IF_REAL}"
+        refuse_first(matches(ids, "^at://.*/"), ids, locate, problem)
+
+
 def refuse_totals(ids: pa.Array, among: pa.Array, locate: Locate) -> None:
     """Stop if one of these rows has a spreadsheet's word for a sum in place of an id."""
     if ids.type != pa.uint64() and among.true_count:

@@ -54,6 +54,8 @@ class Layout(ABC):
     def sample(self, position: int) -> list[str]:
         """Return the values in a column's first rows as text, without the missing ones."""
         for batch in filter(len, self.batches([position])):
+            if pa.types.is_nested(batch.columns[0].type):
+                break
             text = as_text(batch.columns[0][:SAMPLE_ROWS], batch.locate)
             return list(without_missing(text).drop_null().to_pylist())
         return []

@@ -16,7 +16,7 @@ from graphkit.tables.columns import listed
 from graphkit.tables.values import FALSE, TRUE, Locate, as_text, folded, letters
 
 _KINDS = {
-    "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost|appbskyfeedrepost",
+    "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",
     "follow": "follow(s|ed|ing)?|appbskygraphfollow",
     "other": "(like|favou?rite|block|mute|unfollow|comment|mention|quote)(s|e?d)?"
     "|repl(y|ies|ied)(to)?|mentionsin.*|tweet|post|appbsky.*",

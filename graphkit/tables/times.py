@@ -68,6 +68,7 @@ def _parsed(saved: pa.Array, order: str | None, locate: Locate) -> pa.Array:
     text = saved
     for pattern, plain in _RESPELLINGS.items():
         text = pc.replace_substring_regex(text, pattern, plain)
+    text = pc.if_else(matches(text, r"\d"), text, None)  # pandas would read "today"
     left = _year_first(text, order, locate).to_pandas().dropna()
     times = np.full(len(saved), "NaT", "datetime64[us]")
     for layout in _FORMATS:
@@ -120,7 +121,8 @@ def _year_first(text: pa.Array, order: str | None, locate: Locate) -> pa.Array:
 def moment(text: str, option: str, end: bool = False, order: str | None = None) -> np.datetime64:
     """Read an option's date. An `end` is the first moment after the day, month or year it names."""
     text = text.strip()
-    is_month = re.fullmatch(r"\d{4}-\d\d|[A-Za-z]+ \d{4}", text)
+    text = re.sub(r"^(\d\d?)[/.-](\d{4})$", r"\2-\1", text)
+    is_month = re.fullmatch(r"\d{4}-\d\d?|[A-Za-z]+ \d{4}", text)
     written = f"1 {text}" if is_month and " " in text else text
     time = as_times(pa.array([written]), order, lambda row: option)[0]
     if np.isnat(time):

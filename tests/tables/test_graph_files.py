@@ -172,6 +172,9 @@ edge [ source "b" target "a" value 2.0 directed 1 ] edge [ source "b" target "c"
 GRAPH_TOOL_GML = """graph [ directed 1 node [ id 1 _pos "0, 1" label "a_ 1e5" ]
 node [ id 5 label "b" ]
 edge [ source 1 target 5 weight 1e-05 ] ]"""
+FROM_AN_APP = TIMED.replace('title="weight"', 'title="source"').replace(
+    "<spells>", '<attvalues><attvalue for="w" value="Web"/></attvalues><spells>'
+)
 ROLES = """<gexf><graph defaultedgetype="directed"><nodes><node id="author-a" label="a"/>
 <node id="author-b" label="b"/><node id="retweeted_user-b" label="b"/></nodes>
 <edges><edge source="author-a" target="retweeted_user-b"/></edges></graph></gexf>"""
@@ -182,6 +185,7 @@ ROLES = """<gexf><graph defaultedgetype="directed"><nodes><node id="author-a" la
     [
         ("g.gexf", GEPHI % 'weight="2.0"', "7>9:2"),
         ("g.gexf", GEPHI % 'type="undirected"', "7>9 9>7"),
+        ("g.gexf", FROM_AN_APP, "7>9"),
         ("g.gexf", ROLES, "a>b"),
         ("g.gml", GRAPH_TOOL_GML, "a_ 1e5>b:1e-05"),
         ("g.graphmlz", gzip.compress(GRAPHML.encode(), mtime=0), "a>b:3"),

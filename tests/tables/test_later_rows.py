@@ -65,6 +65,9 @@ def test_a_later_row_is_read_as_what_it_is(edges_of, content, expected):
     ("content", "cause"),
     [
         (NUMBERS + "followee,follower\n3,4\n", "line 302: .* repeats the header"),
+        ("did,subject\n" + "did:a,did:b\n" * MANY + "did:a,at://did:b/post/1\n", "is a post"),
+        ("ann,bo,cy\nbo,ann\ncy,ann\nann,bo\n", "line 1 has 3 columns"),
+        ("A B,C D\nsource,target\nC D,A B\n", "repeats the header"),
         (NUMBERS + "#tag,ann\n", "'#tag', 'ann' may stand for a missing id"),
         ("source,target,type\n" + "1,2,Directed\n" * MANY + "1,3,block\n", "other kinds"),
         (HANDLES + "user_id,follower_id\ncy,di\n", "line 302: .* repeats the header"),

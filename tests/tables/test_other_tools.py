@@ -118,7 +118,8 @@ def test_a_doubtful_column_is_not_taken(edges_of, content, cause):
     ("content", "shape"),
     [
         ("0 1 0 0 1\n0 0 1 0 0\n1 0 0 0 0\n0 0 0 0 1\n1 0 0 0 0\n", "adjacency matrix"),
-        ('"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0\n', "adjacency matrix"),
+        ('"a" "b" "c"\n"a" 0 1 0\n"b" 0 0 1\n"c" 1 0 0\n', "one row for each edge"),
+        ("user,other\nann,bo\nbo,ann\n", "column names or accounts"),
         (",11,12,13\n11,0,5,2\n12,1,0,3\n13,1,1,0\n", "adjacency matrix"),
         ("0,1,2,3\n0,1,0,1\n1,0,0,0\n0,1,0,1\n0,0,1,0\n", "adjacency matrix"),
         ("source,target\n" + "1,2\n" * 300 + "5,7;8\n", "list in a cell"),
@@ -267,6 +268,12 @@ def test_only_where_selects_the_retweets_of_a_plain_table(edges_of, column, edge
     with pytest.raises(InputError, match=f"--where {advice}"):
         edges_of(content, retweets=True)
     assert edges_of(content, retweets=True, where=advice) == "1>2"
+
+
+def test_a_target_that_is_named_for_retweets_does_not_hide_other_kinds(edges_of):
+    assert edges_of("user,retweet_user,is_quote\n1,2,true\n", retweets=True) == "1>2"
+    with pytest.raises(InputError, match="--where type=retweet"):
+        edges_of("user,original_user,type\n1,2,retweet\n1,3,reply\n", retweets=True)
 
 
 def test_a_relation_between_the_ids_needs_their_numbers(edges_of):

@@ -26,6 +26,7 @@ MARCH = {"from_": "2024-03-01", "to": "2024-03-31"}
         ("3/1/2024", "3/31/2024"),
         ("1 March 2024", "March 31st, 2024"),
         ("2024-03", "March 2024"),
+        ("03/2024", "2024-3"),
         ("20240301", "2024/3/31"),
         ("2024-03-01T01:00+01:00", "2024-03-31 23:59"),
         (datetime.date(2024, 3, 1), datetime.datetime(2024, 3, 31, 23, 59)),
@@ -67,7 +68,7 @@ def test_one_file_settles_the_order_of_day_and_month_for_all(edges_of):
     ("content", "options", "cause"),
     [
         (EDGES.to_csv(), {"from_": "03/04/2024"}, "--from: the day and month"),
-        (EDGES.to_csv(), {"to": "last week"}, "--to: 'last week' is not a date"),
+        (EDGES.to_csv(), {"to": "today"}, "--to: 'today' is not a date"),
         (EDGES.to_csv(), {"from_": "2024-04", "to": "2024-03"}, "after --to"),
         (EDGES.to_csv(), {"from_": "2025"}, "No edge is within .* 4 rows are outside"),
         (EDGES.to_csv(), {"time": "created_at"}, "Add --from or --to"),
