@@ -75,6 +75,7 @@ def ordinary(tmp_path, monkeypatch):
 
 SHARED = f"""
 leaning study --anchor l={LEFT} --anchor r={RIGHT} --validate people.csv --column party --out out/a
+leaning study --known people.csv --columns score --out out/known
 axes study --accounts people.csv --out out/axes
 run study
 info study --json
@@ -91,6 +92,7 @@ plot study map out/map.svg --accounts people.csv --colour handle
 plot study leaning out/leaning.svg
 plot study scores out/scores.svg --accounts people.csv --colour handle
 compare study people.csv --column party
+compare study people.csv
 compare study later --out out/change
 cofollow rivals study {LEFT} {RIGHT} --accounts people.csv --out out/rivals
 cofollow rivals study --pairs pairs.csv --out out/pairs
