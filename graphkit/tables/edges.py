@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphkit.arrays import Array
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.progress import log
 from graphkit.compute.threads import in_threads
@@ -20,26 +18,19 @@ from graphkit.errors import InputError
 from graphkit.options.reading import TableSource
 from graphkit.options.stages import BuildOptions
 from graphkit.tables import blanks, graph_files, graphs, headerless, relations
-from graphkit.tables.columns import listed, position_of
+from graphkit.tables.columns import position_of
 from graphkit.tables.edge_columns import Columns, choose_columns, names_both_ends
 from graphkit.tables.files import TableFile
 from graphkit.tables.formats import AS_EDGES, find_layout
-from graphkit.tables.ids import as_ids, is_number, refuse_posts, refuse_rounded, refuse_totals
-from graphkit.tables.layout import Batch, Layout, MemoryLayout, ParquetLayout
-from graphkit.tables.numbers import Notation
+from graphkit.tables.layout import Layout, MemoryLayout, ParquetLayout
 from graphkit.tables.period import Period
+from graphkit.tables.rows import EdgeReader, Edges
 from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 from graphkit.tables.text import TextLayout
 from graphkit.tables.tweets import read_retweets, tweet_fields
 
 _BYTES_PER_TWEET = 1000  # for an estimate of rows
 _HELD_PER_WORKBOOK_BYTE = 2.5
-
-
-class Edges(NamedTuple):
-    sources: pa.Array
-    targets: pa.Array
-    weights: Array | None
 
 
 @dataclass(frozen=True)
@@ -90,10 +81,8 @@ def plan_partitions(
     tables = [(source.file, *source.table) for source in planned if source.table]
     ends = (each for file, layout, at in tables for each in _streamed(file, layout, at[:2]))
     headerless.refuse_unknown_headers([layout for _, layout, _ in tables], ends, options)
-    times = (
-        _streamed(file, layout, [at.time]) for file, layout, at in tables if at.time is not None
-    )
-    period = Period.of(options, times)
+    timed = [(file, layout, [at.time]) for file, layout, at in tables if at.time is not None]
+    period = Period.of(options, (_streamed(*each) for each in timed))
 
     sources = [part for source in planned if not source.tweets for part in _divided(source, rows)]
     if tweets := [source for source in planned if source.tweets]:
@@ -172,102 +161,8 @@ def read_edges(source: Source, options: BuildOptions, counts: Counter[str]) -> I
     """Stream the edges. `counts` gains the rows read and left out, and what `check_edges` needs."""
     with source.file.reading():
         layout, columns = source.table or _read_whole(source, options, counts)
-        positions = columns.positions
-        weight = None if columns.weight is None else positions.index(columns.weight)
-
-        def all_weights() -> Iterator[pa.Array]:
-            return (batch.columns[2] for batch in layout.batches(positions))
-
-        notation = Notation(all_weights, source.file.decimal, layout.separator)
-        for batch in layout.batches(positions):
-            counts["other_lines"] += batch.other_lines
-            _refuse_later_keys(batch, layout, columns, options, source.retweets)
-            batch = _chosen_rows(batch, layout, columns, source, options, counts)
-            weights = (
-                None if weight is None else notation.weights(batch.columns[weight], batch.locate)
-            )
-            if source.retweets and weights is not None:  # a count of 0 is no retweet
-                batch = _only(batch, pa.array(weights > 0), counts, "other_posts")
-                weights = weights[weights > 0]
-            counts["rows"] += len(batch)
-            if len(batch):
-                yield Edges(batch.columns[0], batch.columns[1], weights)
-
-
-def _only(batch: Batch, rows: pa.Array, counts: Counter[str], *counted_as: str) -> Batch:
-    counts.update(dict.fromkeys(counted_as, rows.false_count))
-    return batch.filter(rows)
-
-
-def _chosen_rows(
-    batch: Batch,
-    layout: Layout,
-    columns: Columns,
-    source: Source,
-    options: BuildOptions,
-    counts: Counter[str],
-) -> Batch:
-    """Keep the rows that were asked for and that have both ends, and read those ends as ids."""
-    place = columns.positions.index
-    for at, (_, values) in zip(columns.where, relations.conditions(options.where), strict=True):
-        wanted = relations.rows_where(batch.columns[place(at)], values, batch.locate)
-        batch = _only(batch, wanted, counts, "other_posts", "not where")
-    if columns.own_kind is not None:
-        own = relations.rows_of_kind(
-            batch.columns[place(columns.own_kind)], source.retweets, batch.locate
-        )
-        batch = _only(batch, own, counts, "other_posts", "other kind")
-    if source.period and columns.time is not None:
-        inside = source.period.holds(batch, place(columns.time))
-        counts["without_time"] += inside.null_count
-        counts["outside_period"] += inside.false_count
-        batch = batch.filter(inside.fill_null(False))
-
-    chosen, batch = batch, _with_ids(batch, options, counts, isinstance(layout, TextLayout))
-    is_whole = pc.and_(batch.columns[0].is_valid(), batch.columns[1].is_valid())
-    batch = _only(batch, is_whole, counts, "rows", "blank_rows")
-    for at in columns.watched:
-        # The row that deletes an edge does not name its target.
-        rows = (
-            chosen
-            if relations.rule_for(layout.names[at], source.retweets) == "operation"
-            else batch
-        )
-        relations.watch(rows.columns[place(at)], layout.names[at], source.retweets, counts)
-    if columns.watched:  # so that a large file is refused at once
-        relations.refuse_other_rows(counts, options.where)
-    return batch
-
-
-def _with_ids(batch: Batch, options: BuildOptions, counts: Counter[str], is_text: bool) -> Batch:
-    saved, words = batch.columns[:2], blanks.blank_words(options)
-    ids = [as_ids(column, options.ids, batch.locate, words) for column in saved]
-    blanks.note_ids(saved, ids, counts)
-    batch = replace(batch, columns=[*ids, *batch.columns[2:]])
-    refuse_rounded(ids, options.ids, batch.locate)
-    if options.ids == "exact" or all(each.type == pa.uint64() for each in ids):
-        return batch
-    refuse_posts(ids[1], batch.locate)
-    if is_text:
-        headerless.refuse_another_table(batch)
-        for own, other in (ids, ids[::-1]):
-            refuse_totals(own, is_number(other), batch.locate)
-    return batch
-
-
-def _refuse_later_keys(
-    batch: Batch, layout: Layout, columns: Columns, options: BuildOptions, retweets: bool
-) -> None:
-    """JSON Lines is read once, so a key that matters must be known from its first lines."""
-    if batch.later_names:
-        wider = replace(layout, names=[*layout.names, *batch.later_names])
-        needed = {*choose_columns(wider, options, retweets).positions} - {*columns.positions}
-        if needed:
-            keys = listed([wider.names[at] for at in needed])
-            raise InputError(
-                f"{layout.name}: only later lines have {keys}, which may say what a row counts "
-                "for. Give every line that key, or name it with --weight or --where."
-            )
+        reader = EdgeReader(layout, columns, options, source.retweets, source.period, counts)
+        yield from reader.edges(source.file.decimal)
 
 
 def check_edges(counts: Counter[str], options: BuildOptions) -> None:
@@ -324,13 +219,11 @@ def save_in_memory(edges: Any, options: BuildOptions, retweets: bool, path: Path
         if unlinked:
             log.info(f"Vertices without an edge, which are no accounts: {unlinked:,}.")
         layout, columns = _graph_table(table, "The graph", options, retweets)
-    pq.write_table(
-        pa.table({layout.names[at]: layout.column(at) for at in columns.positions}), path
-    )
+    chosen = {layout.names[at]: layout.column(at) for at in columns.positions}
+    pq.write_table(pa.table(chosen), path)
     # Only some columns are saved, so the options must name them, and not number them.
-    source, target, weight, time = (None if at is None else layout.names[at] for at in columns[:4])
+    roles = zip(("source", "target", "weight", "time"), columns[:4], strict=True)
+    names: dict[str, Any] = {role: layout.names[at] for role, at in roles if at is not None}
     conditions = zip(columns.where, relations.conditions(options.where), strict=True)
     where = "&".join(f"{layout.names[at]}={values}" for at, (_, values) in conditions) or None
-    return replace(
-        options, source=source, target=target, weight=weight, time=time or options.time, where=where
-    )
+    return replace(options, where=where, **names)

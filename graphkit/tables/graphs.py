@@ -44,11 +44,9 @@ def of_edges(edges: Iterable[Edge], accounts: Callable[[], Mapping[Any, Any]]) -
         sources, targets, attributes, both_ways = zip(*some, strict=True)
         names = dict.fromkeys(name for each in attributes for name in each)
         columns = {str(name): _texts(each.get(name) for each in attributes) for name in names}
-        parts.append(pa.table(columns | {"source": _texts(sources), "target": _texts(targets)}))
-        mutual.append(
-            np.array(both_ways)
-            & np.asarray(pc.not_equal(parts[-1]["source"], parts[-1]["target"]).fill_null(False))
-        )
+        ends = {"source": _texts(sources), "target": _texts(targets)}
+        parts.append(pa.table(columns | ends))
+        mutual.append(np.asarray(pc.not_equal(*ends.values()).fill_null(False)) & both_ways)
     empty = pa.table({"source": _texts([]), "target": _texts([])})
     table, ids = pa.concat_tables([empty, *parts], promote_options="default"), accounts()
     columns = dict(zip(table.column_names, table.columns, strict=True))
@@ -83,12 +81,9 @@ def accounts_of(nodes: Mapping[Any, Attributes], numbered: bool = False) -> dict
     """Give each vertex its account: its id, unless the ids only number the vertices."""
     keys, labels = list(map(str, nodes)), [each.get("label") for each in nodes.values()]
     # 4CAT writes an account once for each of its roles, as in author-ann and retweeted_user-ann.
-    roles = [key.removesuffix(f"-{label}") for key, label in zip(keys, labels, strict=True)]
-    if (
-        len({*labels}) < len(keys)
-        and all(re.fullmatch(_ROLE, role) for role in roles)
-        and len({*roles}) > 1
-    ):
+    roles = {key.removesuffix(f"-{label}") for key, label in zip(keys, labels, strict=True)}
+    has_roles = 1 < len(roles) < len(keys) and all(re.fullmatch(_ROLE, role) for role in roles)
+    if has_roles and len({*labels}) < len(keys):
         return dict(zip(nodes, labels, strict=True))
     counted = {*keys} == set(map(str, range(len(keys))))
     if numbered:  # with any gaps, but not as high as a platform's own ids

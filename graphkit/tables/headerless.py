@@ -12,12 +12,13 @@ from graphkit.options.stages import BuildOptions
 from graphkit.tables.columns import listed
 from graphkit.tables.formats import AS_EDGES
 from graphkit.tables.ids import BLANK_WORDS, IF_REAL
-from graphkit.tables.layout import SAMPLE_ROWS, Batch, Layout
+from graphkit.tables.layout import SAMPLE_ROWS, Layout
 from graphkit.tables.text import TextLayout
 from graphkit.tables.values import (
     BLANK_SIGNS,
     FALSE,
     TRUE,
+    Locate,
     are_numbers,
     as_text,
     refuse_first,
@@ -137,9 +138,8 @@ def _is_by_pandas(ends: Sequence[str], layout: Layout) -> bool:
     return [*ends] == ["0", "1"] and min(map(len, layout.sample(0)[1:]), default=0) > 3
 
 
-def refuse_another_table(batch: Batch) -> None:
+def refuse_another_table(source: pa.Array, target: pa.Array, locate: Locate) -> None:
     """Stop at a row that has the names of columns where its two accounts should be."""
-    source, target = batch.columns[:2]
     if pa.uint64() in (source.type, target.type):
         return
     names = pa.array(_HEADERS, source.type)
@@ -148,4 +148,4 @@ def refuse_another_table(batch: Batch) -> None:
             "the row of {} repeats the header with other columns, or begins another table, as "
             f"where nodes stand above edges. Save each table in a file of its own.{IF_REAL}"
         )
-        refuse_first(pc.and_(named, pc.is_in(target, names)), source, batch.locate, problem)
+        refuse_first(pc.and_(named, pc.is_in(target, names)), source, locate, problem)

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from graphkit.errors import InputError
 from graphkit.options.stages import BuildOptions
-from graphkit.tables.layout import Batch
 from graphkit.tables.times import as_times, day_order, moment
+from graphkit.tables.values import Locate
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Period:
         orders = (day_order(times for (times,) in column) for column in columns)
         return cls(start, stop, options.dates or next(filter(None, orders), None))
 
-    def holds(self, batch: Batch, column: int) -> pa.Array:
+    def holds(self, column: pa.Array, locate: Locate) -> pa.Array:
         """Say of each row whether its time is in the period. A row without a time is null."""
-        times = as_times(batch.columns[column], self.order, batch.locate)
+        times = as_times(column, self.order, locate)
         inside = np.ones(len(times), bool)
         if self.start is not None:
             inside &= times >= self.start
