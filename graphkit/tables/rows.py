@@ -91,7 +91,7 @@ class EdgeReader:
         if mode != "exact" and any(end.type != pa.uint64() for end in ends):
             ids.refuse_posts(ends[1], batch.locate)
             if isinstance(self.layout, TextLayout):
-                refuse_another_table(*ends, batch.locate)
+                refuse_another_table(ends[0], ends[1], batch.locate)
                 for own, other in (ends, ends[::-1]):
                     ids.refuse_totals(own, ids.is_number(other), batch.locate)
         return replace(batch, columns=[*ends, *batch.columns[2:]])
