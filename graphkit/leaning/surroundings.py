@@ -95,10 +95,13 @@ def persistence(sketches: Vectors, around: Vectors, anchors: Sequence[Sequence[i
 def persistence_by_chance(graph: Csr) -> float:
     """Return the most that would outlast a step in a random graph of the same mean degree.
 
-    That is the second eigenvalue of a random regular graph's walk (Friedman, 2008).
+    That is the second eigenvalue of a random regular graph's walk (Friedman, 2008). It is smaller
+    in a dense graph, where most pairs of accounts are linked and so less is left to chance.
     """
-    degree = max(len(graph.indices) / np.count_nonzero(graph.degrees), 2)
-    return float(2 * np.sqrt(degree - 1) / degree)
+    accounts = np.count_nonzero(graph.degrees)
+    degree = max(len(graph.indices) / accounts, 2)
+    spread = 2 * np.sqrt((degree - 1) * max(1 - degree / accounts, 0)) / degree
+    return float(spread + 1 / accounts)  # without self-loops, the eigenvalues centre on -1 / N
 
 
 @kernel

@@ -11,7 +11,7 @@ from graphkit.compute.threads import fine_shares, in_threads
 
 # Between anchors the scale is not quite even, whatever the number of edges. With this allowance,
 # 1.96 standard errors hold the truth for 95% of simulated accounts, on average over worlds.
-SCALE_ERROR = 0.033
+SCALE_ERROR = 0.035
 # One or two neighbours who agree prove little, so the graph's usual scatter counts as this many.
 _PRIOR_NEIGHBOURS = 2
 

@@ -92,10 +92,19 @@ def test_a_camp_of_fifteen_in_a_dense_graph_is_placed(real_data, study):
     assert leaning.groupby(party).median().tolist() == pytest.approx([0.75, -0.75], abs=0.25)
 
 
-def test_anchors_in_a_random_graph_are_refused(study):
-    embedded(study, frame(nx.gnm_random_graph(1000, 8000, seed=0)))
+def test_faint_camps_in_a_dense_graph_are_not_taken_for_chance(study):
+    study.build(planted(groups=2, size=40, inside=0.95, outside=0.65))
+    study.prune()
+    study.embed()
+    study.leaning({"left": [0, 1, 2], "right": [40, 41, 42]})
+    assert (np.sign(study.labels()["leaning"]) == np.repeat([-1, 1], 40)).mean() > 0.9
+
+
+@pytest.mark.parametrize(("accounts", "edges"), [(1000, 8000), (60, 1200)])
+def test_anchors_in_a_random_graph_are_refused(study, accounts, edges):
+    embedded(study, frame(nx.gnm_random_graph(accounts, edges, seed=0)))
     for first in range(0, 10, 2):
-        with pytest.raises(InputError, match="do not separate"):
+        with pytest.raises(InputError, match=r"do not separate|too close"):
             study.leaning({"left": first, "right": first + 1})
 
 
