@@ -11,8 +11,9 @@ import pandas as pd
 import scipy.sparse
 
 from graphkit.arrays import Csr
-from graphkit.communities.labels import summary
-from graphkit.communities.levels import Level
+from graphkit.communities.assignment import Neighbourhoods
+from graphkit.communities.extension import Level
+from graphkit.communities.tally import Tally
 from graphkit.stages.chain import Chain
 from graphkit.store.arrays import read_csr, read_ids
 from graphkit.store.records import GraphStore
@@ -54,8 +55,8 @@ def plant_levels(monkeypatch, counts, suggested):
             labels = (1 + np.arange(graph.rows) * count // graph.rows).astype(np.int32)
             confidence = np.full(graph.rows, 1 / count, np.float32)
             stability = np.array([0.5] + [1] * (count - 1), np.float32)
-            facts = {"resolution": count / 4, **summary(graph, labels, 1)}
-            levels.append(Level(labels, confidence, stability, facts))
+            tally = Tally.of(Neighbourhoods(graph), labels)
+            levels.append(Level(labels, confidence, stability, tally, {"resolution": count / 4}))
         return levels, suggested
 
     monkeypatch.setattr("graphkit.stages.cluster._find_levels", find)

@@ -1,5 +1,7 @@
 """From edges to labels, on graphs whose answer is known."""
 
+from itertools import product
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,12 +9,16 @@ import pytest
 
 from graphkit import Study, simulate_crawl
 from graphkit.reports.stages import study_report
-from scripts.benchmarks.scores import resolution_scores
+from scripts.benchmarks.scores import ami, resolution_scores
 from tests.support import QUICK, frame, groups_of, planted
 
 
 def blocks(groups, size):
     return {frozenset(map(str, range(n * size, (n + 1) * size))) for n in range(groups)}
+
+
+def level_columns(study):
+    return [f"level_{number}" for number in study.levels()["level"]]
 
 
 @pytest.mark.parametrize("hubs_alone", [False, True])
@@ -22,40 +28,80 @@ def test_a_simulated_crawl(tmp_path, monkeypatch, hubs_alone):
     crawl, study = simulate_crawl(tmp_path, 0.003), Study(tmp_path / "study")
     scores = resolution_scores(study.run(crawl.follows, sizes=[100]), crawl.truth).iloc[0]
     stages = study.info()["follows"]
-    assert stages["tree"]["sampled"] == stages["prune"]["hubs"] < 1000
+    assert stages["prune"]["hubs"] < 1000 and stages["tree"]["sampled"] == 3000
     assert (stages["embed"]["trained"] < 1000) == hubs_alone
     assert stages["embed"]["nodes_without_vectors"] == 0
     assert scores["fine AMI"] > 0.85
     assert scores["crawled with main label"] > 0.9
     assert scores["random followers unassigned"] > 0.9
+    levels = resolution_scores(study.default_labels, crawl.truth, "level_")
+    suggested = levels[study.levels()["suggested"].to_numpy()].iloc[0]
+    assert suggested["fine AMI"] > 0.85 and suggested["random followers unassigned"] > 0.9
     sizes = study.labels().community_100.value_counts().sort_index()
     assert sizes.is_monotonic_decreasing
     assert (sizes.index[0], sizes.min() >= 100) == (1, True)
 
 
-def test_a_sample_and_pieces_stand_for_everyone(study, monkeypatch):
+def test_a_core_and_a_sample_of_its_edges_stand_for_everyone(study, monkeypatch):
     monkeypatch.setattr("graphkit.communities.sizes._FIT_ALL_UP_TO", 0)
-    monkeypatch.setattr("graphkit.communities.pieces.MOST_UNPIECED_EDGES", 0)
+    monkeypatch.setattr("graphkit.communities.core.MOST_CORE_EDGES", 300)
     pairs = pd.DataFrame(np.arange(1000, 1040).reshape(-1, 2), columns=["source", "target"])
     study.run(pd.concat([planted(6, 120, 0.15, 0.004), pairs]), min_degree=1, sizes=[100], **QUICK)
     labels = study.labels()
     assert study.info()["follows"]["tree"]["sampled"] < 250
-    assert groups_of(labels, "community_100") == blocks(6, 120)
+    assert groups_of(labels, "community_100") == groups_of(labels, "community") == blocks(6, 120)
     assert np.isfinite(labels[["x", "y"]]).all(axis=None)
 
 
 def test_a_hundred_separate_cliques_of_seven(study):
     study.run(frame(nx.caveman_graph(100, 7)), sizes=[5], **QUICK)
-    assert groups_of(study.labels(), "community_5") == blocks(100, 7)
+    for column in ["community_5", *level_columns(study)]:
+        assert groups_of(study.labels(), column) == blocks(100, 7)
 
 
-def test_both_planted_levels_are_suggested(study):
+def test_twenty_accounts_that_follow_everyone_hide_no_block(study):
+    everyone = pd.DataFrame(product(range(900, 920), range(160)), columns=["source", "target"])
+    study.run(pd.concat([planted(), everyone]))
+    members = study.labels().query("account.str.len() < 3 or account < '900'")
+    assert groups_of(members, "community") == blocks(4, 40)
+
+
+def test_dense_faint_blocks(study):
+    study.run(planted(5, 24, 0.65, 0.3))
+    labels = study.labels()
+    assert ami(labels["account"].astype(int) // 24, labels["community"]) > 0.8
+
+
+def test_two_camps_in_a_very_sparse_graph(study):
+    study.run(planted(2, 1500, 0.002, 0.00003), min_degree=1, **QUICK)
+    labels = study.labels().dropna(subset="community")
+    camps = (labels["account"].astype(int) // 1500).groupby(labels["level_1"]).mean()
+    sizes = labels["level_1"].value_counts()
+    assert np.average(np.maximum(camps, 1 - camps), weights=sizes[camps.index]) > 0.95
+
+
+def test_the_labels_agree_on_either_side_of_the_smallest_core(tmp_path, monkeypatch):
+    crawl, found = simulate_crawl(tmp_path, 0.001), []
+    study = Study(tmp_path / "study")
+    study.run(crawl.follows)
+    for core in (3000, 2900):
+        monkeypatch.setattr("graphkit.communities.core.SMALLEST_CORE", core)
+        study.cluster(force=True)
+        found.append(study.labels()["community"])
+    assert ami(*found) > 0.95
+
+
+def test_both_planted_levels_are_found(study):
     fine = np.arange(12)
     chances = np.where(fine[:, None] // 4 == fine // 4, 0.03, 0.001) + np.eye(12) * 0.5
     study.run(frame(nx.stochastic_block_model([30] * 12, chances, seed=0)), sizes=[10, 100, 300])
     rows = study.resolutions().set_index("size")
     assert rows["communities"].tolist() == [12, 3, 0]
-    assert sorted(study.info()["follows"]["tree"]["suggested"]) == [10, 100]
+    labels = study.labels()
+    assert groups_of(labels, "community") == blocks(12, 30)
+    assert blocks(3, 120) in [groups_of(labels, column) for column in level_columns(study)]
+    assert study.levels()["communities"].diff().dropna().gt(0).all()
+    assert study.info()["follows"]["tree"]["suggested"] == [10]
     study.cluster(sizes=[100, 300], only=True)
     assert study.info()["follows"]["tree"]["suggested"] == [100]
 
@@ -110,7 +156,7 @@ def test_eight_separate_parts_among_many_pairs(study):
 def test_a_graph_without_communities_says_so(study, graph):
     study.run(frame(graph), min_degree=1, **QUICK)
     assert "o communities" in study_report(study.info())
-    assert study.labels().filter(like="community_").isna().all(axis=None)
+    assert study.labels().filter(regex="^(community|level)").isna().all(axis=None)
 
 
 @pytest.mark.parametrize("unit", [1, 1e19, 1e-30])
@@ -118,7 +164,8 @@ def test_weights_alone_can_make_communities_in_any_unit(study, unit):
     edges = frame(nx.complete_graph(60))
     edges["weight"] = np.where(edges.source // 20 == edges.target // 20, 30, 1) * unit
     study.run(edges, weighted=True, sizes=[10])
-    assert groups_of(study.labels(), "community_10") == blocks(3, 20)
+    for column in ("community", "community_10"):
+        assert groups_of(study.labels(), column) == blocks(3, 20)
 
 
 @pytest.mark.parametrize(

@@ -31,11 +31,11 @@ def test_lastfm_communities_are_countries(tmp_path, real_data):
 
 @pytest.mark.parametrize("graph", ["us-legislators", "politics-uk"])
 def test_communities_repeat_and_keep_up_with_leiden(tmp_path, real_data, graph):
-    found = measure(real_data / graph, tmp_path, seeds=[0, 1])
-    assert found["best"] > found["Leiden"] - 0.02
-    assert found["suggested"] > found["best"] - 0.05
+    found, _ = measure(real_data / graph, tmp_path, seeds=[0, 1])
+    assert found["best level"] > found["Leiden's best"] - 0.02
+    assert found["community"] > found["best level"] - 0.05
     assert found["agreement"] > 0.93
-    assert found["kept"] > 0.95
+    assert found["sure kept"] > 0.95
 
 
 def test_missing_labels_do_not_fall_on_one_camp(study, real_data):

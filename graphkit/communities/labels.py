@@ -5,26 +5,14 @@ from typing import Any
 import numpy as np
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.communities.evidence import Tally
-from graphkit.communities.moves import Mover
+from graphkit.communities.assignment import Neighbourhoods
+from graphkit.communities.tally import Tally
 from graphkit.compute.jit import kernel
 
 
 def summary(graph: Csr, labels: Labels, threads: int) -> dict[str, Any]:
-    """`labels` count from 1."""
-    mover = Mover(graph, threads=threads)
-    return describe(Tally.of(mover, labels, mover.inside(labels)), len(labels))
-
-
-def describe(tally: Tally, accounts: int) -> dict[str, Any]:
-    sizes = tally.accounts
-    return {
-        "communities": len(sizes),
-        "unassigned": float(1 - sizes.sum() / accounts),
-        "largest": int(sizes.max()) if len(sizes) else None,
-        "median": float(np.median(sizes)) if len(sizes) else None,
-        "modularity": tally.modularity if len(sizes) else None,
-    }
+    """Return the number and sizes of the communities, and their modularity."""
+    return Tally.of(Neighbourhoods(graph, threads), labels).summary()
 
 
 def number_by_size(labels: Labels, parts: Array, min_size: int) -> Labels:

@@ -1,57 +1,114 @@
-"""Levels of communities from coarse to fine, by modularity at several resolutions."""
+"""Levels of communities from coarse to fine, by modularity at many resolutions."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.consensus import recovery
-from graphkit.communities.evidence import Tally
-from graphkit.communities.groups import Objective, agglomerate, joined
-from graphkit.communities.labels import describe, number_by_size
-from graphkit.communities.moves import Mover
+from graphkit.arrays import Advance, Array, Csr, Labels, unobserved
+from graphkit.communities.assignment import Neighbourhoods
+from graphkit.communities.chance import has_structure
+from graphkit.communities.core import perturbed
+from graphkit.communities.extension import Extension, Level
+from graphkit.communities.modularity import maximise_modularity
+from graphkit.communities.sizes import MOST_LEVELS
+from graphkit.communities.tally import Tally
+from graphkit.communities.trials import TRIALS, always_together, recovery, trial_seed
+from graphkit.compute.threads import in_threads
 
-_RESOLUTIONS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
-_REPEATS = 2  # further searches, against which the first is measured
+RESOLUTIONS = 2 ** np.arange(7, -4.5, -0.5)  # from 128 down to 1/16
+SMALLEST_COMMUNITY = 3  # accounts
+REPEATABLE = 0.5  # the mean stability below which a level is too fine to be offered
+_ENTROPY_STEP = 0.05  # in nats: the least by which two levels differ
 
 
-class Level(NamedTuple):
-    labels: Labels  # from 1, the largest community first; or UNASSIGNED
-    confidence: Array  # of each account, as float32; NaN where it has no label
-    stability: Array  # of each community, as float32
-    facts: dict[str, Any]  # `resolution`, and those of `labels.summary`
+class _Candidate(NamedTuple):
+    """The communities of the core at one resolution."""
+
+    resolution: float
+    labels: Labels
+    trials: Sequence[Labels]
+    tally: Tally
+    is_sound: bool  # whether it repeats, and most nodes have company
 
 
-def find_levels(mover: Mover, parts: Array, seed: int) -> tuple[list[Level], int | None]:
+def find_levels(
+    core: Csr, extension: Extension, hubs: Array, seed: int, advance: Advance = unobserved
+) -> tuple[list[Level], int | None]:
     """Return the levels from coarse to fine, and the index of the one to suggest.
 
     A graph without structure has one level, in which nobody has a label, and no suggestion.
+
+    Args:
+        core: The weighted graph of the core.
+        extension: The way from the core's labels to everyone's.
+        hubs: Which accounts are the hubs of a crawl. The random graphs keep its two sides.
     """
-    accounts = mover.graph.rows
-    groups = joined(mover.groups, np.arange(accounts, dtype=np.int32))
-
-    def search(resolution: float, repeat: int) -> Labels:
-        found = agglomerate(groups, Objective(mover.ends, 0.0, resolution), seed + repeat)
-        return number_by_size(found, parts, 2)
-
     levels: list[Level] = []
-    for resolution in _RESOLUTIONS:
-        labels = search(resolution, 0)
-        tally = Tally.of(mover, labels, mover.inside(labels))
-        if tally.evidence <= 0 or (levels and labels.max() <= levels[-1].labels.max()):
-            continue
-        repeats = [search(resolution, 1 + repeat) for repeat in range(_REPEATS)]
-        found = recovery(labels, repeats, np.ones(accounts), labels.max())
-        confidence = np.where(labels == UNASSIGNED, np.nan, found.agreeing).astype(np.float32)
-        facts = {"resolution": resolution, **describe(tally, accounts)}
-        levels.append(Level(labels, confidence, found.stability.astype(np.float32), facts))
-    if not levels:
-        return [_without_communities(mover)], None
-    return levels, int(np.argmax([level.facts["modularity"] for level in levels]))
+    chosen = _spread_out(_candidates(core, seed, extension.graph.threads, advance))
+    for number, (resolution, labels, trials, tally, _) in enumerate(chosen):
+        facts = {"resolution": round(resolution, 3), "score": tally.score}
+        level = extension.level(labels, trials, SMALLEST_COMMUNITY, **facts)
+        if len(level.stability) > 1 and all(_are_in_order(level, other) for other in levels):
+            levels.append(level)
+        advance(0.5 + 0.5 * (number + 1) / len(chosen))
+    if not has_structure(extension.graph.graph, hubs, [each.tally for each in levels], seed):
+        return [extension.empty_level(resolution=1.0, score=0.0)], None
+    order = np.argsort([len(level.stability) for level in levels])
+    return [levels[index] for index in order], int(np.argmin(order))
 
 
-def _without_communities(mover: Mover) -> Level:
-    labels = np.full(mover.graph.rows, UNASSIGNED, np.int32)
-    facts = describe(Tally.of(mover, labels, mover.inside(labels)), len(labels))
-    confidence = np.full(len(labels), np.nan, np.float32)
-    return Level(labels, confidence, np.empty(0, np.float32), {"resolution": 1.0, **facts})
+def _candidates(core: Csr, seed: int, threads: int, advance: Advance) -> list[_Candidate]:
+    """Search randomly reweighted copies of the graph, and then the graph itself.
+
+    The last search starts from the groups that all the trials keep together, which finds a higher
+    modularity than any one search does (Ovelgönne and Geyer-Schulz, 2013).
+    """
+    graph = Neighbourhoods(core)
+
+    def combine(item: tuple[float, Sequence[Labels]]) -> _Candidate:
+        resolution, trials = item
+        labels = maximise_modularity(core, resolution, seed, always_together(trials))
+        sizes, stability = np.bincount(labels)[labels], recovery(labels, trials).stability[labels]
+        is_sound = stability.mean() >= REPEATABLE and np.median(sizes) >= SMALLEST_COMMUNITY
+        advance(0.5)
+        return _Candidate(resolution, labels, trials, Tally.of(graph, labels), bool(is_sound))
+
+    seeds = [trial_seed(seed, number) for number in range(TRIALS)]
+    trials = zip(*in_threads(partial(_trial, core, advance), seeds, threads), strict=True)
+    return in_threads(combine, zip(RESOLUTIONS.tolist(), trials, strict=True), threads)[::-1]
+
+
+def _trial(core: Csr, advance: Advance, seed: int) -> list[Labels]:
+    """Each resolution starts from the communities of the finer one before it."""
+    graph = perturbed(core, seed)
+    found: list[Labels] = []
+    for resolution in RESOLUTIONS:
+        found.append(maximise_modularity(graph, resolution, seed, found[-1] if found else None))
+        advance(0)
+    return found
+
+
+def _spread_out(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Of the candidates from coarse to fine, return those to offer, the best score first."""
+    best = int(np.argmax([each.tally.score for each in candidates]))
+    finer = candidates[best + 1 :]
+    end = best + 1 + next((n for n, each in enumerate(finer) if not each.is_sound), len(finer))
+    ranked = sorted(candidates[:end], key=lambda each: -each.tally.score)
+    gap = _ENTROPY_STEP
+    while True:
+        chosen: list[_Candidate] = []
+        for each in ranked:
+            gaps = (abs(each.tally.entropy - other.tally.entropy) for other in chosen)
+            if each.tally.score > 0 and min(gaps, default=gap) >= gap:
+                chosen.append(each)
+        if len(chosen) <= MOST_LEVELS:
+            return chosen
+        gap += _ENTROPY_STEP
+
+
+def _are_in_order(one: Level, other: Level) -> bool:
+    """Whether the one with the higher resolution has more communities."""
+    more = len(one.stability) - len(other.stability)
+    return bool(more * (one.facts["resolution"] - other.facts["resolution"]) > 0)

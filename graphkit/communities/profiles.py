@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
-from graphkit.communities.groups import small_labels
+from graphkit.communities.assignment import small_labels
 from graphkit.compute.jit import kernel
 from graphkit.compute.simd import EDGES_AHEAD, prefetch
 from graphkit.compute.threads import in_threads

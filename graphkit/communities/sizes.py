@@ -1,4 +1,4 @@
-"""What follows from the size of a graph: default resolutions, the sample, and the trials."""
+"""What follows from the size of a graph: the default sizes, and the largest core."""
 
 import math
 
@@ -7,8 +7,10 @@ _LARGE = tuple(step * 10**power for power in range(2, 8) for step in (10, 25, 50
 _FIT_ALL_UP_TO = 150_000
 _SAMPLED_PER_COMMUNITY = 25
 _FINEST_DEFAULT = 100
-_FEWEST_FITTED_HUBS = 100  # fewer points make no tree to speak of
-MOST_UNPIECED_EDGES = 500_000
+
+SMALLEST_CORE = 3000  # accounts
+MOST_CORE_EDGES = 2_000_000  # between accounts of the core; of more, a random sample is used
+MOST_LEVELS = 12
 
 
 def default_sizes(accounts: int) -> list[int]:
@@ -21,15 +23,3 @@ def sample_size(accounts: int, smallest: int) -> int:
     """The same for all sizes from 100 up, so that adding one of them changes no other."""
     share = _SAMPLED_PER_COMMUNITY / min(smallest, _FINEST_DEFAULT)
     return min(accounts, max(_FIT_ALL_UP_TO, math.ceil(share * accounts)))
-
-
-def fits_hubs(hubs: int) -> bool:
-    """Whether the tree is fitted on the hubs of a two-sided graph, and not on every account."""
-    return hubs >= _FEWEST_FITTED_HUBS
-
-
-def trial_count(edges: int) -> int:
-    """A large graph can afford fewer, and its communities rest on more edges."""
-    if edges <= 5_000_000:
-        return 8
-    return 4 if edges <= 100_000_000 else 3

@@ -1,19 +1,20 @@
 """`cluster`: the levels of communities, HDBSCAN's of each size, and how sure they all are."""
 
-import numpy as np
-
-from graphkit.communities.evidence import is_weak, suggest_sizes
-from graphkit.communities.levels import Level, find_levels
-from graphkit.communities.resolution import Resolver
+from graphkit.arrays import Csr
+from graphkit.communities.assignment import Neighbourhoods
+from graphkit.communities.cuts import cut_at_size, suggest_sizes
+from graphkit.communities.extension import Extension, Level
+from graphkit.communities.levels import find_levels
 from graphkit.communities.tree import point_weights
+from graphkit.communities.trials import TRIALS, is_weak
 from graphkit.options.stages import ClusterOptions
 from graphkit.stages.chain import Chain
 from graphkit.stages.job import Job
 from graphkit.stages.levels import HDBSCAN, LEVELS, Row, make_levels, nearest_in_number
 from graphkit.stages.needs import sizes_to_cut
 from graphkit.stages.task import Task
-from graphkit.stages.tree import load_mover, read_trial
-from graphkit.store.arrays import read_array, write_array
+from graphkit.stages.tree import load_graph, read_tree
+from graphkit.store.arrays import read_array, read_csr, write_array
 from graphkit.store.records import Stage
 
 
@@ -21,8 +22,7 @@ def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     """What was made from the same tree before is copied, and not made again."""
 
     def cut(sizes: list[int]) -> list[Row]:
-        # The largest first, since they may take no time, and the last task gets the idle threads.
-        return job.each("cutting", _cut, job.with_threads(sizes[::-1]), chain)
+        return job.each("cutting", _cut, sizes, chain, any(row["communities"] for row in levels))
 
     earlier = chain.current.get("cluster")
     levels = _levels(job, chain, earlier)
@@ -51,35 +51,37 @@ def _levels(job: Job, chain: Chain, earlier: Stage | None) -> list[Row]:
 def _write_levels(task: Task, chain: Chain) -> list[Row]:
     """Each row's `best` says whether the method itself would suggest that level."""
     levels, best = _find_levels(task, chain)
-    rows = []
-    for index, level in enumerate(levels):
-        arrays = level.labels, level.confidence, level.stability
-        for name, array in zip(LEVELS.arrays(index + 1), arrays, strict=True):
-            write_array(task.draft / name, array)
-        weak = int(is_weak(level.stability).sum())
-        rows.append({"level": index + 1, **level.facts, "weak": weak, "best": index == best})
-    return rows
+    return [
+        {"level": number, **_write(task, LEVELS.arrays(number), level), "best": number - 1 == best}
+        for number, level in enumerate(levels, 1)
+    ]
+
+
+def _write(task: Task, names: list[str], level: Level) -> Row:
+    for name, array in zip(names, (level.labels, level.confidence, level.stability), strict=True):
+        write_array(task.draft / name, array)
+    return level.facts | level.tally.summary() | {"weak": int(is_weak(level.stability).sum())}
+
+
+def _load(chain: Chain, threads: int) -> tuple[Csr, Extension]:
+    """Return the graph of the core, and the way from its labels to everyone's."""
+    parts, core = read_array(chain["prune"] / "part"), read_array(chain["tree"] / "sample")
+    extension = Extension(load_graph(chain, threads), parts, core)
+    return read_csr(chain["tree"] / "core", weighted=True), extension
 
 
 def _find_levels(task: Task, chain: Chain) -> tuple[list[Level], int | None]:
-    pruned = chain["prune"]
-    mover = load_mover(pruned, chain.options("embed").weighted, task.threads)
-    return find_levels(mover, read_array(pruned / "part"), chain.options("tree").seed)
+    hubs, seed = read_array(chain["prune"] / "hub"), chain.options("tree").seed
+    with task.progress("finding levels") as advance:
+        return find_levels(*_load(chain, task.threads), hubs, seed, advance)
 
 
-def _load_resolver(chain: Chain, threads: int) -> Resolver:
-    pruned, fitted = chain["prune"], chain["tree"]
-    mover = load_mover(pruned, chain.options("embed").weighted, threads)
-    trials = [read_trial(fitted, number) for number in range(fitted.record.facts["trials"])]
-    weights = point_weights(trials[0].tree, read_array(fitted / "point")).astype(np.float64)
-    parts, sample = read_array(pruned / "part"), read_array(fitted / "sample")
-    return Resolver(mover, parts, trials, sample, weights)
-
-
-def _cut(task: Task, item: tuple[int, int], chain: Chain) -> Row:
-    size, threads = item
-    resolver = task.shared("resolver", lambda: _load_resolver(chain, task.threads))
-    *arrays, facts = resolver.resolve(size, chain.options("tree").seed, threads)
-    for name, array in zip(HDBSCAN.arrays(size), arrays, strict=True):
-        write_array(task.draft / name, array)
-    return {"size": size, **facts}
+def _cut(task: Task, size: int, chain: Chain, has_structure: bool) -> Row:
+    core, extension = task.shared("graphs", lambda: _load(chain, threads=1))
+    if has_structure:
+        trees = [read_tree(chain["tree"], trial) for trial in range(TRIALS)]
+        weights = point_weights(trees[0], read_array(chain["tree"] / "point"))
+        level = cut_at_size(trees, weights, size, Neighbourhoods(core), extension)
+    else:
+        level = extension.empty_level(score=0.0)
+    return {"size": size, **_write(task, HDBSCAN.arrays(size), level)}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.communities.sizes import default_sizes, fits_hubs, trial_count
+from graphkit.communities.sizes import MOST_CORE_EDGES, MOST_LEVELS, SMALLEST_CORE, default_sizes
 from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.errors import TooLarge
 from graphkit.options.base import Options, format_bytes
@@ -122,20 +122,23 @@ def for_tree(chain: "Chain", options: TreeOptions) -> Needs:
 
 
 def of_tree(pruned: Facts, embedding: EmbedOptions, sample: int) -> Needs:
-    nodes, edges = pruned["nodes"], pruned["undirected_edges"]
-    if fits_hubs(pruned["hubs"]):
-        sample = min(sample, pruned["hubs"])
+    nodes, (points, core) = pruned["nodes"], _core(pruned, sample)
+    among = 0 if pruned["hubs"] else 20 * pruned["undirected_edges"]  # before they are sampled
     return Needs(
-        alone=sample * (8 * embedding.dim + 600) + 60 * nodes + 128 * MIB,
-        shared=_graph(pruned, embedding.weighted) + 20 * nodes,
-        partition=500 * sample + 80 * nodes + _of_pieces(edges),
-        disk=trial_count(edges) * (20 * sample + 4 * nodes + _of_pieces(edges)) + 20 * nodes,
+        alone=max(
+            _graph(pruned, embedding.weighted) + 100 * nodes + 400 * points + core,
+            points * (8 * embedding.dim + 400) + 6 * core + among + 30 * nodes,
+        ),
+        shared=400 * points + core,
+        partition=1000 * points,
+        disk=460 * points + core + 12 * nodes,
     )
 
 
-def _of_pieces(edges: int) -> int:
-    """For a graph of pieces, or the clusters that are being divided into them."""
-    return min(32 * edges, 64 * MIB + edges)
+def _core(pruned: Facts, sample: int) -> tuple[int, int]:
+    """Return about how many accounts the core has, and the bytes of its graph."""
+    points = min(sample, max(SMALLEST_CORE, pruned["hubs"] or sample))
+    return points, 16 * min(pruned["undirected_edges"], MOST_CORE_EDGES) + 500 * points
 
 
 def sizes_to_cut(chain: "Chain", options: ClusterOptions) -> list[int]:
@@ -146,12 +149,13 @@ def sizes_to_cut(chain: "Chain", options: ClusterOptions) -> list[int]:
 def for_cluster(chain: "Chain", options: ClusterOptions) -> Needs:
     pruned, sizes = chain.facts("prune"), len(sizes_to_cut(chain, options))
     graph, nodes = _graph(pruned, chain.options("embed").weighted), pruned["nodes"]
-    edges = pruned["undirected_edges"]
+    points, core = _core(pruned, chain.options("tree").sample)
+    shared, labelling = graph + 20 * nodes + core, 60 * nodes
     return Needs(
-        alone=0,
-        shared=graph + 60 * nodes + trial_count(edges) * (4 * nodes + _of_pieces(edges) // 2),
-        partition=100 * nodes + _of_pieces(edges),
-        disk=8 * nodes * sizes,
+        alone=shared + 600 * points + max(4 * core, labelling + 8 * nodes * MOST_LEVELS),
+        shared=shared,
+        partition=labelling + 200 * points,
+        disk=8 * nodes * (sizes + MOST_LEVELS),
     )
 
 

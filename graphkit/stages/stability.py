@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphkit.communities.agreement import most_alike, overlaps, scores
-from graphkit.communities.evidence import is_weak
+from graphkit.communities.trials import is_weak
 from graphkit.compute.progress import log
 from graphkit.compute.workers import LocalThreads
 from graphkit.errors import StudyError

@@ -103,7 +103,7 @@ _ROWS = (  # each after the one that it reads
         summary=summaries.tree,
         derive=_lazy("tree:tree_options"),
         serves="cluster",
-        revision=2,
+        revision=3,
     ),
     StageKind(
         name="cluster",

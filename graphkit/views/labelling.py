@@ -10,8 +10,8 @@ import pandas as pd
 
 from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.agreement import overlaps
-from graphkit.communities.evidence import is_weak
 from graphkit.communities.tree import Tree, cut_tree, point_weights
+from graphkit.communities.trials import is_weak
 from graphkit.errors import InputError, StudyError
 from graphkit.options.base import flag
 from graphkit.stages.chain import Chain

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.communities.assignment import Bar
 from graphkit.communities.placing import Mixing, Votes, fit_mixing, trust_in
-from graphkit.communities.well_linked import FEWEST_EDGES, Planted, as_if_kept, fit_planted
+from graphkit.communities.well_linked import FEWEST_EDGES, as_if_kept, fit_bar
 from graphkit.compute.machine import allotted_threads
 from graphkit.compute.threads import in_threads
 from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
@@ -41,12 +42,12 @@ class _Resolution(NamedTuple):
     labels: Labels
     trust: Array | None
     mixing: Mixing
-    planted: Planted | None  # where the method has such a rule for kept accounts
+    bar: Bar | None  # where the method has such a rule for kept accounts
 
     def choose(self, votes: Votes) -> tuple[Labels, Array]:
         labels, confidence = votes.choose(self.labels, self.trust, self.mixing)
-        if self.planted is not None and len(many := np.flatnonzero(votes.edges >= FEWEST_EDGES)):
-            labels[many], confidence[many] = as_if_kept(votes.of(many), self.labels, self.planted)
+        if self.bar is not None and len(many := np.flatnonzero(votes.edges >= FEWEST_EDGES)):
+            labels[many], confidence[many] = as_if_kept(votes.of(many), self.labels, self.bar)
         return labels, confidence
 
 
@@ -78,12 +79,12 @@ class Placer:
             labelling, level, labels = item
             weighted, confidence = self._is_weighted(labelling), labelling.confidence(level)
             edges = sampler.sample(labels, weighted)
-            trust, planted = None, None
+            trust, bar = None, None
             if confidence is not None and labels.max() != UNASSIGNED:
                 trust = trust_in(labels, confidence, edges)
-                planted = fit_planted(labels, edges)
+                bar = fit_bar(labels, edges)
             mixing = fit_mixing(labels, edges)
-            return _Resolution(labelling, level, weighted, labels, trust, mixing, planted)
+            return _Resolution(labelling, level, weighted, labels, trust, mixing, bar)
 
         return in_threads(fit, wanted, allotted_threads())
 

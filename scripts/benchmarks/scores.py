@@ -1,5 +1,7 @@
 """How well labels and vectors match a known answer."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
@@ -47,14 +49,14 @@ def against_truth(accounts: pd.DataFrame, column: str) -> dict:
     return scores
 
 
-def resolution_scores(labels_file, truth_file) -> pd.DataFrame:
+def resolution_scores(labels_file, truth_file, prefix: str = "community_") -> pd.DataFrame:
     labels = pd.read_parquet(labels_file, dtype_backend="numpy_nullable")
     truth = pd.read_parquet(truth_file, dtype_backend="pyarrow")
     truth = truth.astype({"account": "uint64[pyarrow]"}).astype(
         {"account": "uint64", "fine": "Int32", "coarse": "Int32", "crawled": bool}
     )
     accounts = labels.astype({"account": "uint64"}).merge(truth, on="account", validate="1:1")
-    columns = [name for name in labels if name.startswith("community_")]
+    columns = [name for name in labels if re.fullmatch(rf"{prefix}\d+", name)]
     return pd.DataFrame({name: against_truth(accounts, name) for name in columns}).T
 
 

@@ -10,7 +10,6 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from graphkit.arrays import UNASSIGNED
-from graphkit.communities.evidence import suggest_sizes
 from graphkit.communities.labels import summary
 from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.communities.tree import Tree, cut_tree, grow_tree
@@ -94,9 +93,3 @@ def test_default_sizes_suit_the_graph():
 @pytest.mark.parametrize("size", [10, 50, 100, 600])
 def test_the_sample_holds_25_accounts_of_the_smallest_community(size):
     assert sample_size(6_000_000, size) * size / 6_000_000 >= min(25, size)
-
-
-def test_a_sound_finer_grain_is_suggested_however_far_behind_it_scores():
-    rows = [(10, 90, 0, -0.01), (100, 23, 1, 0.007), (600, 15, 3, 0.02), (1000, 6, 0, 0.035)]
-    names = "size", "communities", "weak", "score"
-    assert suggest_sizes([dict(zip(names, row, strict=True)) for row in rows]) == [1000, 100]

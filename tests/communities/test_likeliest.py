@@ -3,7 +3,7 @@ import pytest
 
 from graphkit.arrays import UNASSIGNED, Csr, offsets
 from graphkit.communities.placing import EdgeSample, Votes, fit_mixing, trust_in
-from graphkit.communities.well_linked import as_if_kept, fit_planted
+from graphkit.communities.well_linked import as_if_kept, fit_bar
 
 COMMUNITIES, SIZE = 12, 50
 LABELS = np.repeat(np.arange(1, COMMUNITIES + 1, dtype=np.int32), SIZE)
@@ -105,7 +105,7 @@ def test_a_doubtful_neighbour_settles_nothing():
 
 
 def test_many_edges_give_a_community_only_if_they_bear_it_out():
-    model = fit_planted(LABELS, sample_of(np.random.default_rng(0), 0.8))
+    model = fit_bar(LABELS, sample_of(np.random.default_rng(0), 0.8))
     everywhere = np.arange(0, len(LABELS), SIZE // 2)
     lists = [everywhere, np.append(everywhere, SIZE + np.arange(1, 13)), [0, 1, 2, 3, SIZE]]
     labels, confidence = as_if_kept(votes(lists).of(np.arange(3)), LABELS, model)

@@ -12,7 +12,7 @@ import pytest
 
 from graphkit import Study
 from graphkit.cli.main import main
-from graphkit.communities.evidence import suggest_sizes
+from graphkit.communities.cuts import suggest_sizes
 from graphkit.errors import InputError, StudyError
 from tests.support import QUICK, outputs, plant_levels, planted, redone
 

@@ -40,8 +40,8 @@ const OF_RESOLUTIONS = [
     title: "Score",
     format: (score) => fixed(score, 3),
     help:
-      "What the communities tell about the edges, in nats, less a price on their detail, " +
-      "times their mean stability. Higher is better.",
+      "How much the communities tell about the edges, discounted for their detail. " +
+      "Higher is better.",
   },
   {
     key: "communities",

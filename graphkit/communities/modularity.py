@@ -1,0 +1,184 @@
+"""The Leiden algorithm for modularity (Traag, Waltman and van Eck, 2019).
+
+Its refinement takes the best merge, where the paper draws one at random. A run uses one thread
+and releases the GIL, so that several runs share the cores and each repeats exactly.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from graphkit.arrays import Array, Csr, Labels
+from graphkit.compute.jit import inline, kernel
+
+_ITERATIONS = 2  # each starts from the result of the one before
+_LEAST_GAIN = 1e-9  # so that rounding cannot move a node back and forth
+
+
+def maximise_modularity(
+    graph: Csr, resolution: float, seed: int, groups: Labels | None = None
+) -> Labels:
+    """Return a community for each node of an undirected graph, numbered from 0.
+
+    Args:
+        graph: Has each edge in both directions, with or without weights.
+        resolution: Higher values give smaller communities; 1 is Newman and Girvan's modularity.
+        seed: Decides the order in which nodes are visited.
+        groups: Nodes that move together at first, which is much quicker. They are numbered from
+            0 without gaps. In a last pass, each node is free to move alone.
+    """
+    if graph.weights is None:
+        graph = graph._replace(weights=np.ones(len(graph.indices), np.float32))
+    volumes = _row_sums(graph.indptr, graph.plain[2])
+    price = resolution / max(volumes.sum(), 1e-30)  # of a pair of edge ends in one community
+    random = np.random.default_rng(seed)
+    if groups is None:
+        return _leiden(graph, volumes, price, random)
+    labels = _leiden(_joined(graph, groups), np.bincount(groups, volumes), price, random)[groups]
+    _move_nodes(graph.plain, volumes, price, np.arange(graph.rows, dtype=np.int32), labels)
+    return _compact(labels)
+
+
+def _leiden(graph: Csr, volumes: Array, price: float, random: np.random.Generator) -> Labels:
+    labels = np.arange(graph.rows, dtype=np.int32)
+    for _ in range(_ITERATIONS):
+        labels = _iterate(graph, volumes, labels, price, random)
+    return labels
+
+
+def _iterate(
+    graph: Csr, volumes: Array, labels: Labels, price: float, random: np.random.Generator
+) -> Labels:
+    """Move nodes, refine the communities into parts, and go on with each part as one node."""
+    node_of = np.arange(graph.rows)
+    while True:
+        order = random.permutation(graph.rows).astype(np.int32)
+        _move_nodes(graph.plain, volumes, price, order, labels)
+        labels = _compact(labels)
+        parts = _compact(_refine(graph.plain, volumes, price, order, labels))
+        if parts.max() + 1 == graph.rows:
+            return labels[node_of]
+        graph, volumes, node_of = _joined(graph, parts), np.bincount(parts, volumes), parts[node_of]
+        of_parts = np.empty(graph.rows, np.int32)
+        of_parts[parts] = labels
+        labels = of_parts
+
+
+def _joined(graph: Csr, parts: Labels) -> Csr:
+    return Csr(*_aggregate(graph.plain, parts, np.argsort(parts, kind="stable"), parts.max() + 1))
+
+
+def _compact(labels: Array) -> Labels:
+    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
+
+
+@kernel
+def _row_sums(indptr: Array, weights: Array) -> Array:
+    sums = np.zeros(len(indptr) - 1)
+    for row in range(len(sums)):
+        for edge in range(indptr[row], indptr[row + 1]):
+            sums[row] += weights[edge]
+    return sums
+
+
+@inline
+def _count(label: Any, weight: Any, tally: Array, seen: Array, kinds: Any) -> Any:
+    """Add a weight to a label's tally, and return how many labels are now in `seen`."""
+    seen[np.uint64(kinds)] = label
+    kinds += tally[np.uint64(label)] == 0 and weight > 0
+    tally[np.uint64(label)] += weight
+    return kinds
+
+
+@kernel
+def _move_nodes(graph: Any, volumes: Array, price: float, order: Array, labels: Labels) -> None:
+    """Move each node to its best community, and visit again the neighbours of any that moves."""
+    indptr, indices, weights = graph
+    nodes = len(order)
+    totals, sizes = np.zeros(nodes), np.zeros(nodes, np.int32)
+    for node in range(nodes):
+        totals[labels[node]] += volumes[node]
+        sizes[labels[node]] += 1
+    unused, spare = np.empty(nodes, np.int32), 0
+    for label in range(nodes):
+        unused[spare] = label
+        spare += sizes[label] == 0
+    tally, seen = np.zeros(nodes, np.float32), np.empty(nodes + 1, np.int32)
+    queue, queued, head, waiting = order.copy(), np.ones(nodes, np.bool_), 0, nodes
+    while waiting:
+        node = queue[head]
+        head, waiting, queued[node] = (head + 1) % nodes, waiting - 1, False
+        own, kinds = labels[node], 0
+        for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            kinds = _count(labels[indices[edge]], weights[edge], tally, seen, kinds)
+        totals[own] -= volumes[node]
+        cost = price * volumes[node]
+        best, most = own, tally[own] - cost * totals[own] + _LEAST_GAIN * volumes[node]
+        for kind in range(kinds):
+            label = seen[kind]
+            gain, tally[label] = tally[label] - cost * totals[label], 0
+            if gain > most and label != own:
+                best, most = label, gain
+        if most < 0 and sizes[own] > 1:  # it is better off alone
+            spare -= 1
+            best = unused[spare]
+        totals[best] += volumes[node]
+        if best == own:
+            continue
+        labels[node], sizes[own], sizes[best] = best, sizes[own] - 1, sizes[best] + 1
+        if sizes[own] == 0:
+            unused[spare], spare = own, spare + 1
+        for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            other = indices[edge]
+            if not queued[other] and labels[other] != best:
+                queue[(head + waiting) % nodes], queued[other] = other, True
+                waiting += 1
+
+
+@kernel
+def _refine(graph: Any, volumes: Array, price: float, order: Array, labels: Labels) -> Labels:
+    """Let each node that is still alone join the best part within its own community."""
+    indptr, indices, weights = graph
+    parts, totals = np.arange(len(order)).astype(np.int32), volumes.copy()
+    alone = np.ones(len(order), np.bool_)
+    tally, seen = np.zeros(len(order), np.float32), np.empty(len(order) + 1, np.int32)
+    for node in order:
+        if not alone[node]:
+            continue
+        kinds = 0
+        for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            kinds = _count(parts[indices[edge]], weights[edge], tally, seen, kinds)
+        best, most = node, 0.0
+        for kind in range(kinds):
+            part = seen[kind]  # a part has the number of one of its nodes
+            gain, tally[part] = tally[part] - price * volumes[node] * totals[part], 0
+            if gain > most and labels[part] == labels[node]:
+                best, most = part, gain
+        if best != node:
+            parts[node], alone[best] = best, False
+            totals[best] += volumes[node]
+    return parts
+
+
+@kernel
+def _aggregate(graph: Any, parts: Labels, members: Array, count: int) -> tuple[Array, Array, Array]:
+    """Return the graph of the parts, without the edges inside them, which no move can change."""
+    indptr, indices, weights = graph
+    starts = np.zeros(count + 1, np.int64)
+    others, totals = np.empty(len(indices), np.uint32), np.empty(len(indices), np.float32)
+    tally, seen = np.zeros(count, np.float32), np.empty(count + 1, np.int32)
+    filled = kinds = 0
+    for place, node in enumerate(members):
+        for edge in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            kinds = _count(parts[indices[edge]], weights[edge], tally, seen, kinds)
+        part = parts[node]
+        if place + 1 < len(members) and parts[members[place + 1]] == part:
+            continue
+        for kind in range(kinds):
+            other = seen[kind]
+            if other != part:
+                others[filled], totals[filled] = other, tally[other]
+                filled += 1
+            tally[other] = 0
+        starts[part + 1], kinds = filled, 0
+    return starts, others[:filled], totals[:filled]
