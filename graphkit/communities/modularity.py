@@ -40,7 +40,7 @@ def maximise_modularity(
 
 
 def _leiden(graph: Csr, volumes: Array, price: float, random: np.random.Generator) -> Labels:
-    labels = np.arange(graph.rows, dtype=np.int32)
+    labels: Labels = np.arange(graph.rows, dtype=np.int32)
     for _ in range(_ITERATIONS):
         labels = _iterate(graph, volumes, labels, price, random)
     return labels
@@ -50,7 +50,7 @@ def _iterate(
     graph: Csr, volumes: Array, labels: Labels, price: float, random: np.random.Generator
 ) -> Labels:
     """Move nodes, refine the communities into parts, and go on with each part as one node."""
-    node_of = np.arange(graph.rows)
+    node_of: Array = np.arange(graph.rows)
     while True:
         order = random.permutation(graph.rows).astype(np.int32)
         _move_nodes(graph.plain, volumes, price, order, labels)
