@@ -127,7 +127,8 @@ def score_halves(edges: np.ndarray, home: Path, deal: int) -> Counter:
     """Compare one half with the other, as it is and with events planted in it."""
     random = np.random.default_rng(deal)
     in_first = random.random(len(edges)) < 0.5
-    first, later = studied_edges(edges[in_first], home / "first", seed=0), edges[~in_first]
+    first = studied_edges(edges[in_first], home / "first", seed=0)
+    later = np.unique(edges[~in_first], axis=0)  # or planting would make new edges of the repeats
     tables = first.compare(studied_edges(later, home / "second", seed=1)).tables
     events = pd.concat([tables["fates"].query("fate != 'continued'"), tables["born"]])
     counts = Counter(communities=len(tables["fates"]), events=len(events))
@@ -136,9 +137,10 @@ def score_halves(edges: np.ndarray, home: Path, deal: int) -> Counter:
     labels = first.labels().dropna(subset="community").astype({"account": int})
     sizes = labels["community"].value_counts().sort_index()
     large = random.permutation(sizes.index[sizes >= FEWEST_TO_PLANT]).tolist()
+    mergeable = large[: len(sizes) - 1]  # if all merged, no community might be left to compare
     for fate, plant, groups in (
         ("split", with_split, [[each] for each in large]),
-        ("merged", with_merge, list(zip(large[::2], large[1::2], strict=False))),
+        ("merged", with_merge, list(zip(mergeable[::2], mergeable[1::2], strict=False))),
     ):
         changed, planted = later, groups[:MOST_PLANTED]
         for group in planted:

@@ -34,7 +34,8 @@ def wave(path, groups, seed, extra=None):
     edges = pd.concat([frame(graph).apply(lambda end: ids[end]).astype(str), extra])
     study = Study(path, threads=1)
     anchors = {"l": [str(FIRST), str(FIRST + 1)], "r": [str(FIRST + 120), str(FIRST + 121)]}
-    study.run(edges, sizes=[30], anchors=anchors, min_confidence=0, **QUICK)
+    reading = {} if extra is None else {"ids": "exact"}
+    study.run(edges, **reading, sizes=[30], anchors=anchors, min_confidence=0, **QUICK)
     return study
 
 
