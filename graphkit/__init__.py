@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from graphkit.errors import GraphkitError
 
 if TYPE_CHECKING:
+    from graphkit.audit.audit_feed import audit_feed
     from graphkit.demonstration import demo
-    from graphkit.feed_audit import audit_feed
     from graphkit.simulate.files import simulate_crawl
     from graphkit.snowball.crawler import crawl
     from graphkit.study import Study
@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = ["GraphkitError", "Study", "audit_feed", "crawl", "demo", "simulate_crawl"]
 
+# The folders whose `feature.py` declares stages, columns or figures, in the order of the stages.
+FEATURES = ("ingest", "embedding", "communities", "leaning", "measures")
+
 # Imported on first use, so that `graphkit --help` answers at once.
 _HOMES = {
     "Study": "study",
-    "audit_feed": "feed_audit",
+    "audit_feed": "audit.audit_feed",
     "crawl": "snowball.crawler",
     "demo": "demonstration",
     "simulate_crawl": "simulate.files",

@@ -1,26 +1,16 @@
 """study.toml: a run's inputs and options, kept in a file."""
 
 import tomllib
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.options import check_names
+from graphkit.core.pipeline.planning import Config
+from graphkit.core.pipeline.table import commands, stage_of_method, stages_of
+from graphkit.core.store.records import GRAPHS
 from graphkit.errors import InputError
-from graphkit.options.analyses import ExploreOptions
-from graphkit.options.base import check_names
-from graphkit.options.stages import GRAPHS, ComputeOptions
-from graphkit.stages.table import commands, stage_of_method, stages_of
-
-
-@dataclass(frozen=True)
-class Config:
-    edges: dict[str, list[str]] = field(default_factory=dict)  # by graph
-    options: dict[tuple[str, str], dict[str, Any]] = field(
-        default_factory=dict
-    )  # by graph, command
-    compute: dict[str, Any] = field(default_factory=dict)
-    cluster: dict[str, Any] = field(default_factory=dict)
-    explore: dict[str, Any] | None = None  # with it, `run` ends in an explorer
+from graphkit.explorer.options import ExploreOptions
 
 
 def read_config(path: Path) -> Config:

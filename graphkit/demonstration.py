@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from graphkit.api import public
+from graphkit.audit.audit_feed import audit_feed
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.public import public
+from graphkit.core.store.records import GRAPHS, GraphStore
+from graphkit.core.store.writing import create_study
 from graphkit.errors import StudyError
-from graphkit.feed_audit import audit_feed
-from graphkit.options.stages import GRAPHS, ComputeOptions
 from graphkit.simulate.files import simulate_crawl
-from graphkit.stages.chain import Chain
-from graphkit.store.records import GraphStore
-from graphkit.store.writing import create_study
 from graphkit.study import Study
 
 SCALE = 0.003

@@ -1,6 +1,8 @@
-"""The public face of graphkit: a study, and its stages in order. `reader/` has what reads it.
+"""The public face of graphkit: a study, its stages in order, and its labels.
 
-An option that is None was not given. Each method hands its parameters on by name, as `locals()`.
+A feature's further methods are in its folder's `study_methods.py`. Each method takes the study's
+records once, so it sees one run or is refused. It imports what it needs when it is called, so that
+opening a study and `info` stay instant. An option that is None was not given.
 """
 
 import html
@@ -10,25 +12,36 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.api import notify, public
-from graphkit.config import Config, read_config
+from graphkit.cofollow.study_methods import CofollowMethods
+from graphkit.communities.options import MethodOptions
+from graphkit.communities.study_methods import CommunityMethods
+from graphkit.compare.study_methods import ComparisonMethods
+from graphkit.config import read_config
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.options import Options
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.kinds import Info
+from graphkit.core.pipeline.planning import Config
+from graphkit.core.pipeline.summaries import study_report
+from graphkit.core.pipeline.table import commands, stages_of
+from graphkit.core.public import notify, public
+from graphkit.core.report.options import PlotOptions
+from graphkit.core.results.options import CommunityOptions, NamingOptions
+from graphkit.core.results.study_records import Account, Out, Table
+from graphkit.core.store.records import GRAPHS, is_study
 from graphkit.errors import StudyError
-from graphkit.options.analyses import ExportOptions, KnownOptions, ValidationOptions
-from graphkit.options.base import Options
-from graphkit.options.naming import NamingOptions
-from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
-from graphkit.reader import StudyReader
-from graphkit.reader.records import Account, Info, Out, Table
-from graphkit.reports.stages import study_report
-from graphkit.stages.chain import Chain
-from graphkit.stages.summaries import heavy_pruning
-from graphkit.stages.table import commands, stages_of
-from graphkit.store.records import is_study
+from graphkit.explorer.study_methods import ExplorerMethods
+from graphkit.export.options import ExportOptions
+from graphkit.export.study_methods import ExportMethods
+from graphkit.ingest.summaries import heavy_pruning
+from graphkit.leaning.options import KnownOptions, ValidationOptions
+from graphkit.measures.study_methods import MeasureMethods
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from graphkit.reports.report import Report
+    from graphkit.core.report.report import Report
+    from graphkit.core.report.style import Figure
 
 Edges = Any  # files, folders or globs; a data frame; a sparse matrix; or a graph
 Anchors = Mapping[str, Account | Sequence[Account]]
@@ -43,7 +56,14 @@ def _notify_of_heavy_pruning(chain: Chain) -> None:
         notify(f"{chain.graph}: {loss}.")
 
 
-class Study(StudyReader):
+class Study(
+    CommunityMethods,
+    MeasureMethods,
+    ExplorerMethods,
+    ComparisonMethods,
+    ExportMethods,
+    CofollowMethods,
+):
     """A folder that holds up to two graphs, `follows` and `retweets`, and their stages.
 
     A stage does nothing if it is up to date. Each of its options is as given, else as configured,
@@ -210,11 +230,11 @@ class Study(StudyReader):
         The graph is the retweets, if there are any. The report goes in `out`, or in the study.
         """
         arguments = dict(locals())
-        from graphkit.reports.leaning import add_leaning, empty_report
-        from graphkit.reports.leaning_scales import add_positions
-        from graphkit.views import validation
-        from graphkit.views.disclosure import SharedView
-        from graphkit.views.known_scores import read_known_scores
+        from graphkit.core.results.disclosure import SharedView
+        from graphkit.leaning import validation_tables as validation
+        from graphkit.leaning.known_scores import read_known_scores
+        from graphkit.leaning.report.page import add_leaning, empty_report
+        from graphkit.leaning.report.scales import add_positions
 
         graph = self.graph_for("leaning", graph)
         checks, scales = ValidationOptions.among(arguments), KnownOptions.among(arguments)
@@ -257,10 +277,10 @@ class Study(StudyReader):
 
         The graph is the retweets, if there are any. The report goes in `out`, or in the study.
         """
-        from graphkit.reports.leaning import empty_report
-        from graphkit.reports.leaning_scales import add_axes
-        from graphkit.views.axis_ends import axis_ends
-        from graphkit.views.disclosure import SharedView, naming_rule
+        from graphkit.core.results.disclosure import SharedView, naming_rule
+        from graphkit.leaning.axis_ends import axis_ends
+        from graphkit.leaning.report.page import empty_report
+        from graphkit.leaning.report.scales import add_axes
 
         naming = NamingOptions.among(locals())
         view = SharedView(self._make("axes", locals())[0])
@@ -343,10 +363,10 @@ class Study(StudyReader):
         `follows` and `retweets` are edges, as for `build`; without them, the last ones stand.
         If the study.toml has a section `[explore]`, the explorer is written too.
         """
-        from graphkit.runner import Runner
-        from graphkit.store.outputs import check_output
-        from graphkit.views.export.files import is_export_of, manifest_of
-        from graphkit.views.labels import LabelTable
+        from graphkit.core.pipeline.runner import Runner
+        from graphkit.core.results.label_table import LabelTable
+        from graphkit.core.store.outputs import check_output
+        from graphkit.export.files import is_export_of, manifest_of
 
         out = self.default_labels if out is None else Path(out).expanduser()
         check_output(out, None, manifest_of(out))
@@ -360,13 +380,84 @@ class Study(StudyReader):
             self.explore(**self._config.explore or {})
         return out
 
+    @public(CommunityOptions, ExportOptions)
+    def labels(
+        self,
+        graph: str | None = None,
+        vectors: bool = False,
+        *,
+        all: bool = False,
+        communities: int | None = None,
+        level: float | None = None,
+    ) -> "DataFrame":
+        """Return the accounts' communities, leaning and other labels.
+
+        Returns:
+            A row for each kept account, with the columns of `export`. With `all`, the pruned
+            accounts have rows too, and `status` says whether each is kept, placed or unreached.
+
+        Example:
+            >>> everyone = study.labels(all=True)
+            >>> int((everyone["status"] == "kept").sum()) == len(study.labels())
+            True
+        """
+        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        if all:
+            from graphkit.export.selection import table_of_everyone
+
+            return table_of_everyone(labels, vectors)
+        return self._with_profiles(labels.frame(vectors), graph)
+
+    @public(CommunityOptions)
+    def show(
+        self,
+        account: Account,
+        graph: str | None = None,
+        nearest: int = 10,
+        *,
+        communities: int | None = None,
+        level: float | None = None,
+    ) -> "DataFrame":
+        """The labels of `account`, in the first row, and those of the `nearest` accounts."""
+        from graphkit.placing.nearest import neighbourhood
+
+        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        return self._with_profiles(neighbourhood(labels, account, nearest), graph)
+
+    @public(PlotOptions)
+    def plot(
+        self,
+        kind: str = "map",
+        out: Out = None,
+        size: int | None = None,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        communities: int | None = None,
+        level: float | None = None,
+        colour: str | None = None,
+        x: str | None = None,
+        y: str | None = None,
+        accounts: Table = None,
+        names: Table = None,
+        force: bool = False,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> "Figure":
+        """Draw a `kind` of figure: map, resolutions, flow, leaning or scores, in the file `out`."""
+        from graphkit.core.report.plots import plot
+
+        return plot(self._chosen_chains(graph), kind, PlotOptions.among(locals()), out)
+
     @public()
     def fork(self, new: str | Path) -> "Study":
         """A copy of every stage in the folder `new`, which takes almost no time or disk.
 
         Changing either study never changes the other.
         """
-        from graphkit.stages.fork import fork
+        from graphkit.core.pipeline.fork import fork
 
         fork(self._chains(), Path(new).expanduser())
         forked = Study(new)
@@ -380,12 +471,21 @@ class Study(StudyReader):
         present = [each for each in GRAPHS if self._chain(each).stored]
         return present[0] if len(present) == 1 else commands()[command].graph
 
+    def _with_profiles(self, table: "DataFrame", graph: str | None) -> "DataFrame":
+        import pyarrow
+
+        from graphkit.core.results.label_table import as_frame
+        from graphkit.core.store.crawled import profiles_of
+
+        profiles = profiles_of(self._view(graph).built, pyarrow.array(table["account"]))
+        return table.join(as_frame(pyarrow.table(profiles))) if profiles else table
+
     def _stage(self, command: str, arguments: dict[str, Any]) -> Info:
         chain, stage = self._make(command, arguments)
         return chain.describe(stage)
 
     def _make(self, command: str, arguments: dict[str, Any]) -> tuple[Chain, str]:
-        from graphkit.runner import Runner
+        from graphkit.core.pipeline.runner import Runner
 
         graph = self.graph_for(command, arguments["graph"])
         runner = Runner(self.path, self._config, command, arguments)
@@ -396,8 +496,8 @@ class Study(StudyReader):
 
     def _renew_labels(self, changed_graph: str) -> None:
         """Keep the labels that `run` exported true to the stages, or else remove them."""
-        from graphkit.compute.progress import log
-        from graphkit.views.export.files import plain_provenance
+        from graphkit.core.compute.progress import log
+        from graphkit.export.files import plain_provenance
 
         path = self.default_labels
         if not (exported := plain_provenance(path)):  # the user made or chose this file

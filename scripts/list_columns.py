@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from graphkit.columns import all_columns
+from graphkit.core.pipeline.registry import COLUMNS
 
 MANUAL = Path(__file__).parents[1] / "docs/exports.md"
 
 
 def table_of(rows: str) -> str:
     lines = [f"| Of each {rows} | Type | Meaning | Under pseudonyms |", "| --- " * 4 + "|"]
-    for column in all_columns():
+    for column in COLUMNS:
         if column.of == rows:
             names = ", ".join(f"`{name}`" for name in column.names.split(", "))
             fate = "kept" if column.under_pseudonyms else "left out"

@@ -21,7 +21,7 @@ from pathlib import Path
 import psutil
 
 from graphkit import Study, simulate_crawl
-from graphkit.store.records import GraphStore
+from graphkit.core.store.records import GraphStore
 
 ADDRESSES = {"hub": "192.0.2.1", "node1": "192.0.2.11", "node2": "192.0.2.12"}
 CPUS = 34  # claimed by each node: room for the directing job and two of the script's four workers

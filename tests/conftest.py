@@ -17,7 +17,7 @@ def _repeatable_runs():
         return train_batches(model, graph, options, walks, done, 1, hubs)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("graphkit.stages.training.train_batches", on_one_thread)
+        patch.setattr("graphkit.embedding.training.train_batches", on_one_thread)
         patch.setenv("NCPUS", "2")  # as a scheduler would, so that more cores change no result
         yield
 
@@ -55,9 +55,10 @@ def demo_study(tmp_path_factory):
 @pytest.fixture
 def small_partitions(monkeypatch):
     """Many partitions and chunks from little data, at sizes that never line up."""
-    monkeypatch.setattr("graphkit.stages.needs.BLOCK_ROWS", 150)
-    monkeypatch.setattr("graphkit.stages.numbering.BLOCK_ROWS", 150)
-    monkeypatch.setattr("graphkit.store.arrays.CHUNK_BYTES", 1000)
+    monkeypatch.setattr("graphkit.ingest.reading.BLOCK_ROWS", 150)
+    monkeypatch.setattr("graphkit.ingest.needs.BLOCK_ROWS", 150)
+    monkeypatch.setattr("graphkit.ingest.numbering.BLOCK_ROWS", 150)
+    monkeypatch.setattr("graphkit.core.store.arrays.CHUNK_BYTES", 1000)
 
 
 @pytest.fixture

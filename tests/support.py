@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from graphkit.arrays import Csr
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.extension import Level
 from graphkit.communities.tally import Tally
-from graphkit.stages.chain import Chain
-from graphkit.store.arrays import read_csr, read_ids
-from graphkit.store.records import GraphStore
+from graphkit.core.arrays import Csr
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.store.arrays import read_csr, read_ids
+from graphkit.core.store.records import GraphStore
 
 QUICK = {"dim": 16, "walks": 10, "length": 20}
 PATIENCE = 300  # seconds; it ends a wait that would never end, and no load comes near it
@@ -59,7 +59,7 @@ def plant_levels(monkeypatch, counts, suggested):
             levels.append(Level(labels, confidence, stability, tally, {"resolution": count / 4}))
         return levels, suggested
 
-    monkeypatch.setattr("graphkit.stages.cluster._find_levels", find)
+    monkeypatch.setattr("graphkit.communities.cluster_stage._find_levels", find)
 
 
 def groups_of(labels, column):

@@ -11,15 +11,25 @@ import pytest
 
 import graphkit
 from graphkit import GraphkitError, Study
-from graphkit.api import with_parameters
+from graphkit.audit.options import AuditOptions
 from graphkit.cli.main import main
+from graphkit.cofollow.options import CofollowOptions, SimilarOptions
+from graphkit.communities.options import MethodOptions, ProfileOptions
+from graphkit.compare.options import AgreementOptions, CompareOptions
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.io.options import AccountReadingOptions
+from graphkit.core.pipeline.table import commands, stages_of
+from graphkit.core.public import with_parameters
+from graphkit.core.report.options import PlotOptions
+from graphkit.core.results.options import NamingOptions
+from graphkit.explorer.options import ExploreOptions
+from graphkit.export.options import ExportOptions, PlaceOptions
+from graphkit.ingest.options import BuildOptions
+from graphkit.leaning.options import KnownOptions, ValidationOptions
 from graphkit.measures.options import ReportOptions
-from graphkit.options import analyses
-from graphkit.options.naming import NamingOptions
-from graphkit.options.reading import AccountReadingOptions
-from graphkit.options.stages import BuildOptions, ComputeOptions, MethodOptions
 from graphkit.scoring import score_posts
-from graphkit.stages.table import commands, stages_of
+from graphkit.scoring.options import ScoreOptions
+from graphkit.snowball.options import CrawlOptions
 
 
 def of_command(command):
@@ -31,25 +41,25 @@ def of_command(command):
 
 MAKERS = {getattr(Study, command): of_command(command) for command in [*commands(), "run"]}
 OPTIONS = MAKERS | {
-    Study.leaning: [*of_command("leaning"), analyses.KnownOptions, analyses.ValidationOptions],
+    Study.leaning: [*of_command("leaning"), KnownOptions, ValidationOptions],
     Study.axes: [*of_command("axes"), NamingOptions],
     Study.__init__: [ComputeOptions],
-    Study.communities: [analyses.ProfileOptions],
-    Study.compare: [analyses.CompareOptions],
-    Study.agreement: [analyses.AgreementOptions],
-    Study.plot: [analyses.PlotOptions],
+    Study.communities: [ProfileOptions],
+    Study.compare: [CompareOptions],
+    Study.agreement: [AgreementOptions],
+    Study.plot: [PlotOptions],
     Study.report: [ReportOptions],
-    Study.explore: [analyses.ExploreOptions],
-    Study.export: [analyses.ExportOptions],
-    Study.place: [BuildOptions, analyses.PlaceOptions],
-    Study.cofollow_rivals: [analyses.CofollowOptions],
-    Study.cofollow_pairs: [analyses.CofollowOptions],
-    Study.cofollow_map: [analyses.CofollowOptions],
-    Study.cofollow_similar: [analyses.SimilarOptions],
-    graphkit.audit_feed: [analyses.AuditOptions],
-    graphkit.crawl: [analyses.CrawlOptions],
+    Study.explore: [ExploreOptions],
+    Study.export: [ExportOptions],
+    Study.place: [BuildOptions, PlaceOptions],
+    Study.cofollow_rivals: [CofollowOptions],
+    Study.cofollow_pairs: [CofollowOptions],
+    Study.cofollow_map: [CofollowOptions],
+    Study.cofollow_similar: [SimilarOptions],
+    graphkit.audit_feed: [AuditOptions],
+    graphkit.crawl: [CrawlOptions],
     graphkit.demo: [ComputeOptions],
-    score_posts: [analyses.ScoreOptions],
+    score_posts: [ScoreOptions],
 }
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from graphkit import Study
 from graphkit.cli.main import main
-from graphkit.options.naming import NamingOptions
-from graphkit.views.disclosure import may_be_named
+from graphkit.core.results.disclosure import may_be_named
+from graphkit.core.results.options import NamingOptions
 from tests.support import QUICK, planted
 
 PEOPLE = pd.DataFrame({"account": [f"person{n:03}" for n in range(240)]}).assign(
@@ -108,8 +108,8 @@ place study unrelated.csv --out out/a.csv
 
 def test_no_output_names_an_ordinary_account_unasked(ordinary, capsys, monkeypatch):
     # A figure's PDF and PNG have the same text as its SVG, and take most of the time.
-    monkeypatch.setattr("graphkit.reports.style.FORMATS", (".svg",))
-    monkeypatch.setattr("graphkit.views.cofollow.likeness._FEWEST_TO_BE_RANKED", 10)
+    monkeypatch.setattr("graphkit.core.report.style.FORMATS", (".svg",))
+    monkeypatch.setattr("graphkit.cofollow.likeness._FEWEST_TO_BE_RANKED", 10)
     for line in [*SHARED.strip().splitlines(), f"cofollow similar study {LEFT} --out out/similar"]:
         assert main(line.split()) == 0, line
     for line in REFUSED.strip().splitlines():

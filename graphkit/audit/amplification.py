@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from graphkit.arrays import Array
 from graphkit.audit.estimator import Estimate, estimate_group
 from graphkit.audit.feed import Feed, Group
 from graphkit.audit.groupings import Grouping
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.paper import Bootstrap
-from graphkit.compute.progress import progress
-from graphkit.options.analyses import AuditOptions
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import progress
 
 ALL = "all"
 LEVEL = 0.05

@@ -10,12 +10,12 @@ from graphkit.audit.amplification import ALL, MOST_COMPARED, amplification_table
 from graphkit.audit.coverage import coverage
 from graphkit.audit.groupings import Grouping
 from graphkit.audit.inequality import inequality
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.out_of_network import compare_pools
 from graphkit.audit.plan import Labels, Skipped, author_leaning, every_grouping, grouping_by
 from graphkit.audit.privacy import personal_segments_last
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
 
 _THIRDS = [(-1, -1 / 3), (-1 / 3, 1 / 3), (1 / 3, 1)]
 _MOST_SEGMENTS = 50

@@ -5,19 +5,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from graphkit.api import public
 from graphkit.audit.analyses import run_analyses
 from graphkit.audit.inputs import find_tables, read_tables, scoring_models
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.plan import Labels
+from graphkit.audit.report.page import audit_report
 from graphkit.audit.sample import Sample
+from graphkit.audit.study_labels import labels_of_sample
+from graphkit.core.io.simulated import any_is_simulated
+from graphkit.core.public import public
+from graphkit.core.report.report import Report, check_folder
+from graphkit.core.results.origin import Origin, origin_of
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.reports.audit import audit_report
-from graphkit.reports.report import Report, check_folder
-from graphkit.simulate.mark import any_is_simulated
 from graphkit.study import Study
-from graphkit.views.audited import labels_of_sample
-from graphkit.views.origin import Origin, origin_of
 
 
 @public(AuditOptions)

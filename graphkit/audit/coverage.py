@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.audit.sample import Sample
+from graphkit.core.arrays import Array
 
 WITHOUT_SEGMENT = "participants with a counted impression and no segment"
 

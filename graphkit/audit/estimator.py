@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed, Group
+from graphkit.core.arrays import Array
 
 _NOTHING = 1e-9  # relative to a sum that it is left of
 

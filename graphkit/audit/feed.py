@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, offsets
+from graphkit.core.arrays import Array, offsets
 
 
 @dataclass(frozen=True)

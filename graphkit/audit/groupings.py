@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed, Group
+from graphkit.core.arrays import Array
 
 UNKNOWN, OTHERS = "unknown", "(all others)"
 SEVERAL = -1

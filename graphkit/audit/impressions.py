@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.audit.inputs import Ledger
+from graphkit.audit.options import AuditOptions
+from graphkit.core.arrays import Array
+from graphkit.core.io.columns import listed
+from graphkit.core.io.table import Table
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.tables.columns import listed
-from graphkit.tables.table import Table
 
 
 class Feeds(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
+from graphkit.core.arrays import Array
 
 NEUTRAL_DRAWS = 20
 _GRID = np.linspace(0, 1, 101)

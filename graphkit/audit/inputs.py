@@ -9,18 +9,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.compute.progress import log
+from graphkit.audit.options import AuditOptions
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import log
+from graphkit.core.graph import ids
+from graphkit.core.io.columns import plain_name
+from graphkit.core.io.named import read_table
+from graphkit.core.io.sources import is_parquet, is_table, open_parquet
+from graphkit.core.io.table import Table
+from graphkit.core.io.values import as_handles
+from graphkit.core.options import check_names
+from graphkit.core.store.files import load_json
 from graphkit.errors import InputError
-from graphkit.graph import ids
-from graphkit.options.analyses import AuditOptions
-from graphkit.options.base import check_names
-from graphkit.store.files import load_json
-from graphkit.tables.columns import plain_name
-from graphkit.tables.named import read_table
-from graphkit.tables.sources import is_parquet, is_table, open_parquet
-from graphkit.tables.table import Table
-from graphkit.tables.values import as_handles
 
 BLANK = -1
 USED = "used"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
+from graphkit.core.arrays import Array
 from graphkit.leaning.circle import in_range, variance, wasserstein
 
 Pool = tuple[Array, Array]  # values, and the number of posts with each

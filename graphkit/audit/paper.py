@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed, Group
+from graphkit.core.arrays import Array
 
 SUBSETS, DRAWS_PER_SUBSET = 10, 20
 

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.audit import groupings
 from graphkit.audit.groupings import Classes, Grouping
 from graphkit.audit.inputs import ENGAGEMENTS
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.privacy import personal_groups, personal_groups_last
 from graphkit.audit.sample import Sample
+from graphkit.core.arrays import Array
+from graphkit.core.io.columns import listed
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.tables.columns import listed
 
 Skipped = tuple[str, str]  # an analysis, and why
 

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
 from graphkit.audit.groupings import SEVERAL, Classes, Grouping
 from graphkit.audit.sample import Sample
-from graphkit.tables.values import as_handles
+from graphkit.core.arrays import Array
+from graphkit.core.io.values import as_handles
 
 _SERIAL_NUMBER = r"^\d{1,4}$"  # participant 3 is not author 3
 

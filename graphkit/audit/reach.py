@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 from graphkit.errors import InputError
 
 _FEWEST_POSTS = 30  # fewer may all be seen by chance

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
 from graphkit.audit.impressions import choose_feeds, keep_top
 from graphkit.audit.inputs import BLANK
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.reach import Reach, count_reach, refuse_if_drawn_from_impressions
 from graphkit.audit.supply import ROWS_SHOWN, Supply, extent
+from graphkit.core.arrays import Array
+from graphkit.core.io.table import NO_ROW, Table
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.tables.table import NO_ROW, Table
 
 
 class Sample(Supply):

@@ -3,17 +3,17 @@
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.plan import Labels
 from graphkit.audit.sample import Sample
+from graphkit.core.arrays import Array
+from graphkit.core.io.table import NO_ROW
+from graphkit.core.pipeline.crawled_accounts import recorded_as_private
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.names import read_names
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.stages.crawls import recorded_as_private
-from graphkit.tables.table import NO_ROW
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import read_names
-from graphkit.views.roster import Roster, count_statuses, log_statuses
+from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
 
 Columns = dict[str, tuple[Labelling, Level]]
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array
 from graphkit.audit.feed import Feed
 from graphkit.audit.inputs import BLANK, COUNTS, Ledger, number_ids
+from graphkit.audit.options import AuditOptions
 from graphkit.audit.windows import EARLIEST, LATEST, observation_windows
+from graphkit.core.arrays import Array
+from graphkit.core.io.table import NO_ROW, Table, at_rows
+from graphkit.core.io.times import moment
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.tables.table import NO_ROW, Table, at_rows
-from graphkit.tables.times import moment
 
 ROWS_SHOWN = 5
 

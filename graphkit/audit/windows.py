@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.audit.options import AuditOptions
+from graphkit.core.arrays import Array
+from graphkit.core.io.table import Table, at_rows
+from graphkit.core.io.times import moment
 from graphkit.errors import InputError
-from graphkit.options.analyses import AuditOptions
-from graphkit.tables.table import Table, at_rows
-from graphkit.tables.times import moment
 
 EARLIEST, LATEST = np.datetime64("0001-01-01", "us"), np.datetime64("9999-01-01", "us")
 

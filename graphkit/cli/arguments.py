@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import Field
 from typing import Any
 
-from graphkit.api import SHARED_HELP
-from graphkit.options.base import Options, flag
-from graphkit.options.stages import GRAPHS, ComputeOptions, MethodOptions
-from graphkit.stages.table import methods, stages_of
+from graphkit.communities.options import MethodOptions
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.options import Options, flag
+from graphkit.core.pipeline.table import methods, stages_of
+from graphkit.core.public import SHARED_HELP
+from graphkit.core.store.records import GRAPHS
 
 
 def _list_of(kind: type) -> Callable[[str], list[Any]]:

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import graphkit
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.summaries import stage_report, study_report
+from graphkit.core.pipeline.table import is_label_column, labelling_in_use, methods
+from graphkit.core.store.records import GRAPHS, GraphStore
+from graphkit.core.store.unfinished import Unfinished
+from graphkit.core.wording import counted, table_lines
 from graphkit.errors import InputError, StudyError
-from graphkit.options.stages import GRAPHS
-from graphkit.reports.stages import stage_report, study_report
-from graphkit.stages.chain import Chain
-from graphkit.stages.table import STAGES, is_label_column, labelling_in_use, methods
-from graphkit.store.records import GraphStore
-from graphkit.store.unfinished import Unfinished
-from graphkit.wording import counted, table_lines
 
 if TYPE_CHECKING:
-    from graphkit.reports.report import Report
+    from graphkit.core.report.report import Report
     from graphkit.study import Study
 
 Arguments = dict[str, Any]
@@ -111,7 +111,7 @@ def _report(study: "Study", arguments: Arguments) -> None:
 
 
 def _export(study: "Study", arguments: Arguments) -> None:
-    from graphkit.views.export.files import companions
+    from graphkit.export.files import companions
 
     out = study.export(**arguments)
     print(f"Wrote {', '.join(map(str, [out, *companions(out)]))}.")
@@ -132,8 +132,8 @@ def _plot(study: "Study", arguments: Arguments) -> None:
 
 
 def _compare(study: "Study", arguments: Arguments) -> None:
-    from graphkit.reader.comparisons import names_a_study
-    from graphkit.reports.agreement import agreement_lines
+    from graphkit.compare.agreement_summary import agreement_lines
+    from graphkit.compare.study_methods import names_a_study
 
     for_two_studies = {"out", "only", "other_names", "name_all", "force"}
     if names_a_study(arguments["table"]) or arguments.keys() & for_two_studies:

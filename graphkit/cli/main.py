@@ -6,9 +6,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from graphkit.api import notices
 from graphkit.cli.commands import execute
 from graphkit.cli.parser import make_parser
+from graphkit.core.public import notices
 from graphkit.errors import GraphkitError, Interrupted
 
 

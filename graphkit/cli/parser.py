@@ -5,12 +5,25 @@ from functools import partial
 from typing import Any
 
 from graphkit import __version__
-from graphkit.api import SHARED_HELP
+from graphkit.audit.options import AuditOptions
 from graphkit.cli.arguments import Command
+from graphkit.cofollow.options import CofollowOptions, SimilarOptions
+from graphkit.compare.options import CompareOptions
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.pipeline.registry import PLOTS
+from graphkit.core.pipeline.table import commands
+from graphkit.core.public import SHARED_HELP
+from graphkit.core.report.options import PlotOptions
+from graphkit.core.results.options import CommunityOptions, NamingOptions
+from graphkit.core.store.records import GRAPHS
+from graphkit.explorer.options import ExploreOptions
+from graphkit.export.options import ExportOptions, PlaceOptions
+from graphkit.ingest.options import BuildOptions
+from graphkit.leaning.options import KnownOptions, ValidationOptions
 from graphkit.measures.options import ReportOptions
-from graphkit.options import analyses, stages
-from graphkit.options.naming import NamingOptions
-from graphkit.stages.table import commands
+from graphkit.scoring.options import ScoreOptions
+from graphkit.simulate.options import WaveOptions
+from graphkit.snowball.options import CrawlOptions
 
 _EDGES: dict[str, Any] = {"nargs": "+", "metavar": "EDGES"}
 _REPORT = "a folder for the tables, the figures and report.html"
@@ -33,14 +46,14 @@ def make_parser() -> argparse.ArgumentParser:
 
 def _stages(command: Any) -> None:
     demo = command("demo", "simulate a small world and run every stage on it", "demo-study")
-    demo.options(stages.ComputeOptions, "resources")
+    demo.options(ComputeOptions, "resources")
 
     run = command(
         "run",
         "run every stage that is not up to date, and export the labels",
         "my-study --follows edges.csv",
     )
-    for graph in stages.GRAPHS:
+    for graph in GRAPHS:
         run.add(f"--{graph}", f"files, folders or globs of {graph}", action="extend", **_EDGES)
     run.add("--out", "the labels (default: STUDY/labels.parquet)", metavar="FILE")
     run.stages("run")
@@ -54,8 +67,8 @@ def _stages(command: Any) -> None:
             made[name].graph(None, f"{usage.graph}, or the only one")
         made[name].add("--force", SHARED_HELP["force"], action="store_true").stages(name)
     made["leaning"].add("--out", f"{_REPORT} (default: STUDY/leaning-GRAPH)", metavar="OUT")
-    made["leaning"].options(analyses.KnownOptions, "known scores")
-    made["leaning"].options(analyses.ValidationOptions, "validation")
+    made["leaning"].options(KnownOptions, "known scores")
+    made["leaning"].options(ValidationOptions, "validation")
     made["axes"].add("--out", f"{_REPORT} (default: STUDY/axes-GRAPH)", metavar="OUT")
     made["axes"].options(NamingOptions, "naming the accounts at the ends")
 
@@ -70,7 +83,7 @@ def _readers(command: Any) -> None:
         "my-study --accounts profiles.csv",
     )
     explore.add("--out", "(default: STUDY/explorer.html)", metavar="FILE.html")
-    explore.graph(None).options(analyses.ExploreOptions)
+    explore.graph(None).options(ExploreOptions)
 
     report = command(
         "report",
@@ -83,19 +96,19 @@ def _readers(command: Any) -> None:
         "export", "write labels, communities, graphs or vectors", "my-study labels.csv"
     )
     formats = "tables: .parquet .csv .tsv .xlsx; graphs: .gexf .graphml .gt; vectors: .npy .vec"
-    export.add("out", formats, metavar="OUT").graph(None, "both").options(analyses.ExportOptions)
+    export.add("out", formats, metavar="OUT").graph(None, "both").options(ExportOptions)
 
     place = command(
         "place", "label accounts that the study has never seen", "my-study new.csv --out placed.csv"
     )
     place.add("edges", "files, folders or globs with the new accounts' edges", **_EDGES)
     place.add("--out", "a .parquet, .csv, .tsv or .xlsx file", metavar="FILE", required=True)
-    place.graph(None).options(stages.BuildOptions).options(analyses.PlaceOptions)
+    place.graph(None).options(BuildOptions).options(PlaceOptions)
 
     plot = command("plot", "draw a figure", "my-study map map.pdf --communities 10")
-    plot.add("kind", "what to draw", choices=("map", "resolutions", "flow", "leaning", "scores"))
+    plot.add("kind", "what to draw", choices=PLOTS)
     plot.add("out", "an .svg, .pdf or .png file", metavar="OUT").graph(None)
-    plot.options(analyses.PlotOptions)
+    plot.options(PlotOptions)
 
     compare = command(
         "compare",
@@ -105,12 +118,12 @@ def _readers(command: Any) -> None:
     other = "a table of accounts and their labels, another method's name, or a later study"
     compare.add("table", other, metavar="OTHER")
     compare.add("--out", f"of two studies, {_REPORT}", metavar="OUT")
-    compare.graph(None).options(analyses.CompareOptions)
+    compare.graph(None).options(CompareOptions)
 
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")
     show.add("account", "its id", metavar="ACCOUNT").graph(None, "both")
     show.add("--nearest", "how many to list (default: 10)", type=int, metavar="N")
-    show.options(analyses.CommunityOptions)
+    show.options(CommunityOptions)
 
     info = command("info", "show what a study holds", "my-study --json")
     info.add("--json", "every record, for programs", action="store_true")
@@ -135,7 +148,7 @@ def _cofollowing(command: Any) -> None:
     similar.add("account", "its id", metavar="ACCOUNT")
     for each in (rivals, mapped, similar):
         each.add("--out", _REPORT, metavar="OUT", required=each is not similar).graph()
-        each.options(analyses.SimilarOptions if each is similar else analyses.CofollowOptions)
+        each.options(SimilarOptions if each is similar else CofollowOptions)
 
 
 def _others(command: Any) -> None:
@@ -144,15 +157,13 @@ def _others(command: Any) -> None:
     )
     audit.add("tables", "a folder with friends, posts and impressions", metavar="DIR")
     audit.add("--out", _REPORT, metavar="OUT", required=True)
-    audit.add("--study", "for communities and leaning", metavar="STUDY").options(
-        analyses.AuditOptions
-    )
+    audit.add("--study", "for communities and leaning", metavar="STUDY").options(AuditOptions)
 
     score = command(
         "score", "add toxicity and sentiment to posts", "raw.csv tables/posts.parquet", study=False
     )
     score.add("posts", "a table with a column of text", metavar="POSTS")
-    score.add("out", "a .parquet, .csv or .tsv file", metavar="OUT").options(analyses.ScoreOptions)
+    score.add("out", "a .parquet, .csv or .tsv file", metavar="OUT").options(ScoreOptions)
 
     crawl = command(
         "crawl",
@@ -164,11 +175,11 @@ def _others(command: Any) -> None:
     seeds = "one id or handle a line, or a table of accounts, maybe with a column `anchor`"
     crawl.add("--seeds", seeds, metavar="FILE", required=True)
     crawl.add("--source", "bluesky, a study, or module:object", metavar="SOURCE", required=True)
-    crawl.options(analyses.CrawlOptions)
+    crawl.options(CrawlOptions)
 
     simulate = command(
         "simulate", "write a simulated world and its truth", "world --scale 0.01", study=False
     )
     simulate.add("out", "a folder for follows, retweets, an audit's tables and more", metavar="OUT")
     simulate.add("--scale", "1 is 41M accounts (default: 0.01)", type=float, metavar="S")
-    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(analyses.WaveOptions)
+    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(WaveOptions)

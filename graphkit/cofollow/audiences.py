@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse
 
-from graphkit.arrays import Array
+from graphkit.cofollow.options import CofollowOptions
+from graphkit.core.arrays import Array
+from graphkit.core.store.accounts import find_accounts, ids_of
+from graphkit.core.store.arrays import StoredArray, take_rows
+from graphkit.core.store.records import Stage
 from graphkit.errors import InputError
-from graphkit.options.analyses import CofollowOptions
-from graphkit.store.accounts import find_accounts, ids_of
-from graphkit.store.arrays import StoredArray, take_rows
-from graphkit.store.records import Stage
 
 FEWEST_USERS, FEWEST_MEDIAN_FRIENDS = 25, 3
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from graphkit.arrays import Array
 from graphkit.cofollow.features import Matrix, idf, unit, unit_rows
-from graphkit.compute.auc import auc_interval, delong
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array
+from graphkit.core.compute.auc import auc_interval, delong
+from graphkit.core.compute.threads import spans
 
 FOLDS, NEAREST = 5, 10
 _QUERIES_AT_A_TIME = 500

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 
 Matrix: TypeAlias = scipy.sparse.csr_array
 

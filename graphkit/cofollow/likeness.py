@@ -9,11 +9,11 @@ import pandas as pd
 
 from graphkit.cofollow.audiences import TooThin
 from graphkit.cofollow.features import classical_mds
+from graphkit.cofollow.population import Population, Sampling
 from graphkit.cofollow.several import audience_table
 from graphkit.cofollow.similar import Ranking
+from graphkit.core.store.arrays import read_csr
 from graphkit.errors import InputError
-from graphkit.store.arrays import read_csr
-from graphkit.views.cofollow.population import Population, Sampling
 
 _MOST_MAPPED, _NEAREST_LISTED = 500, 3
 _FEWEST_TO_BE_RANKED = 100  # usable followers

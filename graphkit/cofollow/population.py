@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
 from graphkit.cofollow.audiences import Audiences
-from graphkit.compute.progress import log
+from graphkit.cofollow.options import CofollowOptions
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import log
+from graphkit.core.io.table import at_rows
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.results.account_tables import match_list, match_table
+from graphkit.core.results.disclosure import may_be_named, naming_rule, stand_in
+from graphkit.core.results.origin import Origin, origin_of_build
+from graphkit.core.store.accounts import require_accounts
+from graphkit.core.store.crawled import profiles_of
 from graphkit.errors import InputError
-from graphkit.options.analyses import CofollowOptions
-from graphkit.stages.chain import Chain
-from graphkit.store.accounts import require_accounts
-from graphkit.store.crawled import profiles_of
-from graphkit.tables.table import at_rows
-from graphkit.views.accounts import match_list, match_table
-from graphkit.views.disclosure import may_be_named, naming_rule, stand_in
-from graphkit.views.origin import Origin, origin_of_build
 
 
 @dataclass(frozen=True)

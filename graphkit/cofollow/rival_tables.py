@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.cofollow.audiences import TooThin
+from graphkit.cofollow.population import Population, Sampling
 from graphkit.cofollow.rivals import Rivalry
 from graphkit.cofollow.several import audience_table, sign_test
-from graphkit.compute.progress import progress
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import progress
+from graphkit.core.io.named import read_table
 from graphkit.errors import InputError
-from graphkit.tables.named import read_table
-from graphkit.views.cofollow.population import Population, Sampling
 
 _PAIR = {"a": "first accounta account1 rival1 left", "b": "second accountb account2 rival2 right"}
 

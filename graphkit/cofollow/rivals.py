@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.cofollow.audiences import Audiences, TooThin
 from graphkit.cofollow.classifiers import CLASSIFIERS, CrossValidation, Fitted
+from graphkit.core.arrays import Array
 from graphkit.errors import InputError
 
 _REMOVED = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)

@@ -5,9 +5,9 @@ import pandas as pd
 import scipy.sparse
 from scipy import stats
 
-from graphkit.arrays import Array, offsets
 from graphkit.cofollow.audiences import Audiences, TooThin
 from graphkit.cofollow.features import compare_audiences
+from graphkit.core.arrays import Array, offsets
 
 
 def audience_table(

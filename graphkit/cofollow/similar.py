@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array, Csr
 from graphkit.cofollow.features import idf
-from graphkit.compute.jit import kernel
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import progress
-from graphkit.compute.random import below, stream
-from graphkit.compute.threads import in_threads, shares, spans
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import progress
+from graphkit.core.compute.random import below, stream
+from graphkit.core.compute.threads import in_threads, shares, spans
 
 # Every account is measured on few followers; on fewer still if they have many friends.
 _FIRST_SAMPLE, _LEAST_SAMPLE, _FIRST_FOLLOWS = 100, 10, 20_000

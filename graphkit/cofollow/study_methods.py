@@ -1,21 +1,18 @@
-"""What accounts' followers have in common."""
+"""The methods of a `Study` that compare accounts by their followers' other friends."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from graphkit.api import public
-from graphkit.options.analyses import (
-    CofollowOptions,
-    SimilarOptions,
-)
-from graphkit.reader.records import Account, Out, StudyRecords, Table
+from graphkit.cofollow.options import CofollowOptions, SimilarOptions
+from graphkit.core.public import public
+from graphkit.core.results.study_records import Account, Out, StudyRecords, Table
 
 if TYPE_CHECKING:
-    from graphkit.reports.report import Report
-    from graphkit.views.cofollow.population import Population
+    from graphkit.cofollow.population import Population
+    from graphkit.core.report.report import Report
 
 
-class Cofollowing(StudyRecords):
+class CofollowMethods(StudyRecords):
     @public(CofollowOptions)
     def cofollow_rivals(
         self,
@@ -42,8 +39,8 @@ class Cofollowing(StudyRecords):
 
         `out` is a folder for the report.
         """
-        from graphkit.reports.cofollow.rivals import rivals_report
-        from graphkit.views.cofollow.rivals import compare_rivals
+        from graphkit.cofollow.report.rivals import rivals_report
+        from graphkit.cofollow.rival_tables import compare_rivals
 
         population = self._population(graph, CofollowOptions.among(locals()))
         return rivals_report(compare_rivals(population, a, b)).write(out, force)
@@ -73,8 +70,8 @@ class Cofollowing(StudyRecords):
 
         `out` is a folder for the report.
         """
-        from graphkit.reports.cofollow.rivals import pairs_report
-        from graphkit.views.cofollow.rivals import compare_pairs
+        from graphkit.cofollow.report.rivals import pairs_report
+        from graphkit.cofollow.rival_tables import compare_pairs
 
         population = self._population(graph, CofollowOptions.among(locals()))
         return pairs_report(compare_pairs(population, pairs)).write(out, force)
@@ -104,8 +101,8 @@ class Cofollowing(StudyRecords):
 
         `out` is a folder for the report.
         """
-        from graphkit.reports.cofollow.likeness import map_report
-        from graphkit.views.cofollow.likeness import map_audiences
+        from graphkit.cofollow.likeness import map_audiences
+        from graphkit.cofollow.report.likeness import map_report
 
         population = self._population(graph, CofollowOptions.among(locals()))
         mapped = [seeds] if isinstance(seeds, str) else list(seeds)
@@ -136,13 +133,13 @@ class Cofollowing(StudyRecords):
 
         `out` is a folder for the report.
         """
-        from graphkit.reports.cofollow.likeness import similar_report
-        from graphkit.views.cofollow.likeness import rank_audiences
+        from graphkit.cofollow.likeness import rank_audiences
+        from graphkit.cofollow.report.likeness import similar_report
 
         population = self._population(graph, SimilarOptions.among(locals()))
         return similar_report(rank_audiences(population, account)).write(out, force)
 
     def _population(self, graph: str, options: CofollowOptions) -> "Population":
-        from graphkit.views.cofollow.population import Population
+        from graphkit.cofollow.population import Population
 
         return Population(self._chain(graph), options)

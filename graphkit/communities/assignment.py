@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
 
 LEAST_EVIDENCE = 1.0  # in nats, for an account with under half of its edges in its community
 LEEWAY = 6.0  # nats below a typical member's evidence, which is enough in a faint community

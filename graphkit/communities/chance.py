@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.modularity import maximise_modularity
 from graphkit.communities.tally import Tally
-from graphkit.graph.rewiring import RandomGraphs
-from graphkit.graph.rows import rows_from_edges
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.graph.rewiring import RandomGraphs
+from graphkit.core.graph.rows import rows_from_edges
 
 # In a sparse graph, chance gives many small communities a high modularity. The lower resolutions
 # let a few large ones stand out.

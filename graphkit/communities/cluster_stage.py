@@ -1,21 +1,23 @@
 """`cluster`: the levels of communities, HDBSCAN's of each size, and how sure they all are."""
 
-from graphkit.arrays import Csr
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.cuts import cut_at_size, suggest_sizes
 from graphkit.communities.extension import Extension, Level
 from graphkit.communities.levels import find_levels
+from graphkit.communities.needs import sizes_to_cut
+from graphkit.communities.options import ClusterOptions
+from graphkit.communities.stored_levels import make_levels
 from graphkit.communities.tree import point_weights
-from graphkit.communities.trials import TRIALS, is_weak
-from graphkit.options.stages import ClusterOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.levels import HDBSCAN, LEVELS, Row, make_levels, nearest_in_number
-from graphkit.stages.needs import sizes_to_cut
-from graphkit.stages.task import Task
-from graphkit.stages.tree import load_graph, read_tree
-from graphkit.store.arrays import read_array, read_csr, write_array
-from graphkit.store.records import Stage
+from graphkit.communities.tree_stage import load_graph, read_tree
+from graphkit.communities.trials import TRIALS
+from graphkit.core.arrays import Csr
+from graphkit.core.graph.agreement import is_weak
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS, Row, nearest_in_number
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import read_array, read_csr, write_array
+from graphkit.core.store.records import Stage
 
 
 def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:

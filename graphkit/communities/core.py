@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Advance, Array, Csr, Vectors, unobserved
 from graphkit.communities.neighbours import build_index, search
 from graphkit.communities.sizes import MOST_CORE_EDGES, SMALLEST_CORE
 from graphkit.communities.umap import fuzzy_graph, principal_start
-from graphkit.compute.jit import kernel
-from graphkit.compute.random import scramble, stream
-from graphkit.compute.simd import EDGES_AHEAD, LANES, prefetch
-from graphkit.compute.threads import fine_shares, in_threads
-from graphkit.graph.rows import with_mean_weight_one
+from graphkit.core.arrays import Advance, Array, Csr, Vectors, unobserved
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.random import scramble, stream
+from graphkit.core.compute.simd import EDGES_AHEAD, LANES, prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
+from graphkit.core.graph.rows import with_mean_weight_one
 
 COVERED = 0.995  # the share of all edges that the core should touch
 NEIGHBOURS = 40  # nearest by vector, which stand for the edges that leave the core

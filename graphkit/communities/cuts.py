@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Advance, Array, Csr, Labels, Vectors, unobserved
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.core import Core
 from graphkit.communities.extension import Extension, Level
@@ -13,6 +12,7 @@ from graphkit.communities.tally import Tally
 from graphkit.communities.tree import Tree, cut_tree, grow_tree
 from graphkit.communities.trials import recovery, trial_seed
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
+from graphkit.core.arrays import UNASSIGNED, Advance, Array, Csr, Labels, Vectors, unobserved
 
 # For each trial in turn. They differ, so that what all trials find does not rest on one choice.
 UMAP_NEIGHBOURS = (7, 5, 9, 6, 8)

@@ -8,21 +8,26 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.agreement import commonest, overlaps
-from graphkit.communities.profiles import Ties, count_ties, top_of_each, typicality
+from graphkit.communities.profiles import Ties, count_ties, typicality
+from graphkit.communities.tree import Tree, cut_tree, point_weights
 from graphkit.communities.words import Vocabulary, distinctive_words, read_bios
-from graphkit.compute.machine import allotted_threads
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.graph.agreement import commonest, overlaps
+from graphkit.core.graph.groups import top_of_each
+from graphkit.core.pipeline.levels import HDBSCAN
+from graphkit.core.results.account_tables import PROFILE, Matched, match_table
+from graphkit.core.results.composition import Trait, composition, shared_traits
+from graphkit.core.results.disclosure import nameable_kept
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.names import Names
+from graphkit.core.results.options import NamingOptions
+from graphkit.core.store.crawled import profiles_file, profiles_of
 from graphkit.errors import InputError
 from graphkit.leaning.circle import is_mixed
-from graphkit.options.naming import NamingOptions
-from graphkit.store.crawled import profiles_file, profiles_of
-from graphkit.views.accounts import PROFILE, Matched, match_table
-from graphkit.views.composition import Trait, composition, shared_traits
-from graphkit.views.disclosure import nameable_kept
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import Names
+from graphkit.leaning.scores import leaning_is_circular
 
 _ACCOUNTS, _WORDS, _NEIGHBOURS = 8, 6, 5
 LEANING_BINS = 20
@@ -58,6 +63,25 @@ def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> A
     return np.where(members > 0, means, np.nan)
 
 
+def _measures(
+    view: GraphView, labelling: Labelling, level: Level, labels: Labels
+) -> dict[str, Array]:
+    """Return what the method itself says of each community of a level."""
+    found = {"stability": labelling.stability(level), "weak": labelling.weak(level)}
+    if labelling.method == HDBSCAN:
+        found["persistence"] = _persistence(view, int(level), labels)
+    return {name: values for name, values in found.items() if values is not None}
+
+
+def _persistence(view: GraphView, size: int, labels: Labels) -> Array:
+    tree = Tree(*(view.array("tree", name) for name in Tree._fields))
+    points = view.array("tree", "point")
+    placed = (points != UNASSIGNED) & (labels != UNASSIGNED)
+    _, of_points = cut_tree(tree, point_weights(tree, points), size)
+    totals = np.bincount(labels[placed], of_points[points[placed]], max(1, labels.max() + 1))
+    return totals[1:] / np.bincount(np.maximum(labels, 0))[1:]
+
+
 class Profiler:
     """It describes communities, and names only those accounts that the `options` allow.
 
@@ -85,7 +109,7 @@ class Profiler:
         if source := labels.leaning:
             self.anchors, self.circular = (
                 source.facts("leaning")["anchors"],
-                source.leaning_is_circular,
+                leaning_is_circular(source),
             )
 
     def _text(self, column: str) -> pa.Array | None:
@@ -128,7 +152,7 @@ class Profiler:
                 "community": np.arange(1, count + 1),
                 "accounts": sizes,
                 "conductance": ties.conductance()[1:],
-                **labelling.measures(level, labels),
+                **_measures(view, labelling, level, labels),
             }
         )
         if (coarser := labelling.next_coarser(level)) is not None:

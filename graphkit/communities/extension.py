@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.labels import number_by_size
 from graphkit.communities.tally import Tally
 from graphkit.communities.trials import recovery
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
 
 
 class Level(NamedTuple):

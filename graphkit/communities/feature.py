@@ -1,13 +1,17 @@
-"""The output columns of communities: those of an account, and those of a community's summary."""
+"""The stages that find communities, their columns and their figures."""
 
 from functools import partial
 
-from graphkit.columns import Column
+from graphkit.communities import needs, options, summaries
+from graphkit.communities.second_opinions import blocks_stage, leiden_stage, plain_stage
+from graphkit.core.pipeline.feature import Column, Feature, Plot, lazy
+from graphkit.core.pipeline.kinds import StageKind, Usage
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS, Method
 
 _of_accounts = partial(Column, under_pseudonyms=True)
 _of_communities = partial(Column, under_pseudonyms=True, of="community")
 
-COLUMNS = (
+_COLUMNS = (
     _of_accounts(
         "community",
         "integer",
@@ -93,3 +97,89 @@ COLUMNS = (
         "Words that its bios use more than other bios do. Five accounts or more use each.",
     ),
 )
+
+_STAGES = (
+    StageKind(
+        name="tree",
+        reads="embed",
+        options=options.TreeOptions,
+        needs=needs.for_tree,
+        function=lazy("communities.tree_stage:fit_tree"),
+        summary=summaries.tree,
+        derive=lazy("communities.tree_stage:tree_options"),
+        serves="cluster",
+        revision=3,
+        forecast=needs.forecast_tree,
+    ),
+    StageKind(
+        name="cluster",
+        reads="tree",
+        options=options.ClusterOptions,
+        needs=needs.for_cluster,
+        function=lazy("communities.cluster_stage:cluster"),
+        summary=summaries.cluster,
+        usage=Usage("find communities, from coarse to fine", "my-study --communities 10"),
+        methods=(LEVELS, HDBSCAN),
+        extends=True,
+        revision=3,
+    ),
+    StageKind(
+        name="stability",
+        reads="cluster",
+        options=options.StabilityOptions,
+        needs=needs.for_stability,
+        function=lazy("communities.stability_stage:measure_stability"),
+        summary=summaries.stability,
+        check=lazy("communities.stability_stage:check_method"),
+        derive=lazy("communities.stability_stage:with_leaning"),
+        usage=Usage("see how far other seeds give the same results", "my-study --runs 5"),
+        next_step=("export", "communities.csv", "--summary"),
+        on_request=True,
+    ),
+    StageKind(
+        name="leiden",
+        reads="prune",
+        options=leiden_stage.LeidenOptions,
+        needs=leiden_stage.needs,
+        function=leiden_stage.find_communities,
+        summary=leiden_stage.summary,
+        check=lazy("ingest.prune:check_weights"),
+        derive=leiden_stage.derive,
+        methods=(leiden_stage.METHOD,),
+        next_step=("export", "communities.csv", "--summary", "--method", "leiden"),
+        extends=True,
+    ),
+    StageKind(
+        name="plain",
+        reads="embed",
+        options=plain_stage.PlainOptions,
+        needs=plain_stage.needs,
+        function=plain_stage.find_communities,
+        summary=plain_stage.summary,
+        check=plain_stage.check_size,
+        methods=(plain_stage.METHOD,),
+        next_step=("compare", "plain"),
+        on_request=True,
+        extends=True,
+    ),
+    StageKind(
+        name="sbm",
+        reads="prune",
+        options=blocks_stage.BlockOptions,
+        needs=blocks_stage.needs,
+        function=blocks_stage.fit_blocks,
+        summary=blocks_stage.summary,
+        check=blocks_stage.check_size,
+        methods=(Method("sbm", prefix="sbm", rows="levels", level="level", level_title="level"),),
+        next_step=("compare", "sbm"),
+        on_request=True,
+    ),
+)
+
+_PLOTS = (
+    Plot("map", "the map", lazy("communities.plots:plot_map"), ("level", "colour", "names")),
+    Plot("resolutions", "the plot of resolutions", lazy("communities.plots:plot_resolutions")),
+    Plot("flow", "the flow", lazy("communities.plots:plot_flow")),
+)
+
+FEATURE = Feature(stages=_STAGES, columns=_COLUMNS, plots=_PLOTS)

@@ -7,12 +7,21 @@ from matplotlib.collections import PatchCollection, PolyCollection
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from graphkit.arrays import Array
-from graphkit.reports.maps import caption
-from graphkit.reports.style import FAINT, INK, SERIES, Figure, count_axis, is_narrow, panels, styled
-from graphkit.views.colours import community_palette, inherited_colours
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.names import Communities, Names, communities_at
+from graphkit.core.arrays import Array
+from graphkit.core.report.colours import community_palette, inherited_colours
+from graphkit.core.report.maps import caption
+from graphkit.core.report.style import (
+    FAINT,
+    INK,
+    SERIES,
+    Figure,
+    count_axis,
+    is_narrow,
+    panels,
+    styled,
+)
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.names import Communities, Names, communities_at
 
 _MOST_BANDS = 600
 _LINE = 0.028  # the height of a caption, as a share of a column

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.tally import Tally
-from graphkit.compute.jit import kernel
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.core.compute.jit import kernel
 
 
 def summary(graph: Csr, labels: Labels, threads: int) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Advance, Array, Csr, Labels, unobserved
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.chance import has_structure
 from graphkit.communities.core import perturbed
@@ -15,7 +14,8 @@ from graphkit.communities.modularity import maximise_modularity
 from graphkit.communities.sizes import MOST_LEVELS
 from graphkit.communities.tally import Tally
 from graphkit.communities.trials import TRIALS, always_together, recovery, trial_seed
-from graphkit.compute.threads import in_threads
+from graphkit.core.arrays import Advance, Array, Csr, Labels, unobserved
+from graphkit.core.compute.threads import in_threads
 
 RESOLUTIONS = 2 ** np.arange(7, -4.5, -0.5)  # from 128 down to 1/16
 SMALLEST_COMMUNITY = 3  # accounts

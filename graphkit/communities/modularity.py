@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, Labels
-from graphkit.compute.jit import inline, kernel
+from graphkit.core.arrays import Array, Csr, Labels
+from graphkit.core.compute.jit import inline, kernel
 
 _ITERATIONS = 2  # each starts from the result of the one before
 _LEAST_GAIN = 1e-9  # so that rounding cannot move a node back and forth

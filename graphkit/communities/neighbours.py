@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Advance, Array, Vectors, offsets, unobserved
-from graphkit.compute.jit import kernel
-from graphkit.compute.threads import in_threads, shares, spans
+from graphkit.core.arrays import Advance, Array, Vectors, offsets, unobserved
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.threads import in_threads, shares, spans
 from graphkit.embedding.smoothing import normalise
 
 _EXACT_UP_TO = 8_000  # vectors

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Labels, Vectors
 from graphkit.communities.assignment import Neighbourhoods
-from graphkit.compute.jit import kernel
-from graphkit.compute.random import scramble, stream
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import UNASSIGNED, Array, Labels, Vectors
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.random import scramble, stream
+from graphkit.core.compute.threads import fine_shares, in_threads
 
 _SCATTER = 0.1  # so that accounts which share their points do not hide each other
 

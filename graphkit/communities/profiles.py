@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets
 from graphkit.communities.assignment import small_labels
-from graphkit.compute.jit import kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import in_threads
+from graphkit.core.arrays import Array, Csr, Labels, offsets
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.graph.groups import top_of_each
 
 
 class Ties(NamedTuple):
@@ -76,26 +77,6 @@ def _tally(
             tally[other] = 0
             filled += 1
     return found[:, :filled].copy()
-
-
-def top_of_each(groups: Array, scores: Array, most: int) -> Array:
-    """The places of each group's highest scores, by group and then best first."""
-    best = _top(groups.astype(np.int32), scores.astype(np.float64), most)
-    return best[best != UNASSIGNED]
-
-
-@kernel
-def _top(groups: Array, scores: Array, most: int) -> Array:
-    best = np.full((groups.max() + 1 if len(groups) else 0, most), UNASSIGNED)
-    for item, group in enumerate(groups):
-        rank = most if group >= 0 else 0
-        while rank and (best[group, rank - 1] < 0 or scores[best[group, rank - 1]] < scores[item]):
-            if rank < most:
-                best[group, rank] = best[group, rank - 1]
-            rank -= 1
-        if group >= 0 and rank < most:
-            best[group, rank] = item
-    return best
 
 
 def typicality(ties: Ties, degrees: Array) -> Array:

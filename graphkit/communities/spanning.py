@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from graphkit.arrays import Advance, Array, Vectors
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import LANES, aligned_zeros
-from graphkit.compute.threads import in_threads, spans
-from graphkit.graph.structure import root_of
+from graphkit.core.arrays import Advance, Array, Vectors
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.simd import LANES, aligned_zeros
+from graphkit.core.compute.threads import in_threads, spans
+from graphkit.core.graph.structure import root_of
 
 _LEAF = 24
 _BLOCK = 1 << 14  # points; fixed, so that ties fall the same way on any number of threads

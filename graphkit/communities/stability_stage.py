@@ -7,24 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.communities.agreement import most_alike, overlaps, scores
-from graphkit.communities.trials import is_weak
-from graphkit.compute.progress import log
-from graphkit.compute.workers import LocalThreads
+from graphkit.communities.options import StabilityOptions
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.workers import LocalThreads
+from graphkit.core.graph.agreement import is_weak, most_alike, overlaps, scores
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS, Method, Row, nearest_in_number
+from graphkit.core.pipeline.pipeline import Pipeline
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import read_array, write_array
+from graphkit.core.store.files import load_json, save_json
+from graphkit.core.store.records import GraphStore
+from graphkit.core.store.scratch import load_array, save_array
+from graphkit.core.store.writing import create_study
 from graphkit.errors import StudyError
 from graphkit.leaning.agreement import agreement
 from graphkit.leaning.anchors import AnchorsDoNotSeparate
-from graphkit.options.stages import StabilityOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.levels import HDBSCAN, LEVELS, Method, Row, nearest_in_number
-from graphkit.stages.pipeline import Pipeline
-from graphkit.stages.task import Task
-from graphkit.store.arrays import read_array, write_array
-from graphkit.store.files import load_json, save_json
-from graphkit.store.records import GraphStore
-from graphkit.store.scratch import load_array, save_array
-from graphkit.store.writing import create_study
 
 _METHODS = (LEVELS, HDBSCAN)
 _SHARED = ("build", "prune")  # the stages that no seed changes

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import entr, rel_entr
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
 from graphkit.communities.assignment import Neighbourhoods
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
 
 DETAIL_PENALTY = 1 / 3  # the power of the entropy by which the score is divided
 

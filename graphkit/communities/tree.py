@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Advance, Array, Labels, Vectors, unobserved
 from graphkit.communities.spanning import spanning_tree
-from graphkit.compute.jit import kernel
-from graphkit.graph.structure import root_of
+from graphkit.core.arrays import UNASSIGNED, Advance, Array, Labels, Vectors, unobserved
+from graphkit.core.compute.jit import kernel
+from graphkit.core.graph.structure import root_of
 
 
 class Tree(NamedTuple):

@@ -2,24 +2,25 @@
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, has_vector, offsets
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.core import Core, choose_core, fit_core
 from graphkit.communities.cuts import MIN_SAMPLES, filled_cut, map_layout, tree_of, trial_layout
+from graphkit.communities.needs import sizes_to_cut
+from graphkit.communities.options import TreeOptions
 from graphkit.communities.points import map_of_everyone
 from graphkit.communities.sizes import sample_size
 from graphkit.communities.tree import Tree
 from graphkit.communities.trials import TRIALS
-from graphkit.compute.threads import in_threads, shares
-from graphkit.graph.rows import numbers_of, renumber, with_mean_weight_one
-from graphkit.options.stages import TreeOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.needs import BLOCK_ROWS, sizes_to_cut
-from graphkit.stages.task import Task
-from graphkit.store.arrays import StoredArray, read_array, read_csr, write_array
-from graphkit.store.records import Stage
-from graphkit.store.scratch import load_array, save_array
+from graphkit.core.arrays import Array, Csr, has_vector, offsets
+from graphkit.core.compute.threads import in_threads, shares
+from graphkit.core.graph.rows import numbers_of, renumber, with_mean_weight_one
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import StoredArray, read_array, read_csr, write_array
+from graphkit.core.store.records import Stage
+from graphkit.core.store.scratch import load_array, save_array
+from graphkit.ingest.needs import BLOCK_ROWS
 
 _SCRATCH_ARRAYS = ("nearest", "similarities", "start")  # of the core, which only this stage needs
 

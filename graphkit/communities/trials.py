@@ -5,16 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.agreement import most_alike, overlaps
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
+from graphkit.core.graph.agreement import most_alike, overlaps
 
 TRIALS = 5
-STABLE = 0.75  # the mean Jaccard index of a community that counts as found again (Hennig, 2007)
-
-
-def is_weak(stability: Array) -> Array:
-    """Whether each community is one that another run may well not find again."""
-    return stability < STABLE
 
 
 def trial_seed(seed: int, number: int) -> int:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Advance, Array, Csr, Vectors, unobserved
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.random import below, stream, uniform
-from graphkit.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store, sums
-from graphkit.compute.threads import in_threads, shares
+from graphkit.core.arrays import Advance, Array, Csr, Vectors, unobserved
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.random import below, stream, uniform
+from graphkit.core.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store, sums
+from graphkit.core.compute.threads import in_threads, shares
 
 _LONGEST_MOVE = np.float32(4)
 _PULLS_PER_PUSH = 5  # a push is from eight points

@@ -7,11 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
-from graphkit.arrays import Array, Labels
-from graphkit.communities.profiles import top_of_each
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import FEWEST_USERS, Array, Labels
+from graphkit.core.compute.threads import spans
+from graphkit.core.graph.groups import top_of_each
 
-FEWEST_USERS = 5  # of a word in a community, so that it points to nobody
 _LEAST_LIFT = 1.5
 _BIOS_AT_A_TIME = 200_000
 _NAMES_SOMEONE = r"\S*(@|://|www\.)\S*"

@@ -1,1 +1,1 @@
-"""Two studies side by side."""
+"""A study against known labels, against another method, or against a later study."""

@@ -1,29 +1,22 @@
-"""A study's communities against other labels, and one account against the others."""
+"""How far a study's communities agree with known labels, or with another method's."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.agreement import overlaps, scores
+from graphkit.compare.options import AgreementOptions
+from graphkit.core.arrays import UNASSIGNED, Labels
+from graphkit.core.graph.agreement import overlaps, scores
+from graphkit.core.pipeline.table import is_label_column, methods
+from graphkit.core.results.account_tables import match_table
+from graphkit.core.results.composition import Categories, crosstab
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.labelling import Labelling
+from graphkit.core.results.names import communities_at, read_names
 from graphkit.errors import InputError
-from graphkit.options.analyses import AgreementOptions
-from graphkit.stages.table import is_label_column, methods
-from graphkit.store.accounts import require_accounts
-from graphkit.store.arrays import StoredArray
-from graphkit.tables.table import NO_ROW, at_rows
-from graphkit.views.accounts import match_table
-from graphkit.views.composition import Categories, crosstab
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling
-from graphkit.views.labels import LabelTable, as_frame
-from graphkit.views.names import communities_at, read_names
-from graphkit.views.placing import Links
-from graphkit.views.roster import Roster
 
 _USUAL = {"label": "party community cluster class group side"}
 
@@ -99,46 +92,3 @@ def _table_labels(view: GraphView, source: Any, options: AgreementOptions) -> di
         table.spellings[name]: Categories.of(known.column("labels", name))
         for name in ([table.require(options.column)] if options.column else names)
     }
-
-
-def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
-    """The account's row, and those of the nearest by the cosine of their vectors."""
-    if not isinstance(count, Integral) or count < 0:
-        raise InputError(f"--nearest must be a whole number from 0, not {count!r}.")
-    roster = Roster.of_ids(labels, pa.array([str(account).strip()]))
-    if not roster.known[0] or isinstance(account, float):
-        require_accounts(labels.views[0].built, [account])
-    own = roster.table()
-    (row,) = labels.find(own["account"].combine_chunks())
-    similarity = _cosines(roster, row)
-    ranked = np.nan_to_num(-similarity, nan=np.inf)
-    if row >= 0:
-        ranked[row] = np.inf
-    rows = np.argpartition(ranked, min(count, len(ranked) - 1))[:count]
-    rows = rows[np.argsort(ranked[rows], kind="stable")]
-    rows = rows[ranked[rows] < np.inf]
-    nearest = [roster.with_ids(labels.ids().take(rows)).table()] if len(rows) else []
-    table = as_frame(pa.concat_tables([own, *nearest]))
-    table.insert(1, "similarity", at_rows(similarity, np.append(max(row, NO_ROW), rows)))
-    return table
-
-
-def _cosines(roster: Roster, row: int) -> Array:
-    """Of each kept account with one account, which takes its neighbours' mean if it was pruned."""
-    labels = roster.labels
-    if row >= 0:
-        view = next(view for view in labels.views if labels.places(view)[row] >= 0)
-        sources = labels.places(view)[[row]]
-    else:
-        pairs = zip(roster.graphs, roster.numbers, strict=True)
-        graph, number = next(pair for pair in pairs if pair[1][0] >= 0)
-        view = graph.view
-        sources = graph.placer.neighbours(Links.of_build(view, number)).indices
-    cosines = np.full(len(view), np.nan, np.float32)
-    if "embed" in view.chain and len(sources):
-        stored = StoredArray(view.chain["embed"] / "vectors")
-        own = stored.take(sources).mean(axis=0)
-        own /= np.linalg.norm(own) or 1
-        for chunk in stored.chunks:
-            cosines[chunk] = stored.read(chunk) @ own
-    return at_rows(cosines, labels.places(view))

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from graphkit.reports.labels import short
-from graphkit.views.comparison import Agreement
-from graphkit.wording import table_lines
+from graphkit.compare.against_labels import Agreement
+from graphkit.core.report.labels import short
+from graphkit.core.wording import table_lines
 
 _COMMUNITIES, _LABELS = 40, 4
 

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array
-from graphkit.reports.labels import short_names
-from graphkit.reports.maps import WEAK_NOTE, caption
-from graphkit.reports.style import FAINT, MUTED, Figure, is_narrow, panels, styled
-from graphkit.views.waves.comparison import Comparison, Wave
+from graphkit.compare.studies import Comparison, Wave
+from graphkit.core.arrays import Array
+from graphkit.core.report.labels import short_names
+from graphkit.core.report.maps import WEAK_NOTE, caption
+from graphkit.core.report.style import FAINT, MUTED, Figure, is_narrow, panels, styled
 
 _MOST_EARLIER, _MOST_LATER = 24, 36
 _LEAST_SLOT, _GAP = 0.03, 0.008  # of all accounts drawn; a slot has room for a line of text

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from graphkit.arrays import Array
-from graphkit.communities.agreement import overlaps, scores
-from graphkit.communities.fates import Fates, find_fates, jaccard
-from graphkit.compute.progress import progress
-from graphkit.views.names import Communities
-from graphkit.views.waves.null_model import Gap, gap_against_chance
-from graphkit.views.waves.pairing import Side, both_graphs
+from graphkit.compare.fates import Fates, find_fates, jaccard
+from graphkit.compare.null_model import Gap, gap_against_chance
+from graphkit.compare.pairing import Side, both_graphs
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import progress
+from graphkit.core.graph.agreement import overlaps, scores
+from graphkit.core.results.names import Communities
 
 FEWEST_FOR_AN_EVENT = 10  # accounts
 _UNTESTED = Gap(np.nan, np.nan)

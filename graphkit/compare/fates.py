@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Array
-from graphkit.communities.profiles import top_of_each
+from graphkit.core.arrays import Array
+from graphkit.core.graph.groups import top_of_each
 
 FATES = ("continued", "split", "merged", "dissolved")
 

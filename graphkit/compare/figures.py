@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from graphkit.communities.fates import FATES
-from graphkit.reports.labels import short_names
-from graphkit.reports.leaning_figures import leaning_axis
-from graphkit.reports.maps import WEAK_NOTE, caption, draw_groups, write_captions
-from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, styled
-from graphkit.views.waves.comparison import Comparison, Wave
-from graphkit.views.waves.shifts import AlignedMaps, LeaningShift
+from graphkit.compare.fates import FATES
+from graphkit.compare.shifts import AlignedMaps, LeaningShift
+from graphkit.compare.studies import Comparison, Wave
+from graphkit.core.report.labels import short_names
+from graphkit.core.report.maps import WEAK_NOTE, caption, draw_groups, write_captions
+from graphkit.core.report.style import FAINT, INK, MUTED, SERIES, Figure, panels, styled
+from graphkit.leaning.report.figures import leaning_axis
 
 _MOST_SHIFTS = 30
 

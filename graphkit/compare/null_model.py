@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Array
-from graphkit.compute.jit import kernel
+from graphkit.core.arrays import Array
+from graphkit.core.compute.jit import kernel
 
 STANDARD_DEVIATIONS, LEAST_MARGIN = 4, 0.1  # by which a gap must pass the mean of the deals
 _MOST_DEALS, _FEWEST_DEALS = 20, 3

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import pandas as pd
 
-from graphkit.communities.fates import FATES
-from graphkit.communities.words import FEWEST_USERS
-from graphkit.options.analyses import CompareOptions
-from graphkit.options.naming import NamingOptions
-from graphkit.reports.maps import resolution_words
-from graphkit.reports.report import Report, settings_of
-from graphkit.reports.waves.alluvial import alluvial
-from graphkit.reports.waves.figures import against_chance, leaning_shifts, two_maps
-from graphkit.views.disclosure import nameable_kept
-from graphkit.views.origin import origin_of
-from graphkit.views.waves.comparison import Comparison, Wave
-from graphkit.views.waves.fates import FEWEST_FOR_AN_EVENT
-from graphkit.views.waves.null_model import LEAST_MARGIN, STANDARD_DEVIATIONS
-from graphkit.views.waves.shifts import Lacking
-from graphkit.wording import counted
+from graphkit.compare.alluvial import alluvial
+from graphkit.compare.fate_tables import FEWEST_FOR_AN_EVENT
+from graphkit.compare.fates import FATES
+from graphkit.compare.figures import against_chance, leaning_shifts, two_maps
+from graphkit.compare.null_model import LEAST_MARGIN, STANDARD_DEVIATIONS
+from graphkit.compare.options import CompareOptions
+from graphkit.compare.shifts import Lacking
+from graphkit.compare.studies import Comparison, Wave
+from graphkit.core.arrays import FEWEST_USERS
+from graphkit.core.report.maps import resolution_words
+from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.disclosure import nameable_kept
+from graphkit.core.results.options import NamingOptions
+from graphkit.core.results.origin import origin_of
+from graphkit.core.wording import counted
 
 _TRANSITIONS_SHOWN = 40
 UNRELATED = (

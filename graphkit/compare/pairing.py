@@ -6,16 +6,15 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse
 
-from graphkit.arrays import Array
-from graphkit.communities.words import FEWEST_USERS
-from graphkit.compute.progress import log
+from graphkit.core.arrays import FEWEST_USERS, Array
+from graphkit.core.compute.progress import log
+from graphkit.core.io.lists import read_id_list
+from graphkit.core.io.options import TableSource
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.store.accounts import PRUNED, UNKNOWN
+from graphkit.core.store.arrays import take_rows
+from graphkit.core.wording import form_of
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.store.accounts import PRUNED, UNKNOWN
-from graphkit.store.arrays import take_rows
-from graphkit.tables.lists import read_id_list
-from graphkit.views.graph import GraphView
-from graphkit.wording import form_of
 
 _TESTED_ACCOUNTS = 2000
 _CLEAR_EXCESS = 0.25  # over the unrelated accounts' overlap, or of what that leaves

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
-from graphkit.arrays import Array
-from graphkit.communities.words import FEWEST_USERS
+from graphkit.communities.descriptions import leaning_of, mean_leanings
+from graphkit.compare.pairing import Side
+from graphkit.core.arrays import FEWEST_USERS, Array
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.names import Communities
+from graphkit.leaning.scores import leaning_is_circular
 from graphkit.leaning.uncertainty import SCALE_ERROR
-from graphkit.views.communities import leaning_of, mean_leanings
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import Communities
-from graphkit.views.waves.pairing import Side
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def leaning_shift(
     before, after = before[known].astype(float), after[known].astype(float)
     groups, circular = (
         earlier.labels[pairs.shared][known].clip(0),
-        first.leaning.leaning_is_circular,
+        leaning_is_circular(first.leaning),
     )
     table = _shifts(groups, before, after, circular)[1:]
     enough = table[table["accounts"] >= FEWEST_USERS]

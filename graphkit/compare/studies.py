@@ -6,33 +6,27 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphkit.arrays import Array
-from graphkit.compute.progress import log
-from graphkit.errors import InputError
-from graphkit.options.analyses import CompareOptions
-from graphkit.options.choice import Choice
-from graphkit.stages.levels import HDBSCAN, LEVELS
-from graphkit.store.accounts import PRUNED
-from graphkit.views.colours import NO_COMMUNITY, community_colours, community_palette
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Chosen, Level
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import Communities, communities_at, read_names
-from graphkit.views.waves.fates import Changes, describe_changes
-from graphkit.views.waves.pairing import (
+from graphkit.compare.fate_tables import Changes, describe_changes
+from graphkit.compare.options import CompareOptions
+from graphkit.compare.pairing import (
     Neighbours,
     Side,
     compare_neighbours,
     only_listed,
     pair_accounts,
 )
-from graphkit.views.waves.shifts import (
-    AlignedMaps,
-    Lacking,
-    LeaningShift,
-    align_maps,
-    leaning_shift,
-)
+from graphkit.compare.shifts import AlignedMaps, Lacking, LeaningShift, align_maps, leaning_shift
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import log
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
+from graphkit.core.report.colours import NO_COMMUNITY, community_colours, community_palette
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.labelling import Chosen, Level
+from graphkit.core.results.names import Communities, communities_at, read_names
+from graphkit.core.results.options import Choice
+from graphkit.core.store.accounts import PRUNED
+from graphkit.errors import InputError
 
 
 @dataclass(frozen=True)

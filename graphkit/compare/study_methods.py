@@ -1,24 +1,20 @@
-"""A study against known labels, a second opinion, or another study."""
+"""The methods of a `Study` that compare it with known labels or with a later study."""
 
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.api import public
+from graphkit.compare.options import AgreementOptions, CompareOptions
+from graphkit.core.public import public
+from graphkit.core.results.study_records import Out, StudyRecords, Table
+from graphkit.core.store.records import GRAPHS, is_study
 from graphkit.errors import InputError
-from graphkit.options.analyses import (
-    AgreementOptions,
-    CompareOptions,
-)
-from graphkit.options.stages import GRAPHS
-from graphkit.reader.records import Out, StudyRecords, Table
-from graphkit.store.records import is_study
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from graphkit.reports.report import Report
-    from graphkit.views.comparison import Agreement
+    from graphkit.compare.against_labels import Agreement
+    from graphkit.core.report.report import Report
 
 
 def names_a_study(source: Any) -> bool:
@@ -28,7 +24,7 @@ def names_a_study(source: Any) -> bool:
     return isinstance(source, StudyRecords)
 
 
-class Comparisons(StudyRecords):
+class ComparisonMethods(StudyRecords):
     @public(AgreementOptions)
     def agreement(
         self,
@@ -50,7 +46,7 @@ class Comparisons(StudyRecords):
 
         Those are the column `community` or, of another method, the level that agrees best.
         """
-        from graphkit.views.comparison import compare
+        from graphkit.compare.against_labels import compare
 
         return compare(self._view(graph), table, AgreementOptions.among(locals()))
 
@@ -89,15 +85,15 @@ class Comparisons(StudyRecords):
                 "--out, --only, --other-names, --name-all and --force are for two studies, and "
                 f"{what} is not a study."
             )
-        from graphkit.views.comparison import compare
+        from graphkit.compare.against_labels import compare
 
         found = compare(self._view(graph), table, options)
         chosen = found.scores.iloc[:, 1] == found.level
         return found.scores[chosen] if options.choice.says_a_level else found.scores
 
     def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
-        from graphkit.reports.waves.report import waves_report
-        from graphkit.views.waves.comparison import compare_studies
+        from graphkit.compare.page import waves_report
+        from graphkit.compare.studies import compare_studies
 
         if not isinstance(other, StudyRecords):
             other, path = StudyRecords(), other

@@ -13,6 +13,8 @@ Advance = Callable[[float], None]  # told what share of a long computation is do
 
 UNASSIGNED = -1  # internal only: users see a missing value
 
+FEWEST_USERS = 5  # of a word in a community, so that it points to nobody
+
 
 class Csr(NamedTuple):
     """Rows of a sparse graph, each with its neighbours in ascending order."""

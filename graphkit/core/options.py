@@ -191,3 +191,12 @@ def ids_option() -> Any:
         "whether ids that differ in case or @ are one account, or several",
         choices=("handles", "exact"),
     )
+
+
+def table_option(help: str) -> Any:
+    """A file's name or, in Python, a data frame."""
+    return option(None, str, help, table=True, metavar="TABLE")
+
+
+def column_option(help: str) -> Any:
+    return option(None, str, help, metavar="COL")

@@ -11,9 +11,9 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from graphkit.core.options import Options, check_names, flag
+from graphkit.core.store.records import GRAPHS
 from graphkit.errors import GraphkitError
-from graphkit.options import analyses, stages  # noqa: F401 (its flags are respelled too)
-from graphkit.options.base import Options, check_names, flag
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ SHARED_HELP = {
     "defaults": "an option that is not given takes its default, and not its last value",
 }
 # Flags that are parameters, and no dataclass's options.
-_OTHERS = (*SHARED_HELP, *stages.GRAPHS, "config", "nearest", "out", "scale", "seeds", "study")
+_OTHERS = (*SHARED_HELP, *GRAPHS, "config", "nearest", "out", "scale", "seeds", "study")
 _TAKE_ANY_WORD = ("graph", "method", "labelling")
 _QUOTED = r"""`[^`]*`|(?<!\w)'(?:\\.|[^'\\])*'|(?<!\w)"(?:\\.|[^"\\])*\""""
 _WORD_ENDS = r"(?![\w/-]|\.\w)"

@@ -6,7 +6,7 @@ from io import BufferedIOBase
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 from graphkit.embedding.skipgram import Model
 
 

@@ -1,8 +1,10 @@
-"""The output column of the embedding."""
+"""The stage that makes the vectors, and their column."""
 
-from graphkit.columns import Column
+from graphkit.core.pipeline.feature import Column, Feature, lazy
+from graphkit.core.pipeline.kinds import StageKind, Usage
+from graphkit.embedding import needs, options, summaries
 
-COLUMNS = (
+_COLUMNS = (
     Column(
         "vector",
         "vector",
@@ -10,3 +12,20 @@ COLUMNS = (
         under_pseudonyms=True,
     ),
 )
+
+_STAGES = (
+    StageKind(
+        name="embed",
+        reads="prune",
+        options=options.EmbedOptions,
+        needs=needs.for_embed,
+        function=lazy("embedding.stage:embed"),
+        summary=summaries.embed,
+        check=lazy("embedding.stage:check_walks"),
+        usage=Usage("give each kept account a node2vec vector", "my-study --p 0.5 --q 2"),
+        next_step=("cluster",),
+        forecast=needs.of_embedding,
+    ),
+)
+
+FEATURE = Feature(stages=_STAGES, columns=_COLUMNS)

@@ -1,6 +1,6 @@
 """When only the hubs of a crawl are trained. `info` imports this, so it imports nothing slow."""
 
-from graphkit.options.stages import EmbedOptions
+from graphkit.embedding.options import EmbedOptions
 
 _TRAINS_ALL_UP_TO = 50_000  # accounts, which takes seconds
 _FEWEST_HUBS, _MOST_HUBS = 100, 0.1  # a number, and a share of the accounts

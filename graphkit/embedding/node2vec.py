@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import kernel
-from graphkit.compute.threads import fine_shares, in_threads, spans
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.threads import fine_shares, in_threads, spans
+from graphkit.core.graph.rows import REMOVED, numbers_of
+from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import Model, draw_negatives, train
 from graphkit.embedding.walks import NativeWalker, Walker
-from graphkit.graph.rows import REMOVED, numbers_of
-from graphkit.options.stages import EmbedOptions
 
 _FIRST_RATE, _LAST_RATE = 0.025, 0.0001  # word2vec's
 _TOKENS_PER_THREAD = 1 << 20  # in a batch

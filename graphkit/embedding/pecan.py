@@ -7,7 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from graphkit.arrays import Array, Csr
+from graphkit.core.arrays import Array, Csr
 from graphkit.errors import InputError
 
 _VERSION = "2.0.9"  # `_random_walks` is private, so only this release is known to work

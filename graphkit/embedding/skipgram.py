@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.random import below, stream
-from graphkit.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store, sums
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array, Vectors
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.random import below, stream
+from graphkit.core.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store, sums
+from graphkit.core.compute.threads import spans
 
 NEGATIVES = 5  # per pair of centre and context
 TILE = 4

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, Vectors
-from graphkit.compute.jit import kernel
-from graphkit.compute.simd import CACHE_LINE, prefetch
+from graphkit.core.arrays import Array, Csr, Vectors
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import CACHE_LINE, prefetch
 
 _EDGES_AHEAD = 6
 

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors, has_vector
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads, spans
+from graphkit.core.arrays import Array, Vectors, has_vector
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads, spans
+from graphkit.core.graph.rows import numbers_of, only_neighbours
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import StoredArray, read_array, read_csr
+from graphkit.core.store.records import Stage
 from graphkit.embedding.hubs_first import trains_hubs_alone
 from graphkit.embedding.node2vec import default_walks
+from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.pecan import require_pecanpy
 from graphkit.embedding.smoothing import centred, neighbour_means, normalise
-from graphkit.graph.rows import numbers_of, only_neighbours
-from graphkit.options.stages import EmbedOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.prune import check_weights
-from graphkit.stages.task import Task
-from graphkit.stages.training import train_vectors
-from graphkit.store.arrays import StoredArray, read_array, read_csr
-from graphkit.store.records import Stage
+from graphkit.embedding.training import train_vectors
+from graphkit.ingest.prune import check_weights
 
 
 def check_walks(chain: Chain, options: EmbedOptions) -> None:

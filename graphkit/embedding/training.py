@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, Vectors, has_vector
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads
+from graphkit.core.arrays import Array, Csr, Vectors, has_vector
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.graph.rows import heavy_edges, with_mean_weight_one
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import StoredArray, read_array, read_csr
+from graphkit.core.store.files import atomically
+from graphkit.core.store.records import Stage
 from graphkit.embedding.checkpoints import read_checkpoint, write_checkpoint
 from graphkit.embedding.node2vec import train_batches
+from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.skipgram import Model, new_model
 from graphkit.embedding.smoothing import normalise
 from graphkit.embedding.walks import walks_die_at_once
 from graphkit.errors import InputError, Interrupted
-from graphkit.graph.rows import heavy_edges, with_mean_weight_one
-from graphkit.options.stages import EmbedOptions
-from graphkit.stages.task import Task
-from graphkit.store.arrays import StoredArray, read_array, read_csr
-from graphkit.store.files import atomically
-from graphkit.store.records import Stage
 
 CHECKPOINT_SECONDS = 600
 

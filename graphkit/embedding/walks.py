@@ -9,11 +9,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.random import stream, uniform
-from graphkit.compute.simd import prefetch
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.random import stream, uniform
+from graphkit.core.compute.simd import prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
 
 _LOCKSTEP = 64
 _PATIENCE = 32  # rejections, beyond the account's degree, before a step is drawn exactly

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Array, Labels
-from graphkit.communities.agreement import commonest, overlaps, scores
+from graphkit.core.arrays import Array, Labels
+from graphkit.core.graph.agreement import commonest, overlaps, scores
 
 
 @dataclass(frozen=True)

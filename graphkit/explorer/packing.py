@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
-from graphkit.reports.pages import asset
+from graphkit.core.arrays import Array
+from graphkit.core.report.pages import asset
 
 MISSING = 255  # in an array of bytes
 
@@ -34,10 +34,10 @@ def as_lists(table: pd.DataFrame) -> dict[str, list[Any]]:
 
 def modules() -> dict[str, str]:
     """An import map that holds the scripts, which there have no folder to be relative to."""
-    folder = files("graphkit.reports") / "assets" / "explorer"
+    folder = files("graphkit.explorer") / "assets"
     imports = {}
     for name in sorted(each.name for each in folder.iterdir() if each.name.endswith(".js")):
-        script = asset(f"explorer/{name}").replace('from "./', 'from "explorer/')
+        script = asset("graphkit.explorer", name).replace('from "./', 'from "explorer/')
         encoded = base64.b64encode(f"{script}//# sourceURL={name}".encode()).decode()
         imports[f"explorer/{name}"] = f"data:text/javascript;charset=utf-8;base64,{encoded}"
     return imports

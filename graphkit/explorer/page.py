@@ -6,29 +6,29 @@ from typing import Any
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from graphkit.arrays import Array
-from graphkit.columns import all_columns
-from graphkit.compute.progress import log, progress
+from graphkit.communities.descriptions import Profiler
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import log, progress
+from graphkit.core.io.options import TableSource
+from graphkit.core.pipeline.registry import COLUMNS
+from graphkit.core.report.colours import community_palette
+from graphkit.core.report.pages import render
+from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.results.disclosure import naming_rule
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.names import read_names_of_each
+from graphkit.core.results.origin import origin_of
+from graphkit.core.store.arrays import read_csr
+from graphkit.core.store.outputs import MARK, replacing
+from graphkit.core.wording import counted
 from graphkit.errors import InputError
-from graphkit.options.analyses import ExploreOptions
-from graphkit.options.reading import TableSource
-from graphkit.reports.explorer import points
-from graphkit.reports.explorer.packing import MISSING, modules
-from graphkit.reports.explorer.resolutions import LabellingPart, compare_methods, key_of
-from graphkit.reports.explorer.sample import shown_accounts
-from graphkit.reports.pages import render
-from graphkit.store.arrays import read_csr
-from graphkit.store.outputs import MARK, replacing
-from graphkit.views.colours import community_palette
-from graphkit.views.communities import Profiler
-from graphkit.views.crowds import CROWD, SharedColumn
-from graphkit.views.disclosure import naming_rule
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import read_names_of_each
-from graphkit.views.origin import origin_of
-from graphkit.wording import counted
+from graphkit.explorer import points
+from graphkit.explorer.options import ExploreOptions
+from graphkit.explorer.packing import MISSING, modules
+from graphkit.explorer.resolutions import LabellingPart, compare_methods, key_of
+from graphkit.explorer.sample import shown_accounts
 
 _MOST_COLUMNS = 30  # to keep the page small
 
@@ -41,7 +41,8 @@ def write_explorer(labels: LabelTable, out: Path, options: ExploreOptions) -> No
         named = counted(len(data["named"]["id"]), "account")
         log.info(f"{data['rule']} The page names {named}; --min-followers changes that.")
     page = render(
-        "explorer/page.html",
+        "graphkit.explorer",
+        "page.html",
         graph=view.name,
         accounts=len(view),
         simulated=data["simulated"],
@@ -81,7 +82,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
     return {
         "graph": view.name,
         "edges": len(directed.indices),
-        "meanings": {each.names: each.meaning for each in all_columns() if each.of == "community"},
+        "meanings": {each.names: each.meaning for each in COLUMNS if each.of == "community"},
         "accounts": len(view),
         "simulated": origin_of(*(each.chain for each in labels.views)).simulated,
         "rule": rule,

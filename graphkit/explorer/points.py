@@ -8,15 +8,15 @@ import pyarrow.compute as pc
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.columns import find_column
-from graphkit.reports.explorer.packing import MISSING, packed, packed_with_gaps
-from graphkit.reports.explorer.sample import MOST_PROMINENT
-from graphkit.reports.maps import score_colours
-from graphkit.reports.style import SERIES, leaning_colours
-from graphkit.views.communities import Profiler
-from graphkit.views.crowds import SharedColumn
-from graphkit.views.labels import LabelTable
+from graphkit.communities.descriptions import Profiler
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
+from graphkit.core.report.maps import score_colours
+from graphkit.core.report.style import SERIES, leaning_colours
+from graphkit.core.results.anonymity import SharedColumn
+from graphkit.core.results.columns import find_column
+from graphkit.core.results.label_table import LabelTable
+from graphkit.explorer.packing import MISSING, packed, packed_with_gaps
+from graphkit.explorer.sample import MOST_PROMINENT
 
 _LONGEST_BIO, _LONGEST_HANDLE = 160, 60
 _BYTES_OF_BIOS = 4_000_000

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import progress
+from graphkit.communities.descriptions import Profile
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import progress
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
+from graphkit.core.report.colours import inherited_colours
+from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.names import Names
+from graphkit.explorer.disagreement import Comparison, compare_both_ways
+from graphkit.explorer.packing import as_lists, packed, packed_with_gaps
 from graphkit.measures.mixing import mixing_matrix
-from graphkit.reports.explorer.packing import as_lists, packed, packed_with_gaps
-from graphkit.stages.levels import HDBSCAN, LEVELS
-from graphkit.views.colours import inherited_colours
-from graphkit.views.communities import Profile
-from graphkit.views.crowds import CROWD, SharedColumn
-from graphkit.views.disagreement import Comparison, compare_both_ways
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.names import Names
 
 _ENOUGH_LEANINGS = 30
 _LEAST_LINK = 0.005  # of the smaller of two communities

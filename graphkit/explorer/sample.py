@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from graphkit.arrays import Array
-from graphkit.communities.profiles import top_of_each
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling
+from graphkit.core.arrays import Array
+from graphkit.core.graph.groups import top_of_each
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.labelling import Labelling
 
 POINTS = 60_000  # drawn evenly; the next two add to them
 MOST_PROMINENT, _FROM_EACH_COMMUNITY = 20_000, 12

@@ -1,1 +1,1 @@
-"""`export`, which starts at `writer.py`."""
+"""Labels, graphs and vectors for other programs. Start reading at `writer.py`."""

@@ -10,11 +10,12 @@ from zipfile import ZipFile
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from graphkit.columns import Rows, find_column
+from graphkit.core.io.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
+from graphkit.core.pipeline.feature import Rows
+from graphkit.core.results.columns import find_column
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.store.outputs import MARK
 from graphkit.errors import InputError
-from graphkit.store.outputs import MARK
-from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text, write_workbook
-from graphkit.views.labels import LabelTable
 
 TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
 GRAPH_FILES = (".gexf", ".graphml", ".gt")

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array
 from graphkit.communities.profiles import count_ties
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.store.arrays import read_csr
-from graphkit.views.colours import community_colours
-from graphkit.views.export.selection import Selection
-from graphkit.views.interchange import Look, adjacency, look_of_accounts, look_of_communities
-from graphkit.views.names import communities_at
+from graphkit.core.arrays import Array
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.report.colours import community_colours
+from graphkit.core.results.names import communities_at
+from graphkit.core.store.arrays import read_csr
+from graphkit.export.interchange import Look, adjacency, look_of_accounts, look_of_communities
+from graphkit.export.selection import Selection
 
 
 def between_communities(chosen: Selection) -> tuple[pa.Table, Any, Look]:

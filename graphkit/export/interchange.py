@@ -9,17 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
+from graphkit.core.extras import import_graph_tool, import_igraph
+from graphkit.core.report.colours import community_colours
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.names import Communities
+from graphkit.core.store.arrays import read_csr
+from graphkit.core.store.crawled import with_profiles
+from graphkit.core.store.outputs import MARK
+from graphkit.core.store.records import Stage
 from graphkit.errors import InputError
-from graphkit.extras import import_graph_tool, import_igraph
-from graphkit.store.arrays import read_csr
-from graphkit.store.crawled import with_profiles
-from graphkit.store.outputs import MARK
-from graphkit.store.records import Stage
-from graphkit.views.colours import community_colours
-from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import Communities
 
 MOST_XML_EDGES = 1_000_000
 # XML cannot hold these, so each becomes the symbol that stands for it.

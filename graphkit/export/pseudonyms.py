@@ -8,12 +8,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.columns import Rows, may_leave_under_pseudonyms
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array
+from graphkit.core.compute.threads import spans
+from graphkit.core.pipeline.feature import Rows
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.results.columns import may_leave_under_pseudonyms
+from graphkit.core.store.sorting import sorted_on_disk
 from graphkit.errors import InputError
-from graphkit.stages.table import STAGES
-from graphkit.store.sorting import sorted_on_disk
 
 _SHORTEST_KEY = 16
 _ROWS_SORTED_AT_ONCE = 1 << 19

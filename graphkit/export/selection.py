@@ -10,25 +10,25 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
+from graphkit.communities.descriptions import Profiler
+from graphkit.core.arrays import UNASSIGNED, Array
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.io.lists import read_id_list
+from graphkit.core.io.named import ACCOUNT, read_table
+from graphkit.core.io.table import NO_ROW, Table, at_rows
+from graphkit.core.pipeline.levels import LEVELS
+from graphkit.core.results.account_tables import PROFILE, match_list, match_table
+from graphkit.core.results.label_table import LabelTable, as_column, as_frame, confidence_column
+from graphkit.core.results.labelling import Chosen, Labelling, Level, listed
+from graphkit.core.results.names import Names, read_names, with_names
+from graphkit.core.store.arrays import read_csr
+from graphkit.core.store.crawled import with_profiles
 from graphkit.errors import InputError
+from graphkit.export.options import ExportOptions
+from graphkit.export.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.measures.centrality import community_roles, pagerank
-from graphkit.options.analyses import ExportOptions
-from graphkit.stages.levels import LEVELS
-from graphkit.store.arrays import read_csr
-from graphkit.store.crawled import with_profiles
-from graphkit.tables.lists import read_id_list
-from graphkit.tables.named import ACCOUNT, read_table
-from graphkit.tables.table import NO_ROW, Table, at_rows
-from graphkit.views.accounts import PROFILE, match_list, match_table
-from graphkit.views.communities import Profiler
-from graphkit.views.labelling import Chosen, Labelling, Level, listed
-from graphkit.views.labels import LabelTable, as_column, as_frame, confidence_column
-from graphkit.views.names import Names, read_names, with_names
-from graphkit.views.pseudonyms import Pseudonyms, harmless_columns
-from graphkit.views.roster import Roster, count_statuses, log_statuses
+from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
 
 
 def _saved(table: Table) -> dict[str, pa.Array]:

@@ -1,17 +1,14 @@
-"""Labels, graphs and vectors for other programs, and labels for accounts that are new."""
+"""The methods of a `Study` that export its results, and label accounts that are new."""
 
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.api import public
-from graphkit.options.analyses import (
-    ExportOptions,
-    PlaceOptions,
-)
-from graphkit.options.stages import BuildOptions
-from graphkit.reader.records import Out, StudyRecords, Table
+from graphkit.core.public import public
+from graphkit.core.results.study_records import Out, StudyRecords, Table
+from graphkit.export.options import ExportOptions, PlaceOptions
+from graphkit.ingest.options import BuildOptions
 
 if TYPE_CHECKING:
     import igraph
@@ -19,11 +16,11 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from scipy.sparse import csr_array
 
-    from graphkit.arrays import Vectors
-    from graphkit.views.labels import LabelTable
+    from graphkit.core.arrays import Vectors
+    from graphkit.core.results.label_table import LabelTable
 
 
-class Exports(StudyRecords):
+class ExportMethods(StudyRecords):
     @public(ExportOptions)
     def export(
         self,
@@ -52,7 +49,7 @@ class Exports(StudyRecords):
         account_column: str | None = None,
     ) -> Path:
         """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
-        from graphkit.views.export.files import format_for
+        from graphkit.export.files import format_for
 
         out, options = Path(out).expanduser(), ExportOptions.among(locals())
         format_for(out)
@@ -93,12 +90,12 @@ class Exports(StudyRecords):
 
         The edges are as for `build`. `out` is a file for the table.
         """
-        from graphkit.stages.inputs import EdgeFiles, as_edges
-        from graphkit.store.outputs import refuse_to_replace
-        from graphkit.views.export.files import companions, require_table
-        from graphkit.views.export.writer import Export
-        from graphkit.views.labels import as_frame
-        from graphkit.views.newcomers import newcomers
+        from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
+        from graphkit.core.results.label_table import as_frame
+        from graphkit.core.store.outputs import refuse_to_replace
+        from graphkit.export.files import companions, require_table
+        from graphkit.export.writer import Export
+        from graphkit.placing.newcomers import newcomers
 
         reading = BuildOptions.among(locals())
         options = ExportOptions.among(PlaceOptions.checked(locals()))
@@ -140,7 +137,7 @@ class Exports(StudyRecords):
             >>> follows.nodes[first["account"]]["community"] == int(first["community"])
             True
         """
-        from graphkit.views.interchange import networkx_graph
+        from graphkit.export.interchange import networkx_graph
 
         return networkx_graph(self.label_table(graph))
 
@@ -158,34 +155,34 @@ class Exports(StudyRecords):
             >>> follows.vs["name"] == study.labels()["account"].tolist()
             True
         """
-        from graphkit.views.interchange import igraph_graph
+        from graphkit.export.interchange import igraph_graph
 
         return igraph_graph(self.label_table(graph))
 
     @public()
     def to_scipy(self, graph: str = "follows") -> "csr_array":
         """The pruned, directed graph. Rows and columns are in the order of `labels(graph)`."""
-        from graphkit.views.interchange import adjacency
+        from graphkit.export.interchange import adjacency
 
         return adjacency(self._view(graph).pruned)
 
     @public()
     def to_graph_tool(self, graph: str = "follows") -> Any:
         """The pruned, directed graph, with the ids in the vertex property `account`."""
-        from graphkit.views.interchange import pruned_graph
+        from graphkit.export.interchange import pruned_graph
 
         return pruned_graph(self._view(graph))
 
     def _export(self, labels: "LabelTable", out: Path, options: ExportOptions) -> Path:
-        from graphkit.views.export.writer import Export
+        from graphkit.export.writer import Export
 
         self._check_output(out)
         Export(labels, options).write(out)
         return out
 
     def _check_output(self, out: Path) -> None:
-        from graphkit.stages.inputs import check_before_export
-        from graphkit.views.export.files import companions
+        from graphkit.core.pipeline.inputs import check_before_export
+        from graphkit.export.files import companions
 
         for chain in self._chains():  # either graph's files, whichever is exported
             check_before_export(chain, [out, *companions(out)])

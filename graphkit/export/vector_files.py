@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from graphkit.arrays import Vectors
+from graphkit.core.arrays import Vectors
+from graphkit.core.graph.ids import text_buffers
 from graphkit.errors import InputError
-from graphkit.graph.ids import text_buffers
 
 
 def write_npy(batches: Iterable[Vectors], shape: tuple[int, int], path: Path) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import has_vector
-from graphkit.compute.progress import log
+from graphkit.core.arrays import has_vector
+from graphkit.core.compute.progress import log
+from graphkit.core.io.options import AccountReadingOptions
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.store.outputs import Manifest, replacing
 from graphkit.errors import InputError
-from graphkit.options.analyses import ExportOptions
-from graphkit.options.reading import AccountReadingOptions
-from graphkit.store.outputs import Manifest, replacing
-from graphkit.views.export.files import (
+from graphkit.export.files import (
     GRAPH_FILES,
     TABLES,
     VECTOR_FILES,
@@ -22,13 +22,13 @@ from graphkit.views.export.files import (
     manifest_of,
     write_table,
 )
-from graphkit.views.export.graphs import between_communities, subgraph
-from graphkit.views.export.selection import Selection
-from graphkit.views.interchange import write_graph
-from graphkit.views.labels import LabelTable
-from graphkit.views.pseudonyms import harmless_provenance
-from graphkit.views.roster import Roster
-from graphkit.views.vector_files import write_lines, write_npy, write_word2vec
+from graphkit.export.graphs import between_communities, subgraph
+from graphkit.export.interchange import write_graph
+from graphkit.export.options import ExportOptions
+from graphkit.export.pseudonyms import harmless_provenance
+from graphkit.export.selection import Selection
+from graphkit.export.vector_files import write_lines, write_npy, write_word2vec
+from graphkit.placing.account_rows import Roster
 
 
 def _check_format(options: ExportOptions, suffix: str, of_communities: bool) -> None:

@@ -10,12 +10,12 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
+from graphkit.core.io.columns import listed
+from graphkit.core.io.ids import BLANK_WORDS, IF_REAL, is_number
+from graphkit.core.io.values import as_text, holds
 from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables.columns import listed
-from graphkit.tables.ids import BLANK_WORDS, IF_REAL, is_number
-from graphkit.tables.values import as_text, holds
+from graphkit.ingest.options import BuildOptions
 
 _ENDS = ("source", "target")
 _MOST_STRAYS = 5  # different words among numbers, above which they are plainly accounts

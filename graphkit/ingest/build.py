@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from graphkit.arrays import Array, offsets
-from graphkit.graph.rows import rows_from_edges
-from graphkit.options.stages import BuildOptions
-from graphkit.stages.job import Job
-from graphkit.stages.numbering import load_block, number_accounts
-from graphkit.stages.pieces import assemble_graph, save_rows
-from graphkit.stages.task import Task
-from graphkit.store.scratch import load_array, save_array
-from graphkit.tables.edges import Source
+from graphkit.core.arrays import Array, offsets
+from graphkit.core.graph.rows import rows_from_edges
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.scratch import load_array, save_array
+from graphkit.ingest.edges import Source
+from graphkit.ingest.numbering import load_block, number_accounts
+from graphkit.ingest.options import BuildOptions
+from graphkit.ingest.pieces import assemble_graph, save_rows
 
 DIRECTIONS = ("out", "in")
 

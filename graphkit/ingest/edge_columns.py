@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+from graphkit.core.io.columns import listed, plain_name, refuse_twins, require_position
+from graphkit.core.io.layout import Layout
+from graphkit.core.io.values import FALSE, TRUE, are_numbers, letters
 from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables import relations
-from graphkit.tables.columns import listed, plain_name, refuse_twins, require_position
-from graphkit.tables.layout import Layout
-from graphkit.tables.values import FALSE, TRUE, are_numbers, letters
+from graphkit.ingest import relations
+from graphkit.ingest.options import BuildOptions
 
 _ACCOUNT = "-"  # the role of `user_id`, `screen_name` and their like, which is nothing but a form
 _RETWEETED = "retweeted retweet retweetedstatus original reposted"

@@ -11,23 +11,23 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.io.columns import position_of
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.formats import AS_EDGES, find_layout
+from graphkit.core.io.layout import Layout, MemoryLayout, ParquetLayout
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.sources import JSON, PARQUET, WORKBOOKS
+from graphkit.core.io.text import TextLayout
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.options.stages import BuildOptions
-from graphkit.tables import blanks, graph_files, graphs, headerless, relations
-from graphkit.tables.columns import position_of
-from graphkit.tables.edge_columns import Columns, choose_columns, names_both_ends
-from graphkit.tables.files import TableFile
-from graphkit.tables.formats import AS_EDGES, find_layout
-from graphkit.tables.layout import Layout, MemoryLayout, ParquetLayout
-from graphkit.tables.period import Period
-from graphkit.tables.rows import EdgeReader, Edges
-from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
-from graphkit.tables.text import TextLayout
-from graphkit.tables.tweets import read_retweets, tweet_fields
+from graphkit.ingest import blanks, graph_files, graphs, headerless, relations
+from graphkit.ingest.edge_columns import Columns, choose_columns, names_both_ends
+from graphkit.ingest.options import BuildOptions
+from graphkit.ingest.period import Period
+from graphkit.ingest.rows import EdgeReader, Edges
+from graphkit.ingest.tweets import read_retweets, tweet_fields
 
 _BYTES_PER_TWEET = 1000  # for an estimate of rows
 _HELD_PER_WORKBOOK_BYTE = 2.5

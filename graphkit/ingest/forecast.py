@@ -6,18 +6,19 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array
-from graphkit.communities.sizes import sample_size
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads
-from graphkit.compute.workers import Workers
+from graphkit.core.arrays import Array
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.compute.workers import Workers
+from graphkit.core.graph.ids import hashes
+from graphkit.core.options import Options, format_bytes
+from graphkit.core.pipeline.needs import check_fit
+from graphkit.core.pipeline.registry import STAGES
 from graphkit.errors import TooLarge
-from graphkit.graph.ids import hashes
-from graphkit.options.base import format_bytes
-from graphkit.options.stages import BuildOptions, EmbedOptions, PruneOptions
-from graphkit.stages import needs
-from graphkit.tables.edges import Source, read_edges
+from graphkit.ingest.edges import Source, read_edges
+from graphkit.ingest.needs import for_build
+from graphkit.ingest.options import BuildOptions, PruneOptions
 
 _CRAWL_EDGES_PER_KEPT_ACCOUNT = 60
 _CRAWLED_SHARE = 0.04  # of the kept accounts
@@ -30,7 +31,7 @@ def forecast(
     sources: list[Source],
     reading: BuildOptions,
     pruning: PruneOptions,
-    embedding: EmbedOptions,
+    embedding: Options,
     workers: Workers,
     folder: Path,
 ) -> None:
@@ -39,16 +40,15 @@ def forecast(
     def check(accounts: float, edges: float, say: bool) -> None:
         hubs = int(_CRAWLED_SHARE * accounts)
         pruned = {"nodes": max(1, int(accounts)), "undirected_edges": int(edges), "hubs": hubs}
-        need, stored = needs.of_embedding(pruned, embedding), int(_GRAPH_BYTES_PER_EDGE * edges)
+        later = {n: kind.forecast(pruned, embedding) for n, kind in STAGES.items() if kind.forecast}
+        need, stored = later["embed"], int(_GRAPH_BYTES_PER_EDGE * edges)
         if say:
-            sample = sample_size(pruned["nodes"], 100)
-            others = needs.for_build(rows), needs.of_tree(pruned, embedding, sample)
-            memory = format_bytes(max(each.memory for each in (need, *others)))
+            memory = format_bytes(max(each.memory for each in (for_build(rows), *later.values())))
             log.info(
                 f"About {rows:,} rows. If they prune as a snowball crawl does, the run needs about "
                 f"{memory} of memory and {format_bytes(need.disk + stored)} of disk."
             )
-        needs.check_fit("embed", need, workers, folder, stored)
+        check_fit("embed", need, workers, folder, stored)
 
     rows = sum(source.rows for source in sources)
     try:

@@ -12,10 +12,11 @@ import pyarrow as pa
 import scipy.io
 import scipy.sparse
 
+from graphkit.core.extras import import_graph_tool
+from graphkit.core.io.files import LONGEST_ROW, TableFile
+from graphkit.core.io.sources import JSON, PARQUET, WORKBOOKS
 from graphkit.errors import InputError
-from graphkit.extras import import_graph_tool
-from graphkit.tables.files import LONGEST_ROW, TableFile
-from graphkit.tables.graphs import (
+from graphkit.ingest.graphs import (
     NAME_FIRST,
     Attributes,
     Edge,
@@ -27,7 +28,6 @@ from graphkit.tables.graphs import (
     of_networkx,
     own_ids,
 )
-from graphkit.tables.sources import JSON, PARQUET, WORKBOOKS
 
 _PAJEK = re.compile(r"\W*\*(network|vertices)\b", re.IGNORECASE)
 _PAJEK_VERTEX = re.compile(r'(\d+)\s+(?:"((?:\\"|[^"])*)"|(\S+))')

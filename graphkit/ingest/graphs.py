@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
+from graphkit.core.io.columns import plain_name
 from graphkit.errors import InputError
-from graphkit.tables.columns import plain_name
 
 Attributes = Mapping[str, Any]
 Edge = tuple[Any, Any, Attributes, bool]  # the last says whether it goes both ways

@@ -7,14 +7,12 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables.columns import listed
-from graphkit.tables.formats import AS_EDGES
-from graphkit.tables.ids import BLANK_WORDS, IF_REAL
-from graphkit.tables.layout import SAMPLE_ROWS, Layout
-from graphkit.tables.text import TextLayout
-from graphkit.tables.values import (
+from graphkit.core.io.columns import listed
+from graphkit.core.io.formats import AS_EDGES
+from graphkit.core.io.ids import BLANK_WORDS, IF_REAL
+from graphkit.core.io.layout import SAMPLE_ROWS, Layout
+from graphkit.core.io.text import TextLayout
+from graphkit.core.io.values import (
     BLANK_SIGNS,
     FALSE,
     TRUE,
@@ -24,6 +22,8 @@ from graphkit.tables.values import (
     refuse_first,
     spellings,
 )
+from graphkit.errors import InputError
+from graphkit.ingest.options import BuildOptions
 
 _ENDS = str.split("source target src dst from to follower followee following node1 node2")
 # Names of columns, no two of which are likely to be handles that follow each other.

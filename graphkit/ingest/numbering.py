@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array, offsets
+from graphkit.core.arrays import Array, offsets
+from graphkit.core.graph import ids
+from graphkit.core.io.values import as_handles
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.scratch import load_array, map_column, save_array, save_column
 from graphkit.errors import InputError
-from graphkit.graph import ids
-from graphkit.options.stages import BuildOptions
-from graphkit.stages.job import Job
-from graphkit.stages.needs import BLOCK_ROWS
-from graphkit.stages.pieces import assemble, assemble_offsets, piece
-from graphkit.stages.task import Task
-from graphkit.store.scratch import load_array, map_column, save_array, save_column
-from graphkit.tables.edges import Edges, Source, check_edges, read_edges
-from graphkit.tables.values import as_handles
+from graphkit.ingest.edges import Edges, Source, check_edges, read_edges
+from graphkit.ingest.needs import BLOCK_ROWS
+from graphkit.ingest.options import BuildOptions
+from graphkit.ingest.pieces import assemble, assemble_offsets, piece
 
 _FEWEST_BLOCK_ROWS = 1 << 18
 _ID_BYTES_PER_ROW = 32  # that the stated memory allows for; longer ids make shorter blocks

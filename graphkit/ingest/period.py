@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from graphkit.core.io.times import as_times, day_order, moment
+from graphkit.core.io.values import Locate
 from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables.times import as_times, day_order, moment
-from graphkit.tables.values import Locate
+from graphkit.ingest.options import BuildOptions
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, offsets
-from graphkit.stages.job import Job
-from graphkit.stages.task import Task
-from graphkit.store.arrays import StoredArray
-from graphkit.store.scratch import load_array, save_array
+from graphkit.core.arrays import Array, Csr, offsets
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import StoredArray
+from graphkit.core.store.scratch import load_array, save_array
 
 
 def piece(task: Task, array: str, number: int) -> Path:

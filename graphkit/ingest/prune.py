@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, offsets
+from graphkit.core.arrays import Array, Csr, offsets
+from graphkit.core.graph.rows import REMOVED, heavy_edges, in_k_core, numbers_of, renumber, union
+from graphkit.core.graph.structure import connected_parts, find_hubs
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.arrays import read_csr, write_array
+from graphkit.core.store.records import Stage
+from graphkit.core.store.scratch import load_array, save_array
 from graphkit.errors import InputError
-from graphkit.graph.rows import REMOVED, heavy_edges, in_k_core, numbers_of, renumber, union
-from graphkit.graph.structure import connected_parts, find_hubs
-from graphkit.options.stages import PruneOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.pieces import assemble_graph, load_pieces, piece, save_rows
-from graphkit.stages.task import Task
-from graphkit.store.arrays import read_csr, write_array
-from graphkit.store.records import Stage
-from graphkit.store.scratch import load_array, save_array
+from graphkit.ingest.options import PruneOptions
+from graphkit.ingest.pieces import assemble_graph, load_pieces, piece, save_rows
 
 Range = tuple[int, slice]  # a partition's number, and its accounts
 

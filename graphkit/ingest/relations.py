@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphkit.core.io.columns import listed
+from graphkit.core.io.values import FALSE, TRUE, Locate, as_text, folded, letters
 from graphkit.errors import InputError
-from graphkit.tables.columns import listed
-from graphkit.tables.values import FALSE, TRUE, Locate, as_text, folded, letters
 
 _KINDS = {
     "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",

@@ -8,17 +8,18 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
+from graphkit.core.io import ids
+from graphkit.core.io.columns import listed
+from graphkit.core.io.layout import Batch, Layout
+from graphkit.core.io.numbers import Notation
+from graphkit.core.io.text import TextLayout
 from graphkit.errors import InputError
-from graphkit.options.stages import BuildOptions
-from graphkit.tables import blanks, ids, relations
-from graphkit.tables.columns import listed
-from graphkit.tables.edge_columns import Columns, choose_columns
-from graphkit.tables.headerless import refuse_another_table
-from graphkit.tables.layout import Batch, Layout
-from graphkit.tables.numbers import Notation
-from graphkit.tables.period import Period
-from graphkit.tables.text import TextLayout
+from graphkit.ingest import blanks, relations
+from graphkit.ingest.edge_columns import Columns, choose_columns
+from graphkit.ingest.headerless import refuse_another_table
+from graphkit.ingest.options import BuildOptions
+from graphkit.ingest.period import Period
 
 
 class Edges(NamedTuple):

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.json_lines import Block, Object, blocks, parse
 from graphkit.errors import InputError
-from graphkit.tables.edge_columns import names_both_ends
-from graphkit.tables.files import TableFile
-from graphkit.tables.json_lines import Block, Object, blocks, parse
+from graphkit.ingest.edge_columns import names_both_ends
 
 _LOOKED_AT = 20
 _REFERENCE = pa.struct({"type": pa.string(), "author_id": pa.string()})

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 from graphkit.leaning.circle import distance
 from graphkit.leaning.placement import positions
 from graphkit.leaning.scale import is_circular

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Vectors
+from graphkit.core.arrays import Vectors
+from graphkit.core.results.graph_view import GraphView
 from graphkit.leaning.placement import anchor_centres, cosines_with
-from graphkit.stages.leaning import VectorsOnDisk
-from graphkit.views.graph import GraphView
+from graphkit.leaning.stages import VectorsOnDisk
 
 _DOUBTFUL_SHIFT = 0.25  # of the way from one anchor to the next
 

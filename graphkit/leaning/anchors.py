@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Vectors
+from graphkit.core.arrays import Vectors
 from graphkit.errors import InputError
 from graphkit.leaning.circle import distance
 from graphkit.leaning.placement import Anchor, anchor_centres, angular_similarity, leaning_from

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import eigh
 
-from graphkit.arrays import Array, Csr, has_vector
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array, Csr, has_vector
+from graphkit.core.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.leaning.neighbours import with_ordinary_averaged
 from graphkit.leaning.vectors import VectorRows, for_each_block, popularity_remover

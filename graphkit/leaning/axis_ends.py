@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
-from graphkit.options.naming import NamingOptions
-from graphkit.store.crawled import profiles_of
-from graphkit.views.accounts import match_table
-from graphkit.views.disclosure import nameable_kept
-from graphkit.views.graph import GraphView
-from graphkit.views.scores import scores_of
+from graphkit.core.arrays import Array
+from graphkit.core.results.account_tables import match_table
+from graphkit.core.results.disclosure import nameable_kept
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.options import NamingOptions
+from graphkit.core.results.scores import scores_of
+from graphkit.core.store.crawled import profiles_of
 
 _AT_EACH_END = 10
 

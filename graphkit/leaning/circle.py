@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 
 _VIEWPOINT = -0.5  # halfway between the two extreme anchors of three
 _NARROW, _NEARLY_EVERYONE = 0.6, 0.85  # a range of leaning, and a share of a group

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, offsets
+from graphkit.core.arrays import Array, Csr, offsets
 from graphkit.leaning.neighbours import mean_of_neighbours
 from graphkit.leaning.validation import rank_correlation
 

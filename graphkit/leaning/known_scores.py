@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphkit.core.io.columns import listed
+from graphkit.core.results.account_tables import Matched, match_table
+from graphkit.core.results.anonymity import CROWD
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
+from graphkit.leaning.options import KnownOptions
 from graphkit.leaning.validation import within_parties
-from graphkit.options.analyses import KnownOptions
-from graphkit.store.records import fingerprint
-from graphkit.tables.columns import listed
-from graphkit.views.accounts import Matched, match_table
-from graphkit.views.crowds import CROWD
-from graphkit.views.graph import GraphView
 
 _NOT_SCORES = ("account", "handle", "party")
 

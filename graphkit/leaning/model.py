@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Advance, Array, Csr, unobserved
-from graphkit.graph.structure import connected_parts
+from graphkit.core.arrays import Advance, Array, Csr, unobserved
+from graphkit.core.graph.structure import connected_parts
 from graphkit.leaning.anchors import (
     refuse_chance_differences,
     refuse_close_anchors,

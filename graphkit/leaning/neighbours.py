@@ -6,10 +6,10 @@ to an account that pruning removed.
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
 from graphkit.leaning.circle import from_mean_point
 
 _ORDINARY_SHARE = 1 / 30  # of its neighbours' mean degree, below which an account is ordinary

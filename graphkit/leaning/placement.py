@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, Vectors
+from graphkit.core.arrays import Array, Vectors
 from graphkit.leaning.scale import is_circular
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse
 from scipy.linalg import solve
 
-from graphkit.arrays import Array, Csr, ranges
-from graphkit.compute.threads import in_threads, shares
+from graphkit.core.arrays import Array, Csr, ranges
+from graphkit.core.compute.threads import in_threads, shares
 from graphkit.errors import InputError
 from graphkit.leaning.neighbours import mean_of_neighbours, with_ordinary_averaged
 from graphkit.leaning.uncertainty import scatter, standard_errors

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, has_vector
+from graphkit.core.arrays import Array, Csr, has_vector
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.task import Task
+from graphkit.core.store.accounts import find_accounts, kept_places, require_accounts
+from graphkit.core.store.arrays import Location, StoredArray, read_array, read_csr, write_array
 from graphkit.errors import InputError
 from graphkit.leaning.axes import main_axes
 from graphkit.leaning.model import place_among_anchors
 from graphkit.leaning.neighbours import is_ordinary
+from graphkit.leaning.options import AxesOptions, BlendOptions, LeaningOptions, PositionOptions
 from graphkit.leaning.placement import positions
 from graphkit.leaning.positions import estimate_positions
 from graphkit.leaning.vectors import smoothed_for_leaning
-from graphkit.options.stages import AxesOptions, BlendOptions, LeaningOptions, PositionOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.job import Job
-from graphkit.stages.task import Task
-from graphkit.store.accounts import find_accounts, kept_places, require_accounts
-from graphkit.store.arrays import Location, StoredArray, read_array, read_csr, write_array
 
 
 class VectorsOnDisk:

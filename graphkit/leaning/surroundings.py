@@ -9,10 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from graphkit.arrays import Advance, Array, Csr, Vectors, unobserved
-from graphkit.compute.jit import kernel
-from graphkit.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store
-from graphkit.compute.threads import in_threads, spans
+from graphkit.core.arrays import Advance, Array, Csr, Vectors, unobserved
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import LANES, aligned_zeros, fma, load, prefetch, splat, store
+from graphkit.core.compute.threads import in_threads, spans
 from graphkit.leaning.placement import anchor_centres, cosines_with, relevance
 
 STEPS = 12  # fewer leave the fringe of a loose camp out; more draw its neighbours in

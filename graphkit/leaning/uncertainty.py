@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
 
 # Between anchors the scale is not quite even, whatever the number of edges. With this allowance,
 # 1.96 standard errors hold the truth for 95% of simulated accounts, on average over worlds.

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from graphkit.arrays import Array
-from graphkit.compute.auc import auc_interval, delong
+from graphkit.core.arrays import Array
+from graphkit.core.compute.auc import auc_interval, delong
 from graphkit.errors import InputError
 from graphkit.leaning.circle import centre
 

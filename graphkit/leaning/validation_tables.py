@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
+from graphkit.core.results.account_tables import Matched, match_table
+from graphkit.core.results.anonymity import CROWD
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.store.arrays import take_rows
 from graphkit.errors import InputError
 from graphkit.leaning.hidden_follows import hidden_follow_test
+from graphkit.leaning.options import ValidationOptions
+from graphkit.leaning.scores import leaning_is_circular
 from graphkit.leaning.validation import compare_parties, spearman, within_parties
-from graphkit.options.analyses import ValidationOptions
-from graphkit.store.arrays import take_rows
-from graphkit.views.accounts import Matched, match_table
-from graphkit.views.crowds import CROWD
-from graphkit.views.graph import GraphView
 
 _USUAL = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
 _TESTED_ACCOUNTS, _TESTED_FOLLOWS = 50_000, 5_000_000  # at most, in the hidden-follow test
@@ -96,7 +97,7 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
                 {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
             ).dropna(subset="party")
             parties, between = compare_parties(
-                accounts, options.order, view.leaning_is_circular, CROWD
+                accounts, options.order, leaning_is_circular(view), CROWD
             )
             found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
@@ -137,7 +138,7 @@ def hidden_follows(view: GraphView, validation: Validation | None) -> pd.DataFra
     rows = [
         {"judged_by": name, **row}
         for name, truth in truths.items()
-        for row in hidden_follow_test(follows, leaning, view.leaning_is_circular, truth)
+        for row in hidden_follow_test(follows, leaning, leaning_is_circular(view), truth)
     ]
     table = pd.DataFrame(rows, columns=["judged_by", "follows", "accounts", "spearman"])
     return table.astype({"spearman": float})

@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from graphkit.arrays import Advance, Array, Csr, Vectors, has_vector, unobserved
-from graphkit.compute.threads import in_threads, spans
+from graphkit.core.arrays import Advance, Array, Csr, Vectors, has_vector, unobserved
+from graphkit.core.compute.threads import in_threads, spans
 from graphkit.embedding.smoothing import centred, neighbour_means, normalise
 
 SMOOTHING_STEPS = 3

@@ -7,9 +7,9 @@ poor local optima (Kirkpatrick, Gelatt and Vecchi, 1983).
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.random import scramble, uniform
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.random import scramble, uniform
 
 # One for each sweep over the accounts. Each is multiplied by the root of an account's degree, since
 # its edges to a group vary that much by chance.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.compute.jit import kernel
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.threads import fine_shares, in_threads
 from graphkit.measures.mixing import ratio
 
 DAMPING = 0.85

@@ -1,8 +1,8 @@
-"""The output columns of `export --centrality`."""
+"""The columns of `export --centrality`."""
 
-from graphkit.columns import Column
+from graphkit.core.pipeline.feature import Column, Feature
 
-COLUMNS = (
+_COLUMNS = (
     Column(
         "pagerank",
         "number",
@@ -19,3 +19,5 @@ COLUMNS = (
         "Its neighbours inside its community, in standard deviations from that community's mean.",
     ),
 )
+
+FEATURE = Feature(columns=_COLUMNS)

@@ -7,12 +7,9 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, PowerNorm
 from matplotlib.ticker import PercentFormatter
 
-from graphkit.arrays import Array
-from graphkit.measures.mixing import ratio
-from graphkit.measures.tables import COMMUNITY, Segregation
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.leaning_figures import leaning_axis
-from graphkit.reports.style import (
+from graphkit.core.arrays import Array
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.style import (
     FAINT,
     INK,
     MUTED,
@@ -23,6 +20,9 @@ from graphkit.reports.style import (
     panels,
     styled,
 )
+from graphkit.leaning.report.figures import leaning_axis
+from graphkit.measures.mixing import ratio
+from graphkit.measures.tables import COMMUNITY, Segregation
 
 MOST_GROUPS = 20
 _MEASURES = {"assortativity": "Assortativity", "ei_index": "E-I index", "modularity": "Modularity"}

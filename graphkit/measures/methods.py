@@ -6,14 +6,14 @@ It is written from the study's records, so it holds for a study that an earlier 
 from importlib.resources import files
 
 import graphkit
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.table import lineage, stage_of_method
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.origin import origin_of
+from graphkit.core.wording import counted
 from graphkit.measures.null_models import MOST_EDGES
 from graphkit.measures.tables import Segregation
-from graphkit.stages.chain import Chain
-from graphkit.stages.table import lineage, stage_of_method
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.origin import origin_of
-from graphkit.wording import counted
 
 _CLUSTERED = (
     "The vectors were reduced with UMAP (McInnes, Healy and Melville, 2018) and clustered with "

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphkit.arrays import Array, Csr, Labels
 from graphkit.communities.profiles import count_ties
+from graphkit.core.arrays import Array, Csr, Labels
 
 
 def mixing_matrix(graph: Csr, labels: Labels, threads: int = 1) -> csr_array:

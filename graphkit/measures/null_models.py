@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array, Csr, Labels
-from graphkit.compute.threads import in_threads
-from graphkit.graph.rewiring import RandomGraphs, Ties, rewired, ties_between
+from graphkit.core.arrays import Array, Csr, Labels
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.graph.rewiring import RandomGraphs, Ties, rewired, ties_between
 from graphkit.measures.annealing import most_segregated
 from graphkit.measures.mixing import Mixing, mixing_matrix
 

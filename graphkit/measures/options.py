@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from graphkit.core.io.options import OutputOptions
+from graphkit.core.options import option, seed_option
+from graphkit.core.results.options import LevelOptions, NamingOptions
 from graphkit.errors import InputError
-from graphkit.options.analyses import OutputOptions
-from graphkit.options.base import option, seed_option
-from graphkit.options.choice import LevelOptions
-from graphkit.options.naming import NamingOptions
 
 
 def _table(help: str) -> Any:

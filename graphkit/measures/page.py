@@ -5,26 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.machine import allotted_threads
+from graphkit.communities.descriptions import Profiler, leaning_of
+from graphkit.communities.figures import flow_diagram
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.report.labels import short_names
+from graphkit.core.report.maps import WEAK_NOTE, caption
+from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.disclosure import naming_rule
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.names import Communities, Names, communities_at, read_names
+from graphkit.core.results.origin import origin_of
+from graphkit.core.wording import counted
+from graphkit.ingest.summaries import heavy_pruning
 from graphkit.leaning.neighbours import mean_of_neighbours
+from graphkit.leaning.scores import leaning_is_circular
 from graphkit.measures import figures, tables
 from graphkit.measures.methods import bibtex, methods_paragraph
 from graphkit.measures.null_models import SEARCH_MARGIN, STANDARD_DEVIATIONS
 from graphkit.measures.options import ReportOptions
 from graphkit.measures.tables import COMMUNITY, Grouping, Segregation
-from graphkit.reports.communities import flow_diagram
-from graphkit.reports.labels import short_names
-from graphkit.reports.maps import WEAK_NOTE, caption
-from graphkit.reports.report import Report, settings_of
-from graphkit.stages.summaries import heavy_pruning
-from graphkit.views.communities import Profiler, leaning_of
-from graphkit.views.disclosure import naming_rule
-from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable
-from graphkit.views.names import Communities, Names, communities_at, read_names
-from graphkit.views.origin import origin_of
-from graphkit.wording import counted
 
 _FLOW_LEVELS, _ROWS_SHOWN = 4, 40
 _SHOWN_COLUMNS = [COMMUNITY, "name", "accounts", "stability", "leaning", "characteristic", "words"]
@@ -247,7 +248,7 @@ def _leaning(report: Report, labels: LabelTable, graph: Csr, leaning: Array) -> 
         "Leaning",
         f"{alone['accounts'].sum():,} of the {len(view):,} kept accounts have a leaning, and "
         f"{density['accounts'].sum():,} of those have an edge to another that has one. {finding}"
-        + source.leaning_is_circular
+        + leaning_is_circular(source)
         * " The scale is a circle, which is cut here at ±1.",
     )
     anchors = {each["name"]: each["position"] for each in source.facts("leaning")["anchors"]}

@@ -1,16 +1,16 @@
-"""The report of a study's communities and their segregation."""
+"""The methods of a `Study` that report on its communities and their segregation."""
 
 from typing import TYPE_CHECKING
 
-from graphkit.api import public
+from graphkit.core.public import public
+from graphkit.core.results.study_records import Out, StudyRecords, Table
 from graphkit.measures.options import ReportOptions
-from graphkit.reader.records import Out, StudyRecords, Table
 
 if TYPE_CHECKING:
-    from graphkit.reports.report import Report
+    from graphkit.core.report.report import Report
 
 
-class Measures(StudyRecords):
+class MeasureMethods(StudyRecords):
     @public(ReportOptions)
     def report(
         self,
@@ -37,8 +37,8 @@ class Measures(StudyRecords):
 
         `out` is a folder for the page, the tables and the figures. Without it, nothing is written.
         """
+        from graphkit.core.report.report import check_folder
         from graphkit.measures.page import measures_report
-        from graphkit.reports.report import check_folder
 
         options = ReportOptions.among(locals())
         if out is not None:

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.threads import spans
+from graphkit.core.pipeline.table import is_label_column
+from graphkit.core.results.account_tables import PROFILE, match_table
+from graphkit.core.results.composition import is_personal, read_trait
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.store.arrays import read_csr
 from graphkit.errors import InputError
 from graphkit.measures import null_models
 from graphkit.measures.mixing import Mixing, mixing_matrix, ratio
 from graphkit.measures.options import ReportOptions
-from graphkit.stages.table import is_label_column
-from graphkit.store.arrays import read_csr
-from graphkit.views.accounts import PROFILE, match_table
-from graphkit.views.composition import is_personal, read_trait
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
 
 COMMUNITY = "community"
 MIXING_COLUMNS = ["grouping", "source", "target", "edges", "share", "expected"]

@@ -10,17 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.table import NO_ROW, Table, at_rows
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable, confidence_column, kept_columns
+from graphkit.core.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
+from graphkit.core.wording import form_of
 from graphkit.errors import InputError
-from graphkit.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
-from graphkit.tables.table import NO_ROW, Table, at_rows
-from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable, confidence_column, kept_columns
-from graphkit.views.placing import Links, Placer
-from graphkit.wording import form_of
+from graphkit.placing.placer import Links, Placer
 
 STATUSES = ("kept", "placed", "unreached", "unknown")  # from the best known
 _BATCH_ROWS = 1 << 19

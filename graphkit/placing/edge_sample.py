@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, Labels, ranges
-from graphkit.communities.placing import EdgeSample
-from graphkit.compute.machine import allotted_threads
-from graphkit.graph.rows import REMOVED
-from graphkit.store.arrays import StoredArray
-from graphkit.views.graph import GraphView
+from graphkit.core.arrays import Array, Labels, ranges
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.graph.rows import REMOVED
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.store.arrays import StoredArray
+from graphkit.placing.votes import EdgeSample
 
 _MOST_EDGES = 1 << 21  # evenly spaced; small communities may add twice as many
 _ENDS_PER_COMMUNITY = 4096  # enough to tell its ties from chance

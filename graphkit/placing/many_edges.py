@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.assignment import Bar, choose, strengths_and_edges
-from graphkit.communities.placing import EdgeSample
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.placing.votes import EdgeSample
 
 FEWEST_EDGES = 5  # with fewer, the rule is too sure of itself
 

@@ -10,22 +10,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.progress import log
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.progress import log
+from graphkit.core.graph import ids
+from graphkit.core.graph.rows import rows_from_edges
+from graphkit.core.io.values import as_handles
+from graphkit.core.pipeline.inputs import EdgeFiles
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
+from graphkit.core.wording import form_of
 from graphkit.errors import InputError
-from graphkit.graph import ids
-from graphkit.graph.rows import rows_from_edges
-from graphkit.options.stages import BuildOptions
-from graphkit.stages.inputs import EdgeFiles
-from graphkit.stages.needs import BLOCK_ROWS
-from graphkit.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
-from graphkit.tables.edges import Edges, check_edges, plan_partitions, read_edges, save_in_memory
-from graphkit.tables.values import as_handles
-from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable
-from graphkit.views.placing import Links
-from graphkit.views.roster import Roster
-from graphkit.wording import form_of
+from graphkit.ingest.edges import Edges, check_edges, plan_partitions, read_edges, save_in_memory
+from graphkit.ingest.needs import BLOCK_ROWS
+from graphkit.ingest.options import BuildOptions
+from graphkit.placing.account_rows import Roster
+from graphkit.placing.placer import Links
 
 
 def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:

@@ -5,21 +5,22 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels
 from graphkit.communities.assignment import Bar
-from graphkit.communities.placing import Mixing, Votes, fit_mixing, trust_in
-from graphkit.communities.well_linked import FEWEST_EDGES, as_if_kept, fit_bar
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.threads import in_threads
-from graphkit.graph.rows import REMOVED, heavy_edges, only_neighbours, union
-from graphkit.stages.levels import HDBSCAN, LEVELS
-from graphkit.stages.table import STAGES, stage_of_method
-from graphkit.store.arrays import take_rows
-from graphkit.views.edge_sample import EdgeSampler
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.labels import as_column, confidence_column
-from graphkit.views.scores import scores_of
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.graph.rows import REMOVED, heavy_edges, only_neighbours, union
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import stage_of_method
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import as_column, confidence_column
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.scores import scores_of
+from graphkit.core.store.arrays import take_rows
+from graphkit.placing.edge_sample import EdgeSampler
+from graphkit.placing.many_edges import FEWEST_EDGES, as_if_kept, fit_bar
+from graphkit.placing.votes import Mixing, Votes, fit_mixing, trust_in
 
 
 class Links(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse
 from scipy.special import softmax
 
-from graphkit.arrays import UNASSIGNED, Array, Csr, Labels, offsets, ranges
-from graphkit.compute.jit import kernel
+from graphkit.core.arrays import UNASSIGNED, Array, Csr, Labels, offsets, ranges
+from graphkit.core.compute.jit import kernel
 
 SETTLED = 0.5  # the probability that a community must pass
 MOST_EDGES = 20  # more count as this many, since an account's edges are not independent

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.sources import content_hash
+from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
-from graphkit.store.records import fingerprint
-from graphkit.tables.sources import content_hash
 
 _MOST_TOKENS = 512
 _LINK = re.compile(r"\bhttps?://\S+")

@@ -12,18 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphkit.api import public
-from graphkit.compute.progress import log, progress
-from graphkit.compute.threads import spans
+from graphkit.core.compute.progress import log, progress
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.named import table_batches
+from graphkit.core.io.sources import content_hash, existing_file
+from graphkit.core.io.writing import TEXT_FORMATS, write_parquet, write_text
+from graphkit.core.public import public
+from graphkit.core.store.files import atomically, load_json, save_json
+from graphkit.core.store.outputs import Manifest, check_output, refuse_to_replace, replacing
+from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
-from graphkit.options.analyses import ScoreOptions
 from graphkit.scoring.models import TextModel
-from graphkit.store.files import atomically, load_json, save_json
-from graphkit.store.outputs import Manifest, check_output, refuse_to_replace, replacing
-from graphkit.store.records import fingerprint
-from graphkit.tables.named import table_batches
-from graphkit.tables.sources import content_hash, existing_file
-from graphkit.tables.writing import TEXT_FORMATS, write_parquet, write_text
+from graphkit.scoring.options import ScoreOptions
 
 PART_ROWS = 2048
 _TEXT = {"text": "fulltext tweettext content body message"}

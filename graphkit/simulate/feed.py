@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import UNASSIGNED, Array, offsets, ranges
+from graphkit.core.arrays import UNASSIGNED, Array, offsets, ranges
 from graphkit.simulate.retweets import Landscape
 
 _START, _DAYS = np.datetime64("2023-03-07", "s"), 30

@@ -10,20 +10,20 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from graphkit.api import public
-from graphkit.arrays import UNASSIGNED, Array
-from graphkit.compute.progress import progress
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import UNASSIGNED, Array
+from graphkit.core.compute.progress import progress
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.simulated import MARK, write_marked
+from graphkit.core.io.writing import write_parquet, write_text
+from graphkit.core.public import public
 from graphkit.errors import InputError
-from graphkit.options.analyses import WaveOptions
 from graphkit.simulate.feed import FeedPlan, feed_tables
 from graphkit.simulate.follows import draw_edges
-from graphkit.simulate.mark import MARK, write_marked
+from graphkit.simulate.options import WaveOptions
 from graphkit.simulate.profiles import profiles
 from graphkit.simulate.retweets import Landscape, draw_retweets, plan_landscape
 from graphkit.simulate.second_wave import events, plan_second_wave, plan_shifts, shift_leaning
 from graphkit.simulate.world import World, account_ids, plan_world
-from graphkit.tables.writing import write_parquet, write_text
 
 SCALES = (0.0005, 10)
 _ACCOUNTS_PER_PIECE = 250_000

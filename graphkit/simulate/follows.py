@@ -7,9 +7,9 @@ that the world can be written a range of accounts at a time.
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, offsets
-from graphkit.compute.jit import kernel
-from graphkit.compute.random import stream, uniform
+from graphkit.core.arrays import UNASSIGNED, Array, offsets
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.random import stream, uniform
 from graphkit.simulate.world import World
 
 MIX = (0.45, 0.25, 0.30)  # of draws: in the fine community, in the coarse one, and anywhere

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array
+from graphkit.core.arrays import UNASSIGNED, Array
 
 _TOPICS = """astronomy baking beekeeping birding chess climbing comics cricket cycling esports
 farming fencing folklore football gardening geology jazz knitting linguistics nursing opera pottery

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array
+from graphkit.core.arrays import UNASSIGNED, Array
 from graphkit.simulate.world import World
 
 RETWEETERS = 1_200_000  # at scale 1

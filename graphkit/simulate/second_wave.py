@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array, offsets
+from graphkit.core.arrays import Array, offsets
 from graphkit.simulate.retweets import Landscape
 from graphkit.simulate.world import World
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array, offsets
+from graphkit.core.arrays import UNASSIGNED, Array, offsets
 
 # At scale 1.
 CRAWLED, KEPT, FRINGE = 220_000, 6_000_000, 35_000_000

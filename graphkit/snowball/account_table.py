@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from graphkit.core.io.writing import write_parquet
+from graphkit.core.store.crawled import MARK
+from graphkit.core.store.files import UNFINISHED, atomically
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS
 from graphkit.snowball.state import CRAWLED, State
-from graphkit.store.crawled import MARK
-from graphkit.store.files import UNFINISHED, atomically
-from graphkit.tables.writing import write_parquet
 
 _ROWS_AT_A_TIME = 50_000
 _FOUND = "found"  # the status of an account that has a profile, and was not visited

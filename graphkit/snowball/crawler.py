@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from graphkit.api import public
-from graphkit.compute.progress import log, progress
+from graphkit.core.compute.progress import log, progress
+from graphkit.core.public import public
+from graphkit.core.store.crawled import ACCOUNTS
 from graphkit.errors import InputError, ResourceError
-from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball.account_table import write_accounts
-from graphkit.snowball.asking import Asker
 from graphkit.snowball.checked import CheckedSource
 from graphkit.snowball.lookups import count_followers, name_unknown_seeds, resolve_seeds
+from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.parts import Parts
 from graphkit.snowball.protocol import Source
+from graphkit.snowball.requester import Asker
 from graphkit.snowball.seeds import Seeds, read_seeds
 from graphkit.snowball.sources import load_source
 from graphkit.snowball.state import State
 from graphkit.snowball.study_file import write_study_file
 from graphkit.snowball.upgrade import upgrade
 from graphkit.snowball.visits import Visits, stop_unless_skipped
-from graphkit.store.crawled import ACCOUNTS
 
 if TYPE_CHECKING:
     from graphkit.study import Study

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from graphkit.compute.progress import log, progress
+from graphkit.core.compute.progress import log, progress
 from graphkit.errors import InputError, ResourceError
-from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball.asking import Asker, Errand, Request
 from graphkit.snowball.checked import CheckedSource
+from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone
+from graphkit.snowball.requester import Asker, Errand, Request
 from graphkit.snowball.state import State
 from graphkit.snowball.visits import stop_unless_skipped
 

@@ -14,13 +14,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.compute.progress import progress
-from graphkit.graph.ids import hashes
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import progress
+from graphkit.core.graph.ids import hashes
+from graphkit.core.io.writing import write_parquet
+from graphkit.core.store.files import UNFINISHED, atomically
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS
 from graphkit.snowball.state import SEPARATOR, State
-from graphkit.store.files import UNFINISHED, atomically
-from graphkit.tables.writing import write_parquet
 
 _TEXT = pa.large_string()
 _IN_RUN = "account > ? and account <= ? and side between ? and ?"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import tenacity
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
 from graphkit.errors import RESUME, Interrupted, ResourceError
 from graphkit.snowball.protocol import Failing, Gone, Private, RateLimited, TryAgain
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
+from graphkit.core.io.columns import plain_name
+from graphkit.core.io.lists import read_id_list
+from graphkit.core.io.named import read_table
+from graphkit.core.io.options import TableSource
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables.columns import plain_name
-from graphkit.tables.lists import read_id_list
-from graphkit.tables.named import read_table
 
 _ANCHOR = "anchor"
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Csr
+from graphkit.core.arrays import Csr
+from graphkit.core.graph.ids import place_of
+from graphkit.core.store.accounts import ids_of
+from graphkit.core.store.arrays import read_array, read_csr
+from graphkit.core.store.records import GraphStore, is_study
 from graphkit.errors import InputError
-from graphkit.graph.ids import place_of
-from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball.bluesky import Bluesky
+from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Cursor, Gone, Page, Source
 from graphkit.snowball.state import Origin
-from graphkit.store.accounts import ids_of
-from graphkit.store.arrays import read_array, read_csr
-from graphkit.store.records import GraphStore, is_study
 
 
 class StudySource:

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
 from graphkit.snowball import profiles
 from graphkit.snowball.checked import REPOSTS
 from graphkit.snowball.protocol import Cursor
-from graphkit.store.records import fingerprint
 
 SEPARATOR = b"\xff"  # between a page's entries; no UTF-8 text holds it
 CRAWLED = ("crawled", "capped")

@@ -6,12 +6,12 @@ from pathlib import Path
 import pyarrow.compute as pc
 import pyarrow.dataset as ds
 
-from graphkit.compute.progress import log
-from graphkit.options.stages import PruneOptions
+from graphkit.core.compute.progress import log
+from graphkit.core.store.files import atomically
+from graphkit.core.store.records import fingerprint
+from graphkit.ingest.options import PruneOptions
 from graphkit.snowball.parts import part_files
 from graphkit.snowball.state import State
-from graphkit.store.files import atomically
-from graphkit.store.records import fingerprint
 
 Anchors = dict[str, dict[str, str]]  # by name: each account's id, and its handle or else its id
 _FEWEST_NEIGHBOURS = PruneOptions().for_graph("follows").min_degree or 0

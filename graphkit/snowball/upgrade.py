@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS
 from graphkit.snowball.parts import part_files
 from graphkit.snowball.state import CRAWLED, ListState, State

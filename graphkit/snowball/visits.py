@@ -7,13 +7,13 @@ from functools import partial
 from itertools import filterfalse
 from typing import Any
 
-from graphkit.arrays import Advance
-from graphkit.compute.progress import log
+from graphkit.core.arrays import Advance
+from graphkit.core.compute.progress import log
 from graphkit.errors import ResourceError
-from graphkit.options.analyses import CrawlOptions
-from graphkit.snowball.asking import Asker, Errand, Request
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS, CheckedPage, CheckedSource
+from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone, Private
+from graphkit.snowball.requester import Asker, Errand, Request
 from graphkit.snowball.state import CRAWLED, ListState, State
 
 _MOST_IDLE_PAGES = 1000

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
 from graphkit.audit.estimator import estimate, estimate_group
 from graphkit.audit.feed import Feed, Group
+from graphkit.core.arrays import Array
 from graphkit.simulate.feed import FeedPlan, feed_tables
 from graphkit.simulate.files import write_feed
 from graphkit.simulate.retweets import plan_landscape

@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from graphkit import Study
-from graphkit.communities.agreement import most_alike, overlaps
+from graphkit.core.graph.agreement import most_alike, overlaps
 from scripts.benchmarks.scores import ami
 
 SETS = {

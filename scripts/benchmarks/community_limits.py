@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 
 from graphkit import Study, simulate_crawl
-from graphkit.communities.leiden import as_network
 from graphkit.communities.modularity import maximise_modularity
+from graphkit.communities.second_opinions.leiden import as_network
+from graphkit.core.store.arrays import read_csr
 from graphkit.simulate import follows, world
-from graphkit.store.arrays import read_csr
 from scripts.benchmarks.scores import ami, resolution_scores
 
 SETTINGS = {  # the shares of edges in the fine community, the coarse one and anywhere; the crawled

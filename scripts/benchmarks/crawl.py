@@ -14,12 +14,12 @@ import numpy as np
 import psutil
 
 import graphkit
-from graphkit.options.analyses import CrawlOptions
+from graphkit.core.store.accounts import ids_of
+from graphkit.core.store.arrays import read_array
+from graphkit.core.store.records import GraphStore
 from graphkit.snowball.checked import FOLLOWEES, CheckedPage, CheckedSource
+from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Cursor
-from graphkit.store.accounts import ids_of
-from graphkit.store.arrays import read_array
-from graphkit.store.records import GraphStore
 
 
 def most_followed(study: Path) -> list[str]:

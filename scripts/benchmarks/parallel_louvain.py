@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from graphkit import Study
-from graphkit.communities.leiden import as_network
-from graphkit.compute.threads import spans
-from graphkit.store.arrays import read_csr
+from graphkit.communities.second_opinions.leiden import as_network
+from graphkit.core.compute.threads import spans
+from graphkit.core.store.arrays import read_csr
 
 
 def main(edges: str, folder: str, out: str, resolution: float) -> None:

@@ -20,13 +20,13 @@ from graphkit import Study, simulate_crawl
 from graphkit.communities.neighbours import build_index, search
 from graphkit.communities.tree import cut_tree, grow_tree
 from graphkit.communities.umap import fuzzy_graph, lay_out, principal_start
-from graphkit.compute.machine import allotted_threads
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.store.arrays import read_array, read_csr
 from graphkit.embedding.node2vec import train_batches
+from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.pecan import PecanpyWalker
 from graphkit.embedding.skipgram import new_model
 from graphkit.embedding.walks import NativeWalker
-from graphkit.options.stages import EmbedOptions
-from graphkit.store.arrays import read_array, read_csr
 from scripts.benchmarks.real_graphs import blogcatalog_micro_f1, lastfm_ami
 
 HERE = Path(__file__).parent

@@ -10,8 +10,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 
 from graphkit import Study
-from graphkit.communities import agreement
-from graphkit.store.arrays import StoredArray
+from graphkit.core.graph import agreement
+from graphkit.core.store.arrays import StoredArray
 
 SMALL_SIZES = (150, 300, 600, 1200)
 

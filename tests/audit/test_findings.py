@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 
-from graphkit.reports.communities import flow_diagram
-from graphkit.views.labelling import Labelling
-from tests.reports.pages import assert_readable, browser_page
+from graphkit.communities.figures import flow_diagram
+from graphkit.core.results.labelling import Labelling
+from tests.core.report.pages import assert_readable, browser_page
 
 SIDES = {"left": ["0", "1", "2"], "right": ["40", "41", "42"]}
 

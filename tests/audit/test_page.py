@@ -5,7 +5,7 @@ import pytest
 
 from graphkit import audit_feed
 from graphkit.errors import InputError
-from tests.reports.pages import assert_readable, browser_page
+from tests.core.report.pages import assert_readable, browser_page
 
 
 @pytest.fixture(scope="module")

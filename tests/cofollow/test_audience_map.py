@@ -6,7 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.path import Path
 
-from graphkit.reports.cofollow.audience_map import audience_map
+from graphkit.cofollow.report.audience_map import audience_map
 
 
 def crowded(count):

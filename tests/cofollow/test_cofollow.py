@@ -9,9 +9,9 @@ from graphkit import Study
 from graphkit.cofollow.classifiers import CrossValidation, Fitted
 from graphkit.cofollow.features import classical_mds, compare_audiences
 from graphkit.cofollow.several import sign_test
-from graphkit.compute.auc import delong
+from graphkit.core.compute.auc import delong
+from graphkit.core.store.arrays import read_csr, take_rows
 from graphkit.errors import InputError
-from graphkit.store.arrays import read_csr, take_rows
 
 # Each brand's followers, and the topic from which they draw most of their other friends.
 BRANDS = {"ann": (0, 200, 0), "bo": (150, 400, 1), "cy": (400, 520, 0), "di": (520, 700, 1)}

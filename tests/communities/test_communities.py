@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from graphkit import Study, simulate_crawl
-from graphkit.reports.stages import study_report
+from graphkit.core.pipeline.summaries import study_report
 from scripts.benchmarks.scores import ami, resolution_scores
 from tests.support import QUICK, frame, groups_of, planted
 

@@ -9,10 +9,10 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from graphkit.arrays import UNASSIGNED
 from graphkit.communities.labels import summary
 from graphkit.communities.sizes import default_sizes, sample_size
 from graphkit.communities.tree import Tree, cut_tree, grow_tree
+from graphkit.core.arrays import UNASSIGNED
 from tests.support import csr
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from graphkit.core.report.colours import inherited_colours
 from graphkit.errors import InputError, StudyError
-from graphkit.views.colours import inherited_colours
 
 PLANTED = pd.DataFrame({"id": range(160), "label": np.arange(160) // 40})
 
@@ -66,7 +66,7 @@ def test_the_block_model_is_a_second_opinion(finished, monkeypatch):
     assert finished.cluster(method="sbm")["levels"][0]["communities"] == 4
     assert {"sbm_0", "community_10"} <= set(finished.labels())
     assert finished.compare("sbm")["ami"][0] > 0.95
-    monkeypatch.setattr("graphkit.communities.blocks.MOST_EDGES", 100)
+    monkeypatch.setattr("graphkit.communities.second_opinions.blocks.MOST_EDGES", 100)
     with pytest.raises(InputError, match="up to 100 edges"):
         finished.cluster(method="sbm", seed=1)
 

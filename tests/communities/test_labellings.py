@@ -9,11 +9,13 @@ import pytest
 from graphkit import audit_feed
 from graphkit.cli.main import main
 from graphkit.communities.labels import summary
+from graphkit.core.options import Options
+from graphkit.core.pipeline.kinds import StageKind
+from graphkit.core.pipeline.levels import Method
+from graphkit.core.pipeline.needs import Needs
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.store.arrays import read_csr, write_array
 from graphkit.errors import InputError, StudyError
-from graphkit.options.base import Options
-from graphkit.stages.needs import Needs
-from graphkit.stages.table import STAGES, Method, StageKind
-from graphkit.store.arrays import read_csr, write_array
 from tests.support import QUICK, interrupt, planted
 
 MEASURES = ("confidence", "stability")
@@ -79,7 +81,7 @@ def test_a_row_is_enough_for_the_commands(study, edges_file, tmp_path, capsys):
 
 def test_another_method_sets_interrupted_training_aside(study, edges_file, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("graphkit.stages.embed.embed", interrupt)
+        patch.setattr("graphkit.embedding.stage.embed", interrupt)
         study.run(edges_file, **QUICK)
     study.run(method="sliced")
     study.run()

@@ -113,7 +113,7 @@ def test_a_wrong_choice(levelled, tmp_path, choice, message):
 
 def test_a_number_of_communities_is_remembered_and_recomputes_nothing(levelled, monkeypatch):
     before = outputs(levelled)
-    monkeypatch.delattr("graphkit.stages.cluster._find_levels")
+    monkeypatch.delattr("graphkit.communities.cluster_stage._find_levels")
     assert redone(levelled, lambda: levelled.run(communities=9)) == {"cluster"}
     assert outputs(levelled) == before
     assert pd.read_parquet(levelled.default_labels)["community"].max() == 8
@@ -204,5 +204,5 @@ def test_stability_resumes_after_a_kill_while_it_deletes_a_run(levelled, monkeyp
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(shutil, "rmtree", killed_halfway)
         levelled.stability(runs=1)
-    monkeypatch.delattr("graphkit.stages.embed.embed")  # the finished run is not repeated
+    monkeypatch.delattr("graphkit.embedding.stage.embed")  # the finished run is not repeated
     assert levelled.stability().set_index("size")["ami"][10] == pytest.approx(1)

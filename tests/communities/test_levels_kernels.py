@@ -9,7 +9,6 @@ import pytest
 import scipy.sparse
 from scipy.special import rel_entr, softmax
 
-from graphkit.arrays import UNASSIGNED
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.chance import has_structure
 from graphkit.communities.core import choose_core, core_graph, perturbed
@@ -18,7 +17,8 @@ from graphkit.communities.labels import number_by_size
 from graphkit.communities.modularity import maximise_modularity
 from graphkit.communities.tally import Tally
 from graphkit.communities.trials import always_together, recovery
-from graphkit.graph.structure import connected_parts, find_hubs
+from graphkit.core.arrays import UNASSIGNED
+from graphkit.core.graph.structure import connected_parts, find_hubs
 from tests.support import csr
 
 

@@ -4,10 +4,11 @@ import pyarrow as pa
 import pytest
 from sklearn import metrics
 
-from graphkit.communities.agreement import commonest, most_alike, overlaps, scores
-from graphkit.communities.profiles import count_ties, top_of_each
+from graphkit.communities.profiles import count_ties
 from graphkit.communities.tree import Tree, cut_tree
 from graphkit.communities.words import distinctive_words, read_bios
+from graphkit.core.graph.agreement import commonest, most_alike, overlaps, scores
+from graphkit.core.graph.groups import top_of_each
 from tests.support import csr
 
 

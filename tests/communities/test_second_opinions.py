@@ -18,7 +18,7 @@ def leiden_columns(study):
 
 
 def test_leiden_needs_no_vectors(study, monkeypatch):
-    monkeypatch.setattr("graphkit.stages.leiden._ENDS_AT_ONCE", 97)
+    monkeypatch.setattr("graphkit.communities.second_opinions.leiden_stage._ENDS_AT_ONCE", 97)
     study.run(planted(), method="leiden")
     assert list(study.info()["follows"]) == ["build", "prune", "leiden"]
     assert leiden_columns(study) == [f"leiden_{each}" for each in (8, 4, 2, 1, 0.5)]
@@ -56,7 +56,7 @@ def test_a_seed_repeats_whatever_else_is_run(tmp_path):
 
 def test_resolutions_are_added_without_redoing_the_others(finished, monkeypatch):
     finished.cluster(method="leiden", resolutions=[1, 2.5])
-    monkeypatch.setattr("graphkit.communities.leiden.leiden", interrupt)
+    monkeypatch.setattr("graphkit.communities.second_opinions.leiden.leiden", interrupt)
     finished.cluster(method="leiden", resolutions=2.5, only=True)
     assert leiden_columns(finished) == ["leiden_2.5"] and "community_10" in finished.labels()
     with pytest.raises(KeyboardInterrupt):
@@ -140,8 +140,8 @@ def test_plain_is_the_two_libraries(finished):
 
 
 def test_plain_refuses_a_large_graph_before_training(study, monkeypatch):
-    monkeypatch.setattr("graphkit.stages.plain.MOST_ACCOUNTS", 100)
-    monkeypatch.setattr("graphkit.stages.embed.embed", interrupt)
+    monkeypatch.setattr("graphkit.communities.second_opinions.plain_stage.MOST_ACCOUNTS", 100)
+    monkeypatch.setattr("graphkit.embedding.stage.embed", interrupt)
     with pytest.raises(InputError, match="up to 100 accounts"):
         study.run(planted(), method="plain")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from graphkit.communities.fates import find_fates
+from graphkit.compare.fates import find_fates
 
 
 def fates_of(table, left=0, came=0):

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from graphkit.views.waves.null_model import _refitted, gap_against_chance
+from graphkit.compare.null_model import _refitted, gap_against_chance
 
 HALVES = np.arange(120) < 60
 

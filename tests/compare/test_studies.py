@@ -13,13 +13,13 @@ from scipy.spatial import procrustes
 
 from graphkit import Study
 from graphkit.cli.main import main
+from graphkit.compare import studies as comparison
+from graphkit.compare.fate_tables import Flows
+from graphkit.compare.pairing import pair_accounts
+from graphkit.compare.shifts import _shifts, align_maps
+from graphkit.core.results.names import communities_at
 from graphkit.errors import InputError
 from graphkit.leaning.uncertainty import SCALE_ERROR
-from graphkit.views.names import communities_at
-from graphkit.views.waves import comparison
-from graphkit.views.waves.fates import Flows
-from graphkit.views.waves.pairing import pair_accounts
-from graphkit.views.waves.shifts import _shifts, align_maps
 from tests.support import QUICK, frame, planted
 
 FIRST = 2**62 + 1  # no float holds these ids

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from graphkit.columns import all_columns, find_column, may_leave_under_pseudonyms
-from graphkit.views.labels import kept_columns
+from graphkit.core.pipeline.registry import COLUMNS
+from graphkit.core.results.columns import find_column, may_leave_under_pseudonyms
+from graphkit.core.results.label_table import kept_columns
 
 TYPES = {
     "text": lambda kind: pa.types.is_string(kind) or pa.types.is_large_string(kind),
@@ -21,10 +22,10 @@ TYPES = {
 
 
 def test_the_manual_lists_the_declared_columns():
-    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts/list_columns.py"))
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts/list_columns.py"))
     page = script["MANUAL"].read_text("utf-8")
     assert page == script["with_current_tables"](page), "Run scripts/list_columns.py."
-    assert all(column.meaning in page for column in all_columns())
+    assert all(column.meaning in page for column in COLUMNS)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_column_that_nobody_declared_stays_out_under_pseudonyms(finished, tmp_
         columns = kept_columns(*arguments)
         return columns | {"fame": columns["degree"]}
 
-    monkeypatch.setattr("graphkit.views.labels.kept_columns", with_another)
+    monkeypatch.setattr("graphkit.core.results.label_table.kept_columns", with_another)
     (key := tmp_path / "key").write_text("s" * 32)
     assert "fame" in pd.read_csv(finished.export(tmp_path / "a.csv"))
     hidden = pd.read_csv(finished.export(tmp_path / "a.csv", pseudonymise=key))

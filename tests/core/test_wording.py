@@ -1,6 +1,6 @@
 import pytest
 
-from graphkit.wording import column_cells
+from graphkit.core.wording import column_cells
 
 
 @pytest.mark.parametrize(

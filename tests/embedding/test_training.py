@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from graphkit.compute.threads import spans
+from graphkit.core.compute.threads import spans
 from graphkit.embedding.node2vec import default_walks, train_batches
+from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.skipgram import Model, draw_negatives, new_model, train
 from graphkit.embedding.smoothing import neighbour_means
-from graphkit.options.stages import EmbedOptions
 from tests.support import csr
 
 RATE = 1e-3  # so small that the order of updates within a walk hardly matters

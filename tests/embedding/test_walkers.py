@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from graphkit.arrays import Csr
+from graphkit.core.arrays import Csr
 from graphkit.embedding.pecan import PecanpyWalker, require_pecanpy
 from graphkit.embedding.walks import NativeWalker
 from graphkit.errors import InputError

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from graphkit import Study
-from graphkit.views.labelling import Labelling
-from tests.reports.explorer.pages import HOSTILE
-from tests.reports.pages import browser_page, new_page, settle
+from graphkit.core.results.labelling import Labelling
+from tests.core.report.pages import browser_page, new_page, settle
+from tests.explorer.pages import HOSTILE
 
 
 @pytest.fixture(scope="session")

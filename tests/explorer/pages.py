@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 
 import numpy as np
 
-from tests.reports.pages import settle
+from tests.core.report.pages import settle
 
 HOSTILE = '=</script><script>window.hacked=1</script><img src=x onerror=window.hacked=1>"'
 

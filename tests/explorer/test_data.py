@@ -8,7 +8,7 @@ import pytest
 from matplotlib.colors import LinearSegmentedColormap, rgb_to_hsv
 
 from graphkit.errors import InputError
-from tests.reports.explorer.pages import page_data, resolutions
+from tests.explorer.pages import page_data, resolutions
 
 
 def test_only_prominent_accounts_are_named(explorer, people):
@@ -39,7 +39,7 @@ def test_a_private_page_names_everyone_and_is_exact(finished):
 def test_a_sample_covers_every_community_and_tables_count_everyone(
     two_methods, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("graphkit.reports.explorer.sample.POINTS", 10)
+    monkeypatch.setattr("graphkit.explorer.sample.POINTS", 10)
     labels = two_methods.labels()
     shown = resolutions(page_data(two_methods.explore(tmp_path / "a.html", min_followers=10**6)))
     assert set(shown) == set(labels.filter(regex="^(level|community|leiden)_"))

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from matplotlib.image import imread
 
-from tests.reports.explorer.pages import (
+from tests.core.report.pages import resize
+from tests.explorer.pages import (
     HOSTILE,
     address,
     choose,
@@ -17,7 +18,6 @@ from tests.reports.explorer.pages import (
     painted,
     resolutions,
 )
-from tests.reports.pages import resize
 
 ROWS = "#list tbody tr"
 

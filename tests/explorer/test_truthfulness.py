@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.reports.explorer.pages import address, download, page_data, resolutions
-from tests.reports.pages import resize
+from tests.core.report.pages import resize
+from tests.explorer.pages import address, download, page_data, resolutions
 from tests.support import QUICK, plant_levels, planted
 
 LABELS = """async () => {

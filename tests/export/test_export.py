@@ -12,7 +12,7 @@ from tests.support import QUICK, planted
 @pytest.mark.parametrize("name", ["out.parquet", "out.csv", "out.tsv.gz"])
 def test_an_export_reads_back_as_the_labels(finished, tmp_path, monkeypatch, name):
     expected = finished.labels(vectors=True)
-    monkeypatch.setattr("graphkit.views.labels._BATCH_ROWS", 33)
+    monkeypatch.setattr("graphkit.core.results.label_table._BATCH_ROWS", 33)
     path = finished.export(tmp_path / name, vectors=True)
     if name.endswith("parquet"):
         found = pd.read_parquet(path)

@@ -93,7 +93,7 @@ def test_a_spreadsheet_keeps_ids_and_bios_as_text(odd, tmp_path, monkeypatch):
     ]
     assert book["provenance"].max_row > 10
     assert '"\'=HYPERLINK(1)"' in odd.export(tmp_path / "a.csv", accounts=BIOS).read_text()
-    monkeypatch.setattr("graphkit.views.export.files._SHEET_ROWS", 159)
+    monkeypatch.setattr("graphkit.export.files._SHEET_ROWS", 159)
     with pytest.raises(InputError, match="holds 159 rows, and there are 160"):
         odd.export(tmp_path / "a.xlsx")
     assert openpyxl.load_workbook(tmp_path / "a.xlsx")["table"].max_row == 3

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from graphkit.options.stages import BuildOptions
-from graphkit.tables.edges import check_edges, plan_partitions, read_edges
+from graphkit.ingest.edges import check_edges, plan_partitions, read_edges
+from graphkit.ingest.options import BuildOptions
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import pytest
 
 from graphkit import simulate_crawl
 from graphkit.errors import ResourceError
-from graphkit.options.stages import BuildOptions
-from graphkit.stages.forecast import survey
-from graphkit.tables.edges import plan_partitions
+from graphkit.ingest.edges import plan_partitions
+from graphkit.ingest.forecast import survey
+from graphkit.ingest.options import BuildOptions
 
 
 @pytest.fixture(scope="module")

@@ -10,11 +10,11 @@ import pytest
 import scipy.io
 import scipy.sparse
 
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.sources import narrowed, would_find
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables.files import TableFile
-from graphkit.tables.graph_files import read_graph
-from graphkit.tables.sources import narrowed, would_find
+from graphkit.ingest.graph_files import read_graph
 from tests.support import built_edges
 
 A, B, C = (str(2**60 + step) for step in range(3))
@@ -242,7 +242,7 @@ def test_netzschleuders_archive_is_read_from_its_edges(edges_of):
 
 
 def test_gexf_is_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr("graphkit.tables.graphs._HELD_AS_OBJECTS", 500)
+    monkeypatch.setattr("graphkit.ingest.graphs._HELD_AS_OBJECTS", 500)
     edges = "".join(f'<edge id="{n}" source="a{n}" target="b"/>' for n in range(10_000))
     (path := tmp_path / "g.gexf").write_text(GEPHI.replace('<edge id="0"', edges + "<edge") % "")
     (file,) = TableFile.all_in(TableSource(path), path.name)

@@ -5,9 +5,9 @@ import json
 import pandas as pd
 import pytest
 
+from graphkit.core.io.named import ACCOUNT, read_table
+from graphkit.core.io.options import TableSource
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables.named import ACCOUNT, read_table
 from tests.support import built_edges
 
 MANY = 300  # more rows than a layout is worked out from
@@ -99,7 +99,7 @@ def test_a_key_of_any_line_is_a_column(edges_of, tmp_path):
 
 
 def test_a_key_beyond_the_first_block_is_not_passed_over(edges_of, monkeypatch):
-    monkeypatch.setattr("graphkit.tables.json_lines.LONGEST_ROW", 200)
+    monkeypatch.setattr("graphkit.core.io.json_lines.LONGEST_ROW", 200)
     first, edge = [{"source": 1, "target": 2}] * 50, {"source": 1, "target": 3}
     assert distinct(edges_of(json_lines(*first, edge | {"lang": "en"}), "e.jsonl")) == "1>2 1>3"
     content = json_lines(*first, edge | {"deleted": True})

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from openpyxl.utils import coordinate_to_tuple
 
+from graphkit.core.graph import ids
 from graphkit.errors import InputError, ResourceError
-from graphkit.graph import ids
-from graphkit.stages.numbering import BlockLimit
+from graphkit.ingest.numbering import BlockLimit
 from tests.support import built_edges
 
 # Refuses each file with half a gibibyte more than the program itself needs.
@@ -53,8 +53,8 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(study, tmp_path):
 
 @pytest.mark.parametrize("name", ["long.csv", "long.csv.gz", "long.parquet"])
 def test_no_task_holds_more_long_ids_than_its_limit(study, tmp_path, monkeypatch, name):
-    monkeypatch.setattr("graphkit.stages.numbering.BLOCK_ROWS", 50_000)
-    monkeypatch.setattr("graphkit.tables.layout._PARQUET_TEXT_ROWS", 500)
+    monkeypatch.setattr("graphkit.ingest.numbering.BLOCK_ROWS", 50_000)
+    monkeypatch.setattr("graphkit.core.io.layout._PARQUET_TEXT_ROWS", 500)
     # The long ids sort together, and are few among the edges' ends.
     pairs = [(f"a{n}", f"b{n}") for n in range(40_000)]
     pairs += [(f"c{n}".ljust(900, "x"), f"d{n}".ljust(900, "x")) for n in range(8000)]

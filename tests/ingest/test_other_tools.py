@@ -324,7 +324,7 @@ def test_kinds_of_relation_are_compared_across_files(edges_of):
 
 @pytest.mark.parametrize("telling_first", [True, False])
 def test_one_decimal_mark_for_all_batches(edges_of, monkeypatch, telling_first):
-    monkeypatch.setattr("graphkit.tables.text.LONGEST_ROW", 100)
+    monkeypatch.setattr("graphkit.core.io.text.LONGEST_ROW", 100)
     rows = ["1;2;1.234,5\n", "1;2;1.234\n" * 50][:: 1 if telling_first else -1]
     found = edges_of("source;target;weight\n" + "".join(rows))
     assert set(found.split()) == {"1>2:1234", "1>2:1234.5"}

@@ -8,14 +8,14 @@ import pytest
 import scipy.sparse
 
 from graphkit import Study
+from graphkit.core.graph.structure import find_hubs
+from graphkit.core.pipeline.summaries import stage_report
+from graphkit.core.store.arrays import read_array, read_csr
 from graphkit.errors import InputError, StudyError
-from graphkit.graph.structure import find_hubs
 from graphkit.leaning.circle import distance
 from graphkit.leaning.model import place_among_anchors
 from graphkit.leaning.neighbours import is_ordinary
 from graphkit.leaning.vectors import popularity_remover, smoothed_for_leaning
-from graphkit.reports.stages import stage_report
-from graphkit.store.arrays import read_array, read_csr
 from scripts.benchmarks.leaning import CASES, coverage, measure, ordinary_accounts, shares_placed
 from tests.support import QUICK, csr, frame, planted, redone
 

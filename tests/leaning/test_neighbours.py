@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from graphkit.arrays import Csr
+from graphkit.core.arrays import Csr
 from graphkit.leaning.agreement import agreement
 from graphkit.leaning.hidden_follows import hidden_follow_test
 from graphkit.leaning.neighbours import is_ordinary, mean_of_neighbours, with_ordinary_averaged

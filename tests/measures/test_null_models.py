@@ -6,7 +6,7 @@ import igraph
 import numpy as np
 import pytest
 
-from graphkit.graph.rewiring import rewired, ties_between
+from graphkit.core.graph.rewiring import rewired, ties_between
 from graphkit.measures import null_models
 from graphkit.measures.mixing import Mixing, mixing_matrix
 from tests.support import csr

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from graphkit import Study
-from graphkit.stages.chain import Chain
-from graphkit.store.records import GraphStore
-from graphkit.views.edge_sample import EdgeSampler
-from graphkit.views.graph import GraphView
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.store.records import GraphStore
+from graphkit.placing.edge_sample import EdgeSampler
 
 LARGE, SMALL = 1000, 20
 HALVES = np.repeat([1, 2], [510, 510])
@@ -26,7 +26,7 @@ def view(tmp_path_factory):
 
 @pytest.fixture
 def few_edges(monkeypatch):
-    monkeypatch.setattr("graphkit.views.edge_sample._MOST_EDGES", 2000)
+    monkeypatch.setattr("graphkit.placing.edge_sample._MOST_EDGES", 2000)
 
 
 def sampled(view, labels, others=(), weighted=False):

@@ -50,7 +50,7 @@ def test_every_account_has_a_row_and_the_kept_are_as_they_were(crawl, tmp_path, 
     for column, end in (("followers", "target"), ("followees", "source")):
         assert found[column].equals(edges[end].value_counts().reindex(found.index, fill_value=0))
     assert found.loc["902", "community_10":"confidence_20"].isna().all()
-    monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 7)
+    monkeypatch.setattr("graphkit.placing.account_rows._BATCH_ROWS", 7)
     pd.testing.assert_frame_equal(exported(crawl, tmp_path, all=True), found)
 
 
@@ -103,8 +103,8 @@ def test_a_size_without_communities_places_nobody(crawl, tmp_path):
 def test_pseudonyms_sorted_on_disk_give_the_same_table(crawl, tmp_path, monkeypatch):
     (tmp_path / "key").write_text("k" * 32)
     at_once = exported(crawl, tmp_path, all=True, pseudonymise=tmp_path / "key")
-    monkeypatch.setattr("graphkit.views.pseudonyms._ROWS_SORTED_AT_ONCE", 2)
-    monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 50)
+    monkeypatch.setattr("graphkit.export.pseudonyms._ROWS_SORTED_AT_ONCE", 2)
+    monkeypatch.setattr("graphkit.placing.account_rows._BATCH_ROWS", 50)
     assert exported(crawl, tmp_path, all=True, pseudonymise=tmp_path / "key").equals(at_once)
     assert not list(tmp_path.glob(".*"))
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from graphkit.arrays import UNASSIGNED, Csr, offsets
-from graphkit.communities.placing import EdgeSample, Votes, fit_mixing, trust_in
-from graphkit.communities.well_linked import as_if_kept, fit_bar
+from graphkit.core.arrays import UNASSIGNED, Csr, offsets
+from graphkit.placing.many_edges import as_if_kept, fit_bar
+from graphkit.placing.votes import EdgeSample, Votes, fit_mixing, trust_in
 
 COMMUNITIES, SIZE = 12, 50
 LABELS = np.repeat(np.arange(1, COMMUNITIES + 1, dtype=np.int32), SIZE)
@@ -79,7 +79,7 @@ def test_a_tiny_community_is_as_likely_as_its_huge_kin_when_each_has_one_edge():
 
 
 def test_only_the_classes_that_send_most_are_tied_to_one(monkeypatch):
-    monkeypatch.setattr("graphkit.communities.placing._MOST_TIES", 2)
+    monkeypatch.setattr("graphkit.placing.votes._MOST_TIES", 2)
     shares = np.eye(COMMUNITIES)
     shares[1:4, 0] = 0.5, 2, 0.7
     ends = SIZE * np.stack(np.divmod(np.repeat(np.arange(shares.size), 100), COMMUNITIES))

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from graphkit import Study
-from tests.stages.faults import process_held
+from tests.core.pipeline.faults import process_held
 from tests.support import command, outputs, wait_until
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"

@@ -12,7 +12,7 @@ import pytest
 from graphkit import __version__, crawl
 from graphkit.errors import InputError, ResourceError
 from graphkit.snowball import RateLimited
-from graphkit.snowball.asking import Asker, Request
+from graphkit.snowball.requester import Asker, Request
 from graphkit.snowball.xrpc import Server
 from tests.snowball import invented_network as network
 from tests.snowball.mock_bluesky import Refusal

@@ -74,8 +74,8 @@ def test_a_crawled_count_of_followers_outweighs_the_graphs(home, tmp_path):
 
 
 def test_a_batch_of_accounts_reads_only_its_own_profiles(home, study, tmp_path, monkeypatch):
-    monkeypatch.setattr("graphkit.stages.crawls._PROFILES_AT_ONCE", 30)
-    monkeypatch.setattr("graphkit.views.roster._BATCH_ROWS", 20)
+    monkeypatch.setattr("graphkit.core.pipeline.crawled_accounts._PROFILES_AT_ONCE", 30)
+    monkeypatch.setattr("graphkit.placing.account_rows._BATCH_ROWS", 20)
     study.build(home / "sample/follows")
     study.prune()
     everyone = pd.read_parquet(study.export(tmp_path / "a.parquet", all=True))
@@ -163,7 +163,7 @@ def test_a_moved_crawl_that_went_on_is_found_without_listing_edges(closed, tmp_p
     statuses = [["private" if each == OPEN else "crawled" for each in table["account"].to_pylist()]]
     table = table.set_column(table.column_names.index("status"), "status", statuses)
     pq.write_table(table, moved / "sample/accounts.parquet")
-    monkeypatch.delattr("graphkit.stages.inputs.EdgeFiles.of_build")
+    monkeypatch.delattr("graphkit.core.pipeline.inputs.EdgeFiles.of_build")
     page = explored(Study(moved / "study")).read_text("utf-8")
     assert OPEN not in page and CLOSED not in page and "left0.test" in page
 
@@ -200,7 +200,7 @@ def test_the_list_of_private_accounts_is_verified_like_an_array(closed, tmp_path
 
 
 def test_an_interrupted_fork_is_no_study(closed, tmp_path, monkeypatch):
-    monkeypatch.setattr("graphkit.stages.crawls.private_file", interrupt)
+    monkeypatch.setattr("graphkit.core.pipeline.crawled_accounts.private_file", interrupt)
     with pytest.raises(KeyboardInterrupt):
         Study(closed / "study").fork(tmp_path / "fork")
     assert not list(tmp_path.iterdir())

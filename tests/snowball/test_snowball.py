@@ -20,8 +20,8 @@ import pytest
 
 from graphkit import Study, crawl
 from graphkit.errors import InputError, ResourceError
-from graphkit.options.analyses import CrawlOptions
 from graphkit.snowball import Gone, Page, Private, Profile, RateLimited, TryAgain
+from graphkit.snowball.options import CrawlOptions
 from tests.support import PATIENCE, built_edges, command, frame
 
 GRAPH = nx.relabel_nodes(nx.gnp_random_graph(40, 0.2, 1, directed=True), lambda n: str(2**60 + n))

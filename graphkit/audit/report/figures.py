@@ -9,8 +9,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from graphkit.audit.amplification import ALL, LEVEL
 from graphkit.audit.plan import Labels
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.style import FAINT, INK, MUTED, SERIES, Figure, panels, sheets, styled
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.style import FAINT, INK, MUTED, SERIES, Figure, panels, sheets, styled
 
 _MOST_GROUPS = 40
 _MOST_LINES_WITH_SEGMENTS = 16  # above this, each segment has a panel of its own

@@ -11,8 +11,8 @@ from graphkit.audit.analyses import Audit
 from graphkit.audit.coverage import WITHOUT_SEGMENT
 from graphkit.audit.groupings import UNKNOWN
 from graphkit.audit.inputs import USED
-from graphkit.reports.audit_groups import TITLES, subject
-from graphkit.wording import counted
+from graphkit.audit.report.groups import TITLES, subject
+from graphkit.core.wording import counted
 
 _MOST_TOLD = 6  # groups of one grouping
 

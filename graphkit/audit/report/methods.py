@@ -9,8 +9,8 @@ import numpy as np
 from graphkit.audit.analyses import Audit
 from graphkit.audit.inequality import NEUTRAL_DRAWS
 from graphkit.audit.paper import DRAWS_PER_SUBSET, SUBSETS
-from graphkit.stages.table import labellings, lineage, stage_of_method
-from graphkit.views.origin import Origin
+from graphkit.core.pipeline.table import labellings, lineage, stage_of_method
+from graphkit.core.results.origin import Origin
 
 _PAPER = "Bouchaud, Chavalarias and Panahi"
 _SIMULATED = {

@@ -8,12 +8,12 @@ from graphkit.audit.amplification import ALL, LEVEL
 from graphkit.audit.analyses import Audit
 from graphkit.audit.inequality import NEUTRAL_DRAWS
 from graphkit.audit.inputs import ENGAGEMENTS, USED
-from graphkit.reports import audit_figures as figures
-from graphkit.reports.audit_findings import findings
-from graphkit.reports.audit_groups import TITLES, shareable
-from graphkit.reports.audit_methods import methods
-from graphkit.reports.report import Report, settings_of
-from graphkit.views.origin import Origin
+from graphkit.audit.report import figures
+from graphkit.audit.report.findings import findings
+from graphkit.audit.report.groups import TITLES, shareable
+from graphkit.audit.report.methods import methods
+from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.origin import Origin
 
 _MOST_ROWS = 2000
 _ESTIMATE = ["observed", "expected", "feed_pct", "control_pct", "amplification_pct"]

@@ -10,11 +10,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from graphkit.arrays import Array
-from graphkit.reports.cofollow.naming import Name, place_all, place_names
-from graphkit.reports.fonts import fonts_for
-from graphkit.reports.labels import short_names
-from graphkit.reports.style import FAINT, INK, MUTED, Figure, is_narrow, look, styled
+from graphkit.cofollow.report.naming import Name, place_all, place_names
+from graphkit.core.arrays import Array
+from graphkit.core.report.fonts import fonts_for
+from graphkit.core.report.labels import short_names
+from graphkit.core.report.style import FAINT, INK, MUTED, Figure, is_narrow, look, styled
 
 # In points. The map's size is fixed, since its names are placed before it is drawn.
 _WIDE_ROOM, _NARROW_ROOM = np.array([612, 480]), np.array([282, 330])

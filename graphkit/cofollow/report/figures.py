@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.style import FAINT, MUTED, SERIES, Figure, panels, sheets, styled
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.style import FAINT, MUTED, SERIES, Figure, panels, sheets, styled
 
 _NEAREST_SHOWN, _PAIRS_A_SHEET = 25, 20
 

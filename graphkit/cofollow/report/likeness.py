@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from graphkit.reports.cofollow import figures
-from graphkit.reports.cofollow.audience_map import audience_map
-from graphkit.reports.cofollow.opening import describe_samples, start_report
-from graphkit.reports.report import Report
-from graphkit.views.cofollow.likeness import AudienceMap, SimilarAudiences
+from graphkit.cofollow.likeness import AudienceMap, SimilarAudiences
+from graphkit.cofollow.report import figures
+from graphkit.cofollow.report.audience_map import audience_map
+from graphkit.cofollow.report.opening import describe_samples, start_report
+from graphkit.core.report.report import Report
 
 _ROWS_FOUND, _ROWS_SHOWN = 20, 100
 _GRAPH_WEIGHTS = (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 
 # Beside the point first, since that reads best.
 _TURNS = np.radians(sorted(range(0, 360, 10), key=lambda turn: min(turn % 180, -turn % 180)))

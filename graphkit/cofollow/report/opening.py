@@ -1,8 +1,8 @@
 """What every co-following report has: who was sampled."""
 
-from graphkit.reports.report import Report, settings_of
-from graphkit.views.cofollow.population import Sampling
-from graphkit.views.disclosure import naming_rule
+from graphkit.cofollow.population import Sampling
+from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.disclosure import naming_rule
 
 OWN_WEIGHTS = (
     "A user is a unit vector over their friends, weighted by ln(users / followers) within the "

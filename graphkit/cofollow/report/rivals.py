@@ -3,11 +3,11 @@
 import pandas as pd
 
 from graphkit.cofollow.classifiers import FOLDS, NEAREST
-from graphkit.reports.cofollow import figures
-from graphkit.reports.cofollow.opening import describe_samples, start_report
-from graphkit.reports.report import Report
-from graphkit.views.cofollow.rivals import RivalPairs, Rivals
-from graphkit.wording import counted, with_interval
+from graphkit.cofollow.report import figures
+from graphkit.cofollow.report.opening import describe_samples, start_report
+from graphkit.cofollow.rival_tables import RivalPairs, Rivals
+from graphkit.core.report.report import Report
+from graphkit.core.wording import counted, with_interval
 
 _CLASSIFIERS = (
     "An AUC is the chance that a classifier puts two users, one of each side, in the right order: "

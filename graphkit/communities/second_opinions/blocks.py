@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Csr, Labels
 from graphkit.communities.labels import number_by_size
-from graphkit.extras import import_graph_tool
+from graphkit.core.arrays import UNASSIGNED, Csr, Labels
+from graphkit.core.extras import import_graph_tool
 
 MOST_EDGES = 500_000
 

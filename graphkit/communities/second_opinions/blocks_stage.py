@@ -6,16 +6,16 @@ The whole stage is here. The table imports this module, so what is slow is impor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from graphkit.core.options import Options, seed_option
+from graphkit.core.pipeline.needs import MIB, Needs
+from graphkit.core.store.records import Stage
+from graphkit.core.wording import table_lines
 from graphkit.errors import InputError
-from graphkit.options.base import Options, seed_option
-from graphkit.stages.needs import MIB, Needs
-from graphkit.store.records import Stage
-from graphkit.wording import table_lines
 
 if TYPE_CHECKING:
-    from graphkit.stages.chain import Chain
-    from graphkit.stages.job import Job
-    from graphkit.stages.task import Task
+    from graphkit.core.pipeline.chain import Chain
+    from graphkit.core.pipeline.job import Job
+    from graphkit.core.pipeline.task import Task
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class BlockOptions(Options):
 
 
 def check_size(chain: "Chain", options: BlockOptions) -> None:
-    from graphkit.communities.blocks import MOST_EDGES
+    from graphkit.communities.second_opinions.blocks import MOST_EDGES
 
     if (edges := chain.facts("prune")["undirected_edges"]) > MOST_EDGES:
         raise InputError(
@@ -43,8 +43,9 @@ def fit_blocks(job: "Job", chain: "Chain", options: BlockOptions) -> None:
 
 
 def _fit(task: "Task", pruned: Stage, seed: int) -> dict[str, Any]:
-    from graphkit.communities import blocks, labels
-    from graphkit.store.arrays import read_csr, write_array
+    from graphkit.communities import labels
+    from graphkit.communities.second_opinions import blocks
+    from graphkit.core.store.arrays import read_csr, write_array
 
     graph = read_csr(pruned / "both")
     levels, length = blocks.nested_blocks(graph, seed)

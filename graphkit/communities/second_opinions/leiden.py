@@ -9,8 +9,8 @@ from collections.abc import Iterable
 import networkit
 import numpy as np
 
-from graphkit.arrays import Csr, Labels
 from graphkit.communities.labels import number_by_size
+from graphkit.core.arrays import Csr, Labels
 
 _ITERATIONS = 4
 

@@ -8,24 +8,23 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from graphkit.options.base import option
-from graphkit.stages.levels import (
+from graphkit.communities.stored_levels import (
     LevelledOptions,
-    Method,
-    Row,
     make_levels,
     of_highest_modularity,
     to_build_on,
 )
-from graphkit.stages.needs import MIB, Needs
-from graphkit.store.records import Stage
-from graphkit.wording import table_lines
+from graphkit.core.options import option
+from graphkit.core.pipeline.levels import Method, Row
+from graphkit.core.pipeline.needs import MIB, Needs
+from graphkit.core.store.records import Stage
+from graphkit.core.wording import table_lines
 
 if TYPE_CHECKING:
-    from graphkit.arrays import Csr
-    from graphkit.stages.chain import Chain
-    from graphkit.stages.job import Job
-    from graphkit.stages.task import Task
+    from graphkit.core.arrays import Csr
+    from graphkit.core.pipeline.chain import Chain
+    from graphkit.core.pipeline.job import Job
+    from graphkit.core.pipeline.task import Task
 
 METHOD = Method(
     "leiden", prefix="leiden", rows="resolutions", level="resolution", level_title="resolution"
@@ -96,8 +95,8 @@ def find_communities(job: "Job", chain: "Chain", options: LeidenOptions) -> None
 
 def _search(task: "Task", pruned: Stage, resolutions: list[float], options: LeidenOptions) -> None:
     """One after another, since NetworKit has one seed for the whole process."""
-    from graphkit.communities.leiden import as_network, leiden
-    from graphkit.store.scratch import save_array
+    from graphkit.communities.second_opinions.leiden import as_network, leiden
+    from graphkit.core.store.scratch import save_array
 
     # An interrupted run may have found some.
     fresh = [each for each in resolutions if not task.file("found", METHOD.column(each)).exists()]
@@ -115,7 +114,7 @@ def _search(task: "Task", pruned: Stage, resolutions: list[float], options: Leid
 def _pieces(task: "Task", pruned: Stage, weighted: bool) -> Iterator["Csr"]:
     import numpy as np
 
-    from graphkit.store.arrays import read_array, read_csr
+    from graphkit.core.store.arrays import read_array, read_csr
 
     starts = read_array(pruned / "both/indptr")
     firsts = np.searchsorted(starts, np.arange(0, starts[-1], _ENDS_AT_ONCE))
@@ -127,8 +126,8 @@ def _pieces(task: "Task", pruned: Stage, weighted: bool) -> Iterator["Csr"]:
 
 def _measure(task: "Task", pruned: Stage, resolutions: list[float], weighted: bool) -> list[Row]:
     from graphkit.communities import labels
-    from graphkit.store.arrays import read_csr, write_array
-    from graphkit.store.scratch import load_array
+    from graphkit.core.store.arrays import read_csr, write_array
+    from graphkit.core.store.scratch import load_array
 
     graph, rows = read_csr(pruned / "both", weighted=weighted), []
     for resolution in resolutions:

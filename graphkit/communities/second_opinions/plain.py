@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Labels, Vectors, has_vector
 from graphkit.communities.labels import number_by_size
+from graphkit.core.arrays import UNASSIGNED, Labels, Vectors, has_vector
 from graphkit.errors import InputError
 
 _NEIGHBOURS, _DIMENSIONS, _MIN_SAMPLES = 15, 5, 10

@@ -6,25 +6,24 @@ The table imports this module, so what is slow is imported by the tasks.
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from graphkit.communities.options import sizes_option
 from graphkit.communities.sizes import default_sizes
-from graphkit.errors import InputError
-from graphkit.options.stages import sizes_option
-from graphkit.stages.levels import (
+from graphkit.communities.stored_levels import (
     LevelledOptions,
-    Method,
-    Row,
     make_levels,
     of_highest_modularity,
     to_build_on,
 )
-from graphkit.stages.needs import MIB, Needs
-from graphkit.store.records import Stage
-from graphkit.wording import table_lines
+from graphkit.core.pipeline.levels import Method, Row
+from graphkit.core.pipeline.needs import MIB, Needs
+from graphkit.core.store.records import Stage
+from graphkit.core.wording import table_lines
+from graphkit.errors import InputError
 
 if TYPE_CHECKING:
-    from graphkit.stages.chain import Chain
-    from graphkit.stages.job import Job
-    from graphkit.stages.task import Task
+    from graphkit.core.pipeline.chain import Chain
+    from graphkit.core.pipeline.job import Job
+    from graphkit.core.pipeline.task import Task
 
 METHOD = Method(
     "plain", prefix="plain", rows="resolutions", level="size", level_title="minimum size"
@@ -75,8 +74,8 @@ def find_communities(job: "Job", chain: "Chain", options: PlainOptions) -> None:
 
 
 def _reduce(task: "Task", embedded: Stage, earlier: Stage | None, seed: int) -> None:
-    from graphkit.communities.plain import lay_out
-    from graphkit.store.arrays import read_array, write_array
+    from graphkit.communities.second_opinions.plain import lay_out
+    from graphkit.core.store.arrays import read_array, write_array
 
     if earlier:
         points = read_array(earlier / "points")
@@ -86,8 +85,9 @@ def _reduce(task: "Task", embedded: Stage, earlier: Stage | None, seed: int) -> 
 
 
 def _cut(task: "Task", pruned: Stage, sizes: list[int], weighted: bool) -> list[Row]:
-    from graphkit.communities import labels, plain
-    from graphkit.store.arrays import read_array, read_csr, write_array
+    from graphkit.communities import labels
+    from graphkit.communities.second_opinions import plain
+    from graphkit.core.store.arrays import read_array, read_csr, write_array
 
     graph, points = read_csr(pruned / "both", weighted=weighted), read_array(task.draft / "points")
     rows = []

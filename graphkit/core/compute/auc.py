@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from graphkit.arrays import Array
+from graphkit.core.arrays import Array
 
 _Z = stats.norm.ppf(0.975)
 

@@ -14,9 +14,9 @@ from os.path import expandvars
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
+from graphkit.core.options import parse_bytes
 from graphkit.errors import InputError, ResourceError
-from graphkit.options.base import parse_bytes
 
 
 class _Kind(NamedTuple):

@@ -8,13 +8,13 @@ from typing import Any
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from graphkit.compute.batch_jobs import JobKeeper, batch_jobs
-from graphkit.compute.machine import allotted_memory, allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.workers import DistributedWorkers, LocalThreads, Workers
+from graphkit.core.compute.batch_jobs import JobKeeper, batch_jobs
+from graphkit.core.compute.machine import allotted_memory, allotted_threads
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.workers import DistributedWorkers, LocalThreads, Workers
+from graphkit.core.options import parse_bytes
 from graphkit.errors import ResourceError
-from graphkit.options.base import parse_bytes
-from graphkit.options.stages import ComputeOptions
 
 
 @contextmanager

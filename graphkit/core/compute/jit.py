@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from graphkit.compute.kernel_cache import compile_cached, source_stamp
+from graphkit.core.compute.kernel_cache import compile_cached, source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

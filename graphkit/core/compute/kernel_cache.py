@@ -19,7 +19,7 @@ import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^(?:from|import) graphkit([\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 
 

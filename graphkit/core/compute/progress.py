@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from graphkit.arrays import Advance
+from graphkit.core.arrays import Advance
 
 _SECONDS_BETWEEN_LINES = 20
 

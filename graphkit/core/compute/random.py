@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphkit.compute.jit import inline
+from graphkit.core.compute.jit import inline
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol
 
-from graphkit.compute.machine import allotted_memory
-from graphkit.compute.progress import log
+from graphkit.core.compute.machine import allotted_memory
+from graphkit.core.compute.progress import log
 from graphkit.errors import ResourceError
 
 Work = Callable[[], Any]

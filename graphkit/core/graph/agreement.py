@@ -6,8 +6,10 @@ import numpy as np
 import scipy.sparse
 from scipy.special import entr, gammaln
 
-from graphkit.arrays import UNASSIGNED, Array, Labels, ranges
-from graphkit.communities.profiles import top_of_each
+from graphkit.core.arrays import UNASSIGNED, Array, Labels, ranges
+from graphkit.core.graph.groups import top_of_each
+
+STABLE = 0.75  # the mean Jaccard index of a community that counts as found again (Hennig, 2007)
 
 
 def overlaps(first: Labels, second: Labels, weights: Array | None = None) -> scipy.sparse.coo_array:
@@ -92,3 +94,8 @@ def _information_by_chance(rows: Array, columns: Array) -> float:
         terms = chance * overlap / total * np.log(overlap / means[which])
         expected += repeats * (times[which] @ terms)
     return expected
+
+
+def is_weak(stability: Array) -> Array:
+    """Whether each community is one that another run may well not find again."""
+    return stability < STABLE

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.compute.jit import kernel
-from graphkit.compute.random import scramble
+from graphkit.core.arrays import Array
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.random import scramble
 
 MOST_ACCOUNTS = 2**31 - 1
 

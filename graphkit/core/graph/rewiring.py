@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr, offsets
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.random import below, scramble, uniform
+from graphkit.core.arrays import Array, Csr, offsets
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.random import below, scramble, uniform
 
 _SWAPS_PER_TIE, _MOST_ROUNDS = 3, 60  # a swap moves two ties, and a round tries one for each
 _MUTUAL, _FROM_HUB, _TO_HUB = 4, 2, 1  # bits of a tie's kind

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import kernel
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import kernel
 
 REMOVED = -1  # the new number of an account that pruning removes
 

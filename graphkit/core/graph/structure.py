@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.arrays import Array, Csr
-from graphkit.compute.jit import inline, kernel
-from graphkit.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.compute.threads import fine_shares, in_threads
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.compute.jit import inline, kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.compute.threads import fine_shares, in_threads
 
 _COVERED = 0.9  # share of edges that touch a hub, above which a graph is taken for a crawl
 

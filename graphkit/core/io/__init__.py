@@ -1,1 +1,1 @@
-"""Reading the tables that users bring."""
+"""Reading and writing users' tables."""

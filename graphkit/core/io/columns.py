@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from graphkit.core.io.values import letters
 from graphkit.errors import InputError
-from graphkit.tables.values import letters
 
 _MOST_LISTED = 12
 

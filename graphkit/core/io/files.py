@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from graphkit.core.io import sources
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.workbooks import say_once, sheet_as_csv
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables import sources
-from graphkit.tables.workbooks import say_once, sheet_as_csv
 
 LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
 _COMPRESSION = 3  # for estimates of size

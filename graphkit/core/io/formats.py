@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.header import IsHeader, first_text, text_layout
+from graphkit.core.io.json_lines import JsonLayout
+from graphkit.core.io.layout import Layout, ParquetLayout
+from graphkit.core.io.sources import JSON, PARQUET
 from graphkit.errors import InputError
-from graphkit.tables.files import TableFile
-from graphkit.tables.header import IsHeader, first_text, text_layout
-from graphkit.tables.json_lines import JsonLayout
-from graphkit.tables.layout import Layout, ParquetLayout
-from graphkit.tables.sources import JSON, PARQUET
 
 AS_EDGES = "Save it with one row for each edge."
 _KONECT = r"% *a?sym +\w+"

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.layout import SAMPLE_ROWS
+from graphkit.core.io.options import SEPARATORS
+from graphkit.core.io.text import COMMENT, FRAME, Record, TextLayout
 from graphkit.errors import InputError
-from graphkit.options.reading import SEPARATORS
-from graphkit.tables.files import TableFile
-from graphkit.tables.layout import SAMPLE_ROWS
-from graphkit.tables.text import COMMENT, FRAME, Record, TextLayout
 
 IsHeader = Callable[[Sequence[str]], bool]
 

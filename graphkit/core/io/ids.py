@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.errors import InputError
-from graphkit.tables.values import (
+from graphkit.core.io.values import (
     BLANK_SIGNS,
     Locate,
     all_digits,
@@ -21,6 +20,7 @@ from graphkit.tables.values import (
     spellings,
     trimmed,
 )
+from graphkit.errors import InputError
 
 LONGEST_ID = 1024  # bytes
 # What programs write for a missing value. Among numbers each is a blank; else it may be a handle.

@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from graphkit.core.io.files import LONGEST_ROW, TableFile
+from graphkit.core.io.layout import SAMPLE_ROWS, Batch, Layout
 from graphkit.errors import InputError
-from graphkit.tables.files import LONGEST_ROW, TableFile
-from graphkit.tables.layout import SAMPLE_ROWS, Batch, Layout
 
 Object = dict[str, Any]
 

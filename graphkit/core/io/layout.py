@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.compute.threads import spans
-from graphkit.tables.files import LONGEST_ROW, TableFile
-from graphkit.tables.values import Locate, as_text, from_frame, without_missing
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.files import LONGEST_ROW, TableFile
+from graphkit.core.io.values import Locate, as_text, from_frame, without_missing
 
 SAMPLE_ROWS = 200
 _BATCH_ROWS = 1 << 18

@@ -5,9 +5,9 @@ from os import PathLike
 
 import pandas as pd
 
-from graphkit.options.reading import TableSource
-from graphkit.tables.named import ACCOUNT, joined, table_batches
-from graphkit.tables.table import Table
+from graphkit.core.io.named import ACCOUNT, joined, table_batches
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.table import Table
 
 _HEADERS = {"account": f"{ACCOUNT['account']} seed seeds accounts ids users handles"}
 

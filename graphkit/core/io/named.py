@@ -9,15 +9,15 @@ from os import PathLike
 
 import pyarrow as pa
 
-from graphkit.arrays import offsets
+from graphkit.core.arrays import offsets
+from graphkit.core.io.columns import listed, plain_name, position_of, refuse_twins, require_position
+from graphkit.core.io.files import TableFile
+from graphkit.core.io.formats import find_layout
+from graphkit.core.io.layout import Layout, MemoryLayout
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.table import Table
+from graphkit.core.io.text import TextLayout
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables.columns import listed, plain_name, position_of, refuse_twins, require_position
-from graphkit.tables.files import TableFile
-from graphkit.tables.formats import find_layout
-from graphkit.tables.layout import Layout, MemoryLayout
-from graphkit.tables.table import Table
-from graphkit.tables.text import TextLayout
 
 Names = Mapping[str, str]  # our name for a column, and its other usual names, between spaces
 

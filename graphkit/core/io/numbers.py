@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.errors import InputError
-from graphkit.tables.values import (
+from graphkit.core.arrays import Array
+from graphkit.core.io.values import (
     Locate,
     all_digits,
     as_text,
@@ -22,6 +21,7 @@ from graphkit.tables.values import (
     refuse_first,
     without_missing,
 )
+from graphkit.errors import InputError
 
 _HEAVIEST = 1e30  # so that sums stay within single precision
 _OTHER = {".": ",", ",": "."}

@@ -1,10 +1,10 @@
-"""The options that say how a table was saved, and a table together with them."""
+"""The options that say how a table was saved, and whether a file may be written over."""
 
 from dataclasses import dataclass
 from typing import Any
 
+from graphkit.core.options import Options, option
 from graphkit.errors import InputError
-from graphkit.options.base import Options, option
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -72,3 +72,8 @@ class AccountReadingOptions(ReadingOptions):
 
     def table(self, origin: Any) -> TableSource:
         return TableSource(origin, self.encoding, self.separator, self.decimal, self.account_column)
+
+
+@dataclass(frozen=True)
+class OutputOptions(Options):
+    force: bool = option(False, bool, "write over a file that is not graphkit's own output")

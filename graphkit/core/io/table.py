@@ -7,19 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.errors import InputError
-from graphkit.tables.columns import listed, position_of
-from graphkit.tables.ids import (
-    BLANK_WORDS,
-    WITHOUT_OPTION,
-    as_ids,
-    refuse_rounded,
-    refuse_totals,
-)
-from graphkit.tables.numbers import Notation
-from graphkit.tables.times import as_times
-from graphkit.tables.values import (
+from graphkit.core.arrays import Array
+from graphkit.core.io.columns import listed, position_of
+from graphkit.core.io.ids import BLANK_WORDS, WITHOUT_OPTION, as_ids, refuse_rounded, refuse_totals
+from graphkit.core.io.numbers import Notation
+from graphkit.core.io.times import as_times
+from graphkit.core.io.values import (
     Locate,
     as_flags,
     as_text,
@@ -28,6 +21,7 @@ from graphkit.tables.values import (
     refuse_first,
     without_missing,
 )
+from graphkit.errors import InputError
 
 NO_ROW = -1
 _FEW = 12

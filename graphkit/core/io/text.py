@@ -15,10 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from graphkit.core.io.files import LONGEST_ROW, TableFile
+from graphkit.core.io.layout import Batch, Layout
+from graphkit.core.io.values import all_digits, holds, matches, without_spaces
 from graphkit.errors import InputError
-from graphkit.tables.files import LONGEST_ROW, TableFile
-from graphkit.tables.layout import Batch, Layout
-from graphkit.tables.values import all_digits, holds, matches, without_spaces
 
 COMMENT = r"^[#%](\s|$)"
 # What a database's console, or Markdown, puts around a table.

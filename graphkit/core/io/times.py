@@ -9,9 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.errors import InputError
-from graphkit.tables.values import (
+from graphkit.core.arrays import Array
+from graphkit.core.io.values import (
     Locate,
     as_text,
     decoded,
@@ -20,6 +19,7 @@ from graphkit.tables.values import (
     refuse_first,
     without_missing,
 )
+from graphkit.errors import InputError
 
 _UTC = pa.timestamp("us", "UTC")
 _DAYS = ("%Y-%m-%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
 from graphkit.errors import InputError
 
 say_once = lru_cache(1)(log.info)  # a file is opened for its layout, and again for its rows

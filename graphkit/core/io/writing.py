@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
 from graphkit.errors import InputError
 
 TEXT_FORMATS = (".csv", ".csv.gz", ".tsv", ".tsv.gz")

@@ -1,1 +1,1 @@
-"""Each stage as a series of steps, which join the numeric packages to the store."""
+"""Declaring a study's stages, planning them, and running them so that they can resume."""

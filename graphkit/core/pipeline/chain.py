@@ -4,20 +4,19 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from graphkit.errors import StudyError
-from graphkit.options.base import Options
-from graphkit.options.stages import GRAPHS
-from graphkit.stages.levels import Method, Row
-from graphkit.stages.table import (
+from graphkit.core.options import Options
+from graphkit.core.pipeline.levels import Method, Row
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import (
     DEFAULT_LABELLING,
-    STAGES,
     commands,
     labelling_in_use,
     lineage,
     methods,
 )
-from graphkit.store.records import GraphStore, Stage, is_study, require_study
-from graphkit.store.unfinished import Unfinished
+from graphkit.core.store.records import GRAPHS, GraphStore, Stage, is_study, require_study
+from graphkit.core.store.unfinished import Unfinished
+from graphkit.errors import StudyError
 
 
 class Chain:

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphkit.errors import InputError
-from graphkit.options.stages import GRAPHS
-from graphkit.stages.chain import Chain
-from graphkit.stages.inputs import EdgeFiles
-from graphkit.store.accounts import ids_of
-from graphkit.store.arrays import Damaged
-from graphkit.store.crawled import (
+from graphkit.core.io.sources import content_hash, reading
+from graphkit.core.io.writing import write_parquet
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.inputs import EdgeFiles
+from graphkit.core.store.accounts import ids_of
+from graphkit.core.store.arrays import Damaged
+from graphkit.core.store.crawled import (
     ACCOUNTS,
     MARK,
     PROFILE_COLUMNS,
@@ -26,11 +26,10 @@ from graphkit.store.crawled import (
     profiles_file,
     rows_where,
 )
-from graphkit.store.files import atomically
-from graphkit.store.records import GraphStore, write_record
-from graphkit.store.sorting import sorted_on_disk
-from graphkit.tables.sources import content_hash, reading
-from graphkit.tables.writing import write_parquet
+from graphkit.core.store.files import atomically
+from graphkit.core.store.records import GRAPHS, GraphStore, write_record
+from graphkit.core.store.sorting import sorted_on_disk
+from graphkit.errors import InputError
 
 _PROFILES_AT_ONCE = 1 << 19
 _TEXT = pa.large_string()

@@ -8,14 +8,14 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.crawled_accounts import copy_crawled_accounts
+from graphkit.core.pipeline.inputs import EdgeFiles
+from graphkit.core.store.arrays import StoredArray, fault, stored_checksum
+from graphkit.core.store.outputs import drafting
+from graphkit.core.store.records import GraphStore, Record, Stage, write_group, write_record
+from graphkit.core.store.writing import create_study, reporting_full_disk
 from graphkit.errors import InputError
-from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import copy_crawled_accounts
-from graphkit.stages.inputs import EdgeFiles
-from graphkit.store.arrays import StoredArray, fault, stored_checksum
-from graphkit.store.outputs import drafting
-from graphkit.store.records import GraphStore, Record, Stage, write_group, write_record
-from graphkit.store.writing import create_study, reporting_full_disk
 
 
 def fork(chains: list[Chain], new: Path) -> None:

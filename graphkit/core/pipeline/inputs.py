@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads
+from graphkit.core.io.sources import content_hash, find_files, narrowed, passing_over, would_find
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
-from graphkit.stages.chain import Chain
-from graphkit.stages.needs import BLOCK_ROWS
-from graphkit.store.records import fingerprint
-from graphkit.tables.edges import plan_partitions
-from graphkit.tables.relations import conditions
-from graphkit.tables.sources import content_hash, find_files, narrowed, passing_over, would_find
 
 
 @dataclass(frozen=True)
@@ -113,25 +110,6 @@ def _placed_around(patterns: list[str], root: Path) -> Iterator[list[str]]:
             if new == old:  # what lies above both has not moved
                 return
             yield [str(new / Path(each).relative_to(old)) for each in patterns]
-
-
-def has_same_columns(edges: Any, chain: Chain) -> bool:
-    """Whether the last build's options choose, from these edges, columns of the same names."""
-    options = chain.recorded_options("build")
-    filtered = (name for name, _ in conditions(options.where))
-    named = {options.source, options.target, options.weight, options.time, *filtered} - {None}
-    if not (named or options.separator or options.decimal):
-        return True
-    if not isinstance(edges, EdgeFiles):
-        header = [str(name) for name in getattr(edges, "columns", [])]
-        return named <= {*header, *(str(place + 1) for place in range(len(header)))}
-    first = {edges.paths[0]: str(edges.paths[0])}
-    with suppress(InputError):
-        (source, *_), *_ = plan_partitions(first, options, chain.graph == "retweets", BLOCK_ROWS)
-        if source.columns == chain.facts("build")["columns"]:
-            return True
-    # Among several files, another may now come first.
-    return edges.contents(allotted_threads()) == chain["build"].record.input
 
 
 def check_before_export(chain: Chain, outputs: list[Path]) -> None:

@@ -19,18 +19,18 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import graphkit
-from graphkit.compute.machine import peak_memory
-from graphkit.compute.progress import log, progress
-from graphkit.compute.threads import Item, spans
-from graphkit.compute.workers import Workers
+from graphkit.core.compute.machine import peak_memory
+from graphkit.core.compute.progress import log, progress
+from graphkit.core.compute.threads import Item, spans
+from graphkit.core.compute.workers import Workers
+from graphkit.core.pipeline.kinds import StageKind
+from graphkit.core.pipeline.needs import Needs
+from graphkit.core.pipeline.task import Task, release_memory
+from graphkit.core.store.files import load_json, save_json
+from graphkit.core.store.records import GraphStore, Record, fingerprint
+from graphkit.core.store.verification import seal
+from graphkit.core.store.writing import commit
 from graphkit.errors import RESUME, InputError, Interrupted
-from graphkit.stages.needs import Needs
-from graphkit.stages.table import StageKind
-from graphkit.stages.task import Task, release_memory
-from graphkit.store.files import load_json, save_json
-from graphkit.store.records import GraphStore, Record, fingerprint
-from graphkit.store.verification import seal
-from graphkit.store.writing import commit
 
 _PACKAGES = (
     "numpy",

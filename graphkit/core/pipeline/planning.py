@@ -3,23 +3,34 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from graphkit.compute.progress import log
-from graphkit.config import Config
-from graphkit.errors import InputError
-from graphkit.options.base import Options, as_flags, flag
-from graphkit.stages.chain import Chain
-from graphkit.stages.inputs import EdgeFiles, has_same_columns, present_patterns
-from graphkit.stages.table import (
+from graphkit.core.compute.progress import log
+from graphkit.core.options import Options, as_flags, flag
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.inputs import EdgeFiles, present_patterns
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import (
     DEFAULT_LABELLING,
-    STAGES,
     labelling_in_use,
     lineage,
     methods,
     stage_of_method,
     stages_of,
 )
-from graphkit.store.records import GraphStore
-from graphkit.store.unfinished import Requests, Unfinished
+from graphkit.core.store.records import GraphStore
+from graphkit.core.store.unfinished import Requests, Unfinished
+from graphkit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Config:
+    """What a study.toml holds."""
+
+    edges: dict[str, list[str]] = field(default_factory=dict)  # by graph
+    # By graph and command.
+    options: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
+    compute: dict[str, Any] = field(default_factory=dict)
+    cluster: dict[str, Any] = field(default_factory=dict)
+    explore: dict[str, Any] | None = None  # with it, `run` ends in an explorer
 
 
 @dataclass(frozen=True)
@@ -65,10 +76,10 @@ class Plan:
         last: Options = self._chain.recorded_options(stage)
         if unfinished:
             last = kind.from_record(unfinished["options"])
-        if stage == "build":  # its options say how to read certain files
+        if fits_input := STAGES[stage].fits_input:  # its options say how to read certain files
             if self._request.edges is None:
                 return last
-            if not unfinished and not has_same_columns(self.edges, self._chain):
+            if not unfinished and not fits_input(self.edges, self._chain):
                 return kind()
         return last.with_defaults() if self._request.defaults else last
 

@@ -6,21 +6,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from graphkit.compute.connect import connect
-from graphkit.compute.progress import log
-from graphkit.config import Config
+from graphkit.core.compute.connect import connect
+from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.compute.progress import log
+from graphkit.core.options import flag
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.crawled_accounts import refuse_mixed_graphs
+from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
+from graphkit.core.pipeline.pipeline import Pipeline
+from graphkit.core.pipeline.planning import Config, Plan, Request
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import stage_of_method, stages_of
+from graphkit.core.store.records import GRAPHS, WORK, GraphStore, require_study
+from graphkit.core.store.unfinished import Unfinished
+from graphkit.core.store.writing import create_study, reporting_full_disk, sole_writer
 from graphkit.errors import InputError
-from graphkit.options.base import flag
-from graphkit.options.stages import GRAPHS, ComputeOptions
-from graphkit.planning import Plan, Request
-from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import refuse_mixed_graphs
-from graphkit.stages.inputs import EdgeFiles, as_edges
-from graphkit.stages.pipeline import Pipeline
-from graphkit.stages.table import STAGES, stage_of_method, stages_of
-from graphkit.store.records import WORK, GraphStore, require_study
-from graphkit.store.unfinished import Unfinished
-from graphkit.store.writing import create_study, reporting_full_disk, sole_writer
 
 
 class Runner:

@@ -1,12 +1,9 @@
 """What each stage did, in words."""
 
-from typing import Any
-
-from graphkit.options.base import format_bytes
-from graphkit.stages.levels import LEVELS
-from graphkit.stages.table import STAGES
-
-Info = dict[str, Any]
+from graphkit.core.options import format_bytes
+from graphkit.core.pipeline.kinds import Info
+from graphkit.core.pipeline.levels import LEVELS
+from graphkit.core.pipeline.registry import STAGES
 
 
 def stage_report(info: Info) -> str:

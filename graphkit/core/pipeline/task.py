@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from graphkit.arrays import Advance
-from graphkit.compute.machine import return_freed_memory
-from graphkit.compute.progress import progress
+from graphkit.core.arrays import Advance
+from graphkit.core.compute.machine import return_freed_memory
+from graphkit.core.compute.progress import progress
+from graphkit.core.store.files import save_json
 from graphkit.errors import RESUME, Interrupted
-from graphkit.store.files import save_json
 
 Value = TypeVar("Value")
 

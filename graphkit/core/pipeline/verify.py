@@ -1,9 +1,10 @@
 """`verify`: every file of a graph against its records."""
 
-from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import damaged_copies
-from graphkit.stages.table import STAGES, lineage
-from graphkit.store.verification import find_damage, is_group
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.crawled_accounts import damaged_copies
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import lineage
+from graphkit.core.store.verification import find_damage, is_group
 
 
 def damage_by_stage(chain: Chain) -> dict[str, list[str]]:

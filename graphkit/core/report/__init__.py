@@ -1,1 +1,1 @@
-"""What people look at: figures, reports and the explorer page."""
+"""What every figure and page shares: the style, the maps and the frame of a report."""

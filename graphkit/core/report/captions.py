@@ -7,8 +7,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Bbox, IdentityTransform
 
-from graphkit.arrays import Array
-from graphkit.reports.style import INK
+from graphkit.core.arrays import Array
+from graphkit.core.report.style import INK
 
 # In points.
 _STEPS = np.mgrid[-180:181:6, -180:181:6].reshape(2, -1).T

@@ -1,20 +1,21 @@
-"""The map and the plot of two scores, with what they are coloured by."""
+"""What a map or a plot of scores is coloured by: a political score, or a user's column."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from graphkit.arrays import UNASSIGNED, Array
-from graphkit.communities.words import FEWEST_USERS
+from graphkit.core.arrays import FEWEST_USERS, UNASSIGNED, Array
+from graphkit.core.io.columns import listed
+from graphkit.core.options import check_names
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.report.options import PlotOptions
+from graphkit.core.results.account_tables import PROFILE, match_table
+from graphkit.core.results.composition import Categories, read_trait, trait_columns
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.scores import Score, stage_of_score
+from graphkit.core.store.crawled import PROFILE_COLUMNS, profiles_file
 from graphkit.errors import InputError
-from graphkit.options.analyses import PlotOptions
-from graphkit.options.base import check_names
-from graphkit.tables.columns import listed
-from graphkit.views.accounts import PROFILE, match_table
-from graphkit.views.composition import Categories, read_trait, trait_columns
-from graphkit.views.graph import GraphView
-from graphkit.views.labels import LabelTable
-from graphkit.views.scores import Score
 
 _MOST_COLOURS = 20
 
@@ -42,6 +43,21 @@ class ByCategory:
 Colouring = ByScore | ByNumber | ByCategory
 
 
+def chosen_colouring(
+    chains: list[Chain], drawn: GraphView | LabelTable, options: PlotOptions
+) -> Colouring | None:
+    """Return what the options colour the `drawn` accounts by, if anything."""
+    if options.accounts is None:
+        if not options.colour:
+            return None
+        if stage_of_score(options.colour):
+            return by_score(LabelTable(chains), options.colour, len(drawn))
+        crawled = profiles_file(chains[0]["build"])
+        if options.colour in PROFILE_COLUMNS and crawled.exists():
+            options = options.updated({"accounts": crawled})
+    return by_column(drawn, options)
+
+
 def score_named(labels: LabelTable, name: str) -> Score:
     if not labels.scores:
         raise InputError(
@@ -56,16 +72,6 @@ def by_score(labels: LabelTable, name: str, rows: int) -> ByScore:
     """Colour the first so many `rows` of the table by a leaning, a position or an axis."""
     score = score_named(labels, name)
     return ByScore(name, labels.values_of(score)[:rows], score)
-
-
-def two_scores(labels: LabelTable, options: PlotOptions) -> dict[str, Array]:
-    """Return the scores to plot across and up: those given, or else the study's first."""
-    given = [name for name in (options.x, options.y) if name]
-    others = (name for name in labels.scores if name not in given)
-    names = [name or next(others, None) for name in (options.x, options.y)]
-    if labels.scores and (None in names or names[0] == names[1]):
-        raise InputError(f"This plot needs two scores. The study has: {listed([*labels.scores])}.")
-    return {str(name): labels.values_of(score_named(labels, str(name))) for name in names}
 
 
 def by_column(view: GraphView | LabelTable, options: PlotOptions) -> ByNumber | ByCategory:

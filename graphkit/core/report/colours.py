@@ -4,9 +4,9 @@ import colorsys
 
 import numpy as np
 
-from graphkit.arrays import Array
-from graphkit.communities.agreement import commonest, overlaps
-from graphkit.views.labelling import Labelling, Level
+from graphkit.core.arrays import Array
+from graphkit.core.graph.agreement import commonest, overlaps
+from graphkit.core.results.labelling import Labelling, Level
 
 NO_COMMUNITY = "#d5d9e0"
 

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
-from graphkit.arrays import UNASSIGNED, Array
-from graphkit.reports.captions import Caption, Captions
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.style import FAINT, MUTED, SERIES, Figure, leaning_colours, panels, styled
-from graphkit.views.colours import community_colours, community_palette
-from graphkit.views.maps import ByCategory, ByNumber, ByScore, Colouring
-from graphkit.views.names import Communities
-from graphkit.views.scores import Score
+from graphkit.core.arrays import UNASSIGNED, Array
+from graphkit.core.report.captions import Caption, Captions
+from graphkit.core.report.colouring import ByCategory, ByNumber, ByScore, Colouring
+from graphkit.core.report.colours import community_colours, community_palette
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.style import FAINT, MUTED, SERIES, Figure, leaning_colours, panels, styled
+from graphkit.core.results.names import Communities
+from graphkit.core.results.scores import Score
 
 WEAK_MARK = "*"
 WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."

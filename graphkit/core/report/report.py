@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 
 import graphkit
-from graphkit.reports.pages import render
-from graphkit.reports.style import FORMATS, Figure
-from graphkit.reports.tables import page_table
-from graphkit.store.outputs import Manifest, check_output, replacing
-from graphkit.tables.writing import write_text
-from graphkit.views.origin import Origin
-from graphkit.wording import Rows, printable, table_lines
+from graphkit.core.io.writing import write_text
+from graphkit.core.report.pages import render
+from graphkit.core.report.style import FORMATS, Figure
+from graphkit.core.report.tables import page_table
+from graphkit.core.results.origin import Origin
+from graphkit.core.store.outputs import Manifest, check_output, replacing
+from graphkit.core.wording import Rows, printable, table_lines
 
 _PAGE, _MANIFEST = "report.html", "report.json"
 _WARNING = "Warning: "
@@ -132,6 +132,7 @@ class Report:
         tables = [block for kind, block in findings + self._blocks if kind == "table"]
         named = [f"{origin.kind}: {origin.name}." for origin in self.origins]
         return render(
+            "graphkit.core.report",
             "report.html",
             title=self.title,
             byline=" ".join([*named, f"Made on {self.made.isoformat()}."]),

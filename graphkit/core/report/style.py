@@ -14,10 +14,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from graphkit.compute.progress import log
-from graphkit.reports.fonts import fonts_for
-from graphkit.reports.labels import short
-from graphkit.store.outputs import MARK
+from graphkit.core.compute.progress import log
+from graphkit.core.report.fonts import fonts_for
+from graphkit.core.report.labels import short
+from graphkit.core.store.outputs import MARK
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")

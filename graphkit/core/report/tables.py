@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphkit.wording import column_cells
+from graphkit.core.wording import column_cells
 
 # Widths are in digits. A longer word is broken, and a long text gets a third of its length.
 _WIDEST_TEXT, _LINES_OF_TEXT, _PADDING = 20, 3, 1.4  # 20 holds a 64-bit id

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array
-from graphkit.compute.progress import log
+from graphkit.core.arrays import Array
+from graphkit.core.compute.progress import log
+from graphkit.core.io.columns import listed
+from graphkit.core.io.lists import read_id_list
+from graphkit.core.io.named import ACCOUNT, Names, read_table
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.table import Table, at_rows
+from graphkit.core.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
+from graphkit.core.wording import form_of
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
-from graphkit.tables.columns import listed
-from graphkit.tables.lists import read_id_list
-from graphkit.tables.named import ACCOUNT, Names, read_table
-from graphkit.tables.table import Table, at_rows
-from graphkit.wording import form_of
 
 HANDLE = {"handle": "screenname username name"}
 PROFILE = HANDLE | {"bio": "description biography about"}

@@ -12,9 +12,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.words import FEWEST_USERS
-from graphkit.views.composition import Trait
+from graphkit.core.arrays import FEWEST_USERS, UNASSIGNED, Array, Labels
+from graphkit.core.results.composition import Trait
 
 CROWD = FEWEST_USERS
 MOST_VALUES, _RANGES = 20, 7

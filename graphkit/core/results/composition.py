@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.agreement import commonest, overlaps
-from graphkit.compute.progress import log
+from graphkit.core.arrays import UNASSIGNED, Array, Labels
+from graphkit.core.compute.progress import log
+from graphkit.core.graph.agreement import commonest, overlaps
+from graphkit.core.io.numbers import UnsettledMark
+from graphkit.core.results.account_tables import Matched
 from graphkit.errors import InputError
-from graphkit.tables.numbers import UnsettledMark
-from graphkit.views.accounts import Matched
 
 MOST_VALUES = 50  # with a column each; so few whole numbers may be codes
 _NOT_TRAITS = ("account", "handle", "bio")

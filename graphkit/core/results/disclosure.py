@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.options.naming import PROMINENT_FOLLOWERS, NamingOptions
-from graphkit.stages.chain import Chain
-from graphkit.stages.crawls import recorded_as_private
-from graphkit.store.accounts import UNKNOWN, find_accounts, ids_of
-from graphkit.store.arrays import read_array
-from graphkit.store.crawled import profiles_file, profiles_of
-from graphkit.tables.named import ACCOUNT, read_table
-from graphkit.views.accounts import HANDLE
-from graphkit.views.graph import GraphView
+from graphkit.core.arrays import Array
+from graphkit.core.io.named import ACCOUNT, read_table
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.crawled_accounts import recorded_as_private
+from graphkit.core.results.account_tables import HANDLE
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.options import PROMINENT_FOLLOWERS, NamingOptions
+from graphkit.core.store.accounts import UNKNOWN, find_accounts, ids_of
+from graphkit.core.store.arrays import read_array
+from graphkit.core.store.crawled import profiles_file, profiles_of
 
 _LISTED = HANDLE | {"status": "", "followers_count": ""}
 

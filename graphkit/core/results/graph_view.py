@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array, Csr
+from graphkit.core.arrays import Array, Csr
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import DEFAULT_LABELLING, labellings, stage_of_method
+from graphkit.core.results.labelling import Chosen, Labelling, Level
+from graphkit.core.results.names import methods_named_in
+from graphkit.core.results.options import Choice
+from graphkit.core.store.accounts import find_accounts, ids_of, kept_places
+from graphkit.core.store.arrays import StoredArray, read_array, read_csr
 from graphkit.errors import StudyError
-from graphkit.leaning.scale import is_circular
-from graphkit.options.choice import Choice
-from graphkit.stages.chain import Chain
-from graphkit.stages.levels import HDBSCAN, LEVELS
-from graphkit.stages.table import DEFAULT_LABELLING, STAGES, labellings, stage_of_method
-from graphkit.store.accounts import find_accounts, ids_of, kept_places
-from graphkit.store.arrays import StoredArray, read_array, read_csr
-from graphkit.views.labelling import Chosen, Labelling, Level
-from graphkit.views.names import methods_named_in
 
 
 class GraphView:
@@ -81,10 +81,6 @@ class GraphView:
                 f"`{self.chain.command('embed')}`, and then `{run}`."
             )
         return self.array("tree", "map")
-
-    @property
-    def leaning_is_circular(self) -> bool:
-        return is_circular(len(self.facts("leaning")["anchors"]))
 
     @cached_property
     def labellings(self) -> list[Labelling]:

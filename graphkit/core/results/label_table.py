@@ -9,20 +9,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
-from graphkit.compute.machine import allotted_threads
-from graphkit.compute.progress import log
-from graphkit.compute.threads import in_threads, spans
-from graphkit.options.choice import Choice
-from graphkit.stages.chain import Chain
-from graphkit.stages.levels import LEVELS
-from graphkit.stages.table import STAGES
-from graphkit.store.accounts import UNKNOWN
-from graphkit.store.arrays import Location, StoredArray, read_array
-from graphkit.tables.table import NO_ROW, at_rows
-from graphkit.views.graph import GraphView
-from graphkit.views.labelling import Labelling, Level
-from graphkit.views.scores import Score, scores_of, stage_of_score
+from graphkit.core.arrays import UNASSIGNED, Array, Vectors, has_vector, offsets
+from graphkit.core.compute.machine import allotted_threads
+from graphkit.core.compute.progress import log
+from graphkit.core.compute.threads import in_threads, spans
+from graphkit.core.io.table import NO_ROW, at_rows
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.levels import LEVELS
+from graphkit.core.pipeline.registry import COLUMNS, STAGES
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.labelling import Labelling, Level
+from graphkit.core.results.options import Choice
+from graphkit.core.results.scores import Score, scores_of, stage_of_score
+from graphkit.core.store.accounts import UNKNOWN
+from graphkit.core.store.arrays import Location, StoredArray, read_array
 
 _BATCH_ROWS = 1 << 17
 
@@ -191,8 +191,14 @@ def _column_readers(view: GraphView) -> Iterator[tuple[str, Callable[[], pa.Arra
     for labelling, level in levels:
         if (column := confidence_column(labelling, level)) and labelling.has_confidence(level):
             yield column, partial(_read_confidence, labelling, level)
-    yield "followers", lambda: pa.array(view.followers)
-    yield "followees", lambda: pa.array(view.followees)
+    for declared in COLUMNS:
+        if declared.read and declared.stage in view.chain:
+            for name in declared.names.split(", "):
+                yield name, partial(_read_declared, declared.read, view, name)
+
+
+def _read_declared(read: Callable[..., Array], view: GraphView, name: str) -> pa.Array:
+    return as_column(read(view, name))
 
 
 def _read_labels(labelling: Labelling, level: Level) -> pa.Array:

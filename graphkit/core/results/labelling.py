@@ -8,16 +8,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import UNASSIGNED, Array, Labels
-from graphkit.communities.agreement import overlaps
-from graphkit.communities.tree import Tree, cut_tree, point_weights
-from graphkit.communities.trials import is_weak
+from graphkit.core.arrays import Array, Labels
+from graphkit.core.graph.agreement import is_weak, overlaps
+from graphkit.core.options import flag
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.levels import Method, Row, nearest_in_number
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.table import stage_of_method
+from graphkit.core.store.arrays import read_array
 from graphkit.errors import InputError, StudyError
-from graphkit.options.base import flag
-from graphkit.stages.chain import Chain
-from graphkit.stages.levels import HDBSCAN, Method, Row, nearest_in_number
-from graphkit.stages.table import STAGES, stage_of_method
-from graphkit.store.arrays import read_array
 
 Level = float  # a minimum size, a block model's level, or the like
 
@@ -132,23 +131,6 @@ class Labelling:
         sums = [np.bincount(labels, part)[1:] for part in parts]
         digests = (hashlib.blake2b(each.tobytes(), digest_size=6) for each in np.column_stack(sums))
         return [f"c{each.hexdigest()}" for each in digests]  # a spreadsheet sees no number in it
-
-    def measures(self, level: Level, labels: Labels) -> dict[str, Array]:
-        """What the method itself says of each community of a level, given that level's labels."""
-        found = {"stability": self.stability(level), "weak": self.weak(level)}
-        if self.method == HDBSCAN:
-            found["persistence"] = self._persistence(int(level), labels)
-        return {name: values for name, values in found.items() if values is not None}
-
-    def _persistence(self, size: int, labels: Labels) -> Array:
-        """The one place where a view reads the tree itself."""
-        fitted = self._chain["tree"]
-        tree = Tree(*(read_array(fitted / name) for name in Tree._fields))
-        points = read_array(fitted / "point")
-        placed = (points != UNASSIGNED) & (labels != UNASSIGNED)
-        _, of_points = cut_tree(tree, point_weights(tree, points), size)
-        totals = np.bincount(labels[placed], of_points[points[placed]], max(1, labels.max() + 1))
-        return totals[1:] / np.bincount(np.maximum(labels, 0))[1:]
 
     def flows(self, levels: list[Level] | None = None) -> Iterator[tuple[Array, Array, Array]]:
         """From each level to the next finer: two communities, 0 for none, and their accounts."""

@@ -10,15 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array, Labels
-from graphkit.compute.progress import log
+from graphkit.core.arrays import Array, Labels
+from graphkit.core.compute.progress import log
+from graphkit.core.io.named import read_table
+from graphkit.core.io.options import TableSource
+from graphkit.core.io.table import Table, at_rows
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
+from graphkit.core.pipeline.table import is_label_column, methods
+from graphkit.core.results.labelling import Labelling, Level, listed
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.stages.levels import HDBSCAN, LEVELS
-from graphkit.stages.table import is_label_column, methods
-from graphkit.tables.named import read_table
-from graphkit.tables.table import Table, at_rows
-from graphkit.views.labelling import Labelling, Level, listed
 
 Names = dict[Level, pa.Array]  # at each named level, from community 1; null where there is none
 

@@ -1,11 +1,13 @@
-"""The options by which a command is told which communities to take."""
+"""The options that say which communities a command takes, and which accounts it may name."""
 
 from dataclasses import dataclass
 from typing import Any
 
+from graphkit.core.io.options import AccountReadingOptions, TableSource
+from graphkit.core.options import Options, communities_option, method_option, option, table_option
 from graphkit.errors import InputError
-from graphkit.options.base import Options, communities_option, method_option, option
-from graphkit.options.reading import TableSource
+
+PROMINENT_FOLLOWERS = 1000
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,37 @@ class LevelOptions(Options):
         sizes = () if self.size is None else (self.size,)
         levels = () if self.level is None else (self.level,)
         return Choice(self.method, sizes, levels, self.communities, names_of(self))
+
+
+@dataclass(frozen=True)
+class NamingOptions(AccountReadingOptions):
+    accounts: Any = option(
+        None, str, "handles and followers_count, by account", table=True, metavar="TABLE"
+    )
+    name_all: bool = option(False, bool, "name ordinary accounts too; for private use only")
+    min_followers: int | None = option(
+        None,
+        int,
+        f"fewest followers of an account that is named (default: {PROMINENT_FOLLOWERS})",
+        least=1,
+    )
+
+
+def names_option() -> Any:
+    return table_option(
+        "your names for communities: the columns community, name and maybe level or size"
+    )
+
+
+@dataclass(frozen=True)
+class CommunityOptions(Options):
+    """For a table with every level, of which one is also the column `community`."""
+
+    communities: int | None = communities_option()
+    level: float | None = level_option()
+
+    @property
+    def choice(self) -> Choice:
+        return Choice(
+            levels=() if self.level is None else (self.level,), communities=self.communities
+        )

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from graphkit.stages.chain import Chain
-from graphkit.store.records import WORK, Stage
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.store.records import WORK, Stage
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphkit.api import public
-from graphkit.options.base import check_names
-from graphkit.options.choice import Choice
-from graphkit.options.stages import GRAPHS
-from graphkit.stages.chain import Chain
-from graphkit.store.records import GraphStore, require_study
+from graphkit.core.options import check_names
+from graphkit.core.pipeline.chain import Chain
+from graphkit.core.pipeline.kinds import Info
+from graphkit.core.public import public
+from graphkit.core.results.options import Choice
+from graphkit.core.store.records import GRAPHS, GraphStore, require_study
 
 if TYPE_CHECKING:
-    from graphkit.views.graph import GraphView
-    from graphkit.views.labels import LabelTable
+    from graphkit.core.results.graph_view import GraphView
+    from graphkit.core.results.label_table import LabelTable
 
-Info = dict[str, Any]
 Out = str | Path | None
 Table = Any  # a file's name, or a data frame
 Account = str | int
@@ -34,7 +33,7 @@ class StudyRecords:
     @public()
     def verify(self) -> dict[tuple[str, str], list[str]]:
         """Read every chunk. Returns what is damaged, if anything, by graph and stage."""
-        from graphkit.stages.verify import damage_by_stage
+        from graphkit.core.pipeline.verify import damage_by_stage
 
         return {
             (chain.graph, stage): findings
@@ -44,7 +43,7 @@ class StudyRecords:
 
     def label_table(self, graph: str | None = None, choice: Choice | None = None) -> "LabelTable":
         """For graphkit's own commands. `labels` is the one to use."""
-        from graphkit.views.labels import LabelTable
+        from graphkit.core.results.label_table import LabelTable
 
         return LabelTable(self._chosen_chains(graph), choice)
 
@@ -61,6 +60,6 @@ class StudyRecords:
         return [self._chain(graph)] if graph else self._chains() or [self._chain(GRAPHS[0])]
 
     def _view(self, graph: str | None) -> "GraphView":
-        from graphkit.views.graph import GraphView
+        from graphkit.core.results.graph_view import GraphView
 
         return GraphView(self._chosen_chains(graph)[0])

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphkit.arrays import Array
-from graphkit.compute.threads import spans
+from graphkit.core.arrays import Array
+from graphkit.core.compute.threads import spans
+from graphkit.core.io.values import as_handles
+from graphkit.core.store.arrays import StoredArray, read_array, read_ids
+from graphkit.core.store.crawled import profiles_file, rows_where
+from graphkit.core.store.records import Stage
 from graphkit.errors import InputError
-from graphkit.store.arrays import StoredArray, read_array, read_ids
-from graphkit.store.crawled import profiles_file, rows_where
-from graphkit.store.records import Stage
-from graphkit.tables.values import as_handles
 
 UNKNOWN, AMBIGUOUS, PRUNED = -1, -2, -3
 _IDS_AT_A_TIME = 1 << 21

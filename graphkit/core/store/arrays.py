@@ -11,11 +11,11 @@ import pyarrow as pa
 import zarr
 from zarr.codecs import Crc32cCodec
 
-from graphkit.arrays import Array, Csr, offsets, ranges
-from graphkit.compute.threads import in_threads, spans
+from graphkit.core.arrays import Array, Csr, offsets, ranges
+from graphkit.core.compute.threads import in_threads, spans
+from graphkit.core.store.files import flush
+from graphkit.core.store.records import Recorded
 from graphkit.errors import StudyError
-from graphkit.store.files import flush
-from graphkit.store.records import Recorded
 
 CHUNK_BYTES = 16 << 20
 # The CRC-32C of any bytes that end with their own.

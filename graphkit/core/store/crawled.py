@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphkit.store.records import GraphStore, Stage
-from graphkit.tables.sources import reading
+from graphkit.core.io.sources import reading
+from graphkit.core.store.records import GraphStore, Stage
 
 ACCOUNTS = "accounts.parquet"  # in a crawl's folder
 MARK = {"graphkit": "crawl"}  # in that file's metadata

@@ -20,10 +20,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import Timeout
 
+from graphkit.core.io.sources import content_hash
+from graphkit.core.store.files import UNFINISHED, flush
+from graphkit.core.store.writing import acquire_lock
 from graphkit.errors import InputError
-from graphkit.store.files import UNFINISHED, flush
-from graphkit.store.writing import acquire_lock
-from graphkit.tables.sources import content_hash
 
 MARK = "Written by graphkit"  # near the start or the end of a file
 _MARK_OF_OLD_EXPLORERS = "<title>Communities of the "

@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from graphkit.core.store.files import load_json, save_json
 from graphkit.errors import StudyError
-from graphkit.store.files import load_json, save_json
 
 FORMAT = 3
 WORK = ".work"
+
+GRAPHS = ("follows", "retweets")
 
 
 def fingerprint(value: Any) -> str:

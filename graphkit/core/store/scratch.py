@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from graphkit.arrays import Array
-from graphkit.store.files import atomically
+from graphkit.core.arrays import Array
+from graphkit.core.store.files import atomically
 
 
 def save_array(path: Path, array: Array) -> None:

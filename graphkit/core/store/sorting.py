@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
-from graphkit.graph.ids import place_of
+from graphkit.core.graph.ids import place_of
 
 
 def sorted_on_disk(

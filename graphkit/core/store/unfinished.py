@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from graphkit.core.store.files import load_json, save_json
+from graphkit.core.store.records import GraphStore
 from graphkit.errors import InputError, StudyError, TooLarge
-from graphkit.store.files import load_json, save_json
-from graphkit.store.records import GraphStore
 
 # By stage: its `options`, whether `run` is to `resume` it and, for `build`, its files' `notes`.
 Requests = dict[str, dict[str, Any]]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
+from graphkit.core.store.arrays import Damaged, StoredArray, fault, stored_checksum
+from graphkit.core.store.files import UNFINISHED, load_json
+from graphkit.core.store.records import Stage, write_group
 from graphkit.errors import StudyError
-from graphkit.store.arrays import Damaged, StoredArray, fault, stored_checksum
-from graphkit.store.files import UNFINISHED, load_json
-from graphkit.store.records import Stage, write_group
 
 
 def seal(draft: Path) -> dict[str, Any]:

@@ -10,11 +10,18 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, SoftFileLease, Timeout
 
-from graphkit.compute.progress import log
+from graphkit.core.compute.progress import log
+from graphkit.core.store.files import flush
+from graphkit.core.store.records import (
+    FORMAT,
+    GRAPHS,
+    GraphStore,
+    Record,
+    is_study,
+    write_group,
+    write_record,
+)
 from graphkit.errors import RESUME, ResourceError, StudyError
-from graphkit.options.stages import GRAPHS
-from graphkit.store.files import flush
-from graphkit.store.records import FORMAT, GraphStore, Record, is_study, write_group, write_record
 
 _NO_FLOCK = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 _LEASE_SECONDS = 120.0  # longer than a network file system caches a file's times

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.arrays import Array
-from graphkit.leaning.scale import is_circular
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.style import (
+from graphkit.core.arrays import Array
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.style import (
     INK,
     Figure,
     blank_figure,
@@ -21,8 +20,10 @@ from graphkit.reports.style import (
     sheets,
     styled,
 )
-from graphkit.views.graph import GraphView
-from graphkit.views.validation import PartyComparison
+from graphkit.core.results.graph_view import GraphView
+from graphkit.leaning.scale import is_circular
+from graphkit.leaning.scores import leaning_is_circular
+from graphkit.leaning.validation_tables import PartyComparison
 
 _POINTS, _POINTS_OF_A_PARTY, _PARTIES_A_SHEET = 30_000, 3_000, 20
 _LEVEL_LETTERS = 32  # of anchors' names that fit along a panel; more are slanted
@@ -55,7 +56,7 @@ def _note_sample(figure: Figure, drawn: int, total: int) -> None:
 def landscape(view: GraphView) -> Figure:
     leaning, confidence = (view.array("leaning", name) for name in ("leaning", "confidence"))
     anchors, placed = _anchors(view), np.flatnonzero(~np.isnan(leaning))
-    circular, shown = view.leaning_is_circular, _some(placed, _POINTS)
+    circular, shown = leaning_is_circular(view), _some(placed, _POINTS)
     colours = leaning_map(circular)
     down, across = (2, 1) if is_narrow() else (1, 2)
     figure = blank_figure(6.8 if is_narrow() else 3.9)

@@ -2,17 +2,18 @@
 
 import pandas as pd
 
+from graphkit.core.options import Options
+from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.anonymity import CROWD
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.origin import origin_of
+from graphkit.core.wording import decimals, with_interval
+from graphkit.ingest.summaries import heavy_pruning
+from graphkit.leaning.anchor_tables import anchor_accounts, doubtful_shift
 from graphkit.leaning.hidden_follows import HIDDEN_SHARE
-from graphkit.options.base import Options
-from graphkit.reports import leaning_figures as figures
-from graphkit.reports.report import Report, settings_of
-from graphkit.stages.summaries import heavy_pruning
-from graphkit.views.anchors import anchor_accounts, doubtful_shift
-from graphkit.views.crowds import CROWD
-from graphkit.views.graph import GraphView
-from graphkit.views.origin import origin_of
-from graphkit.views.validation import PartyComparison, Validation, hidden_follows
-from graphkit.wording import decimals, with_interval
+from graphkit.leaning.report import figures
+from graphkit.leaning.scores import leaning_is_circular
+from graphkit.leaning.validation_tables import PartyComparison, Validation, hidden_follows
 
 _WEAK_CORRELATION, _WEAK_AUC = 0.3, 0.6  # below which the anchors are said not to separate
 
@@ -50,7 +51,7 @@ def _landscape(report: Report, view: GraphView) -> None:
     report.find(" ".join(sentences))
 
     places = ", ".join(f"{each['name']} {each['position']:+.2f}" for each in facts["anchors"])
-    scale = "a circle, where -1 meets +1" if view.leaning_is_circular else "an axis"
+    scale = "a circle, where -1 meets +1" if leaning_is_circular(view) else "an axis"
     sentences = [f"The anchors stand on {scale}: {places}."]
     if facts.get("median_se"):
         sentences.append(f"The median standard error of a leaning is {facts['median_se']:.3f}.")
@@ -133,7 +134,7 @@ def _validation(report: Report, found: Validation, view: GraphView) -> None:
         "rows of its table: known accounts with a leaning, beside the anchors."
     )
     report.section("Validation")
-    if view.leaning_is_circular:
+    if leaning_is_circular(view):
         report.say("Here the circle is cut at ±1, and read as an axis.")
     is_auc = measures["measure"] == "AUC"
     if found.by_party:

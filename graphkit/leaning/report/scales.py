@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from graphkit.reports import leaning_figures as figures
-from graphkit.reports.report import Report
-from graphkit.views.graph import GraphView
-from graphkit.views.known_scores import KnownScores, fit_table, held_out_accounts
-from graphkit.views.scores import scores_of
+from graphkit.core.report.report import Report
+from graphkit.core.results.graph_view import GraphView
+from graphkit.core.results.scores import scores_of
+from graphkit.leaning.known_scores import KnownScores, fit_table, held_out_accounts
+from graphkit.leaning.report import figures
 
 _WEAK_CORRELATION = 0.3
 

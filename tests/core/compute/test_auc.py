@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from graphkit.compute.auc import auc_interval, delong
+from graphkit.core.compute.auc import auc_interval, delong
 
 
 def test_groups_that_do_not_overlap_get_wilsons_interval_for_the_smaller():

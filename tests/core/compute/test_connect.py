@@ -6,10 +6,10 @@ from pathlib import Path
 import dask
 import pytest
 
-from graphkit.compute.batch_jobs import JobKeeper, batch_jobs
-from graphkit.compute.connect import connect
+from graphkit.core.compute.batch_jobs import JobKeeper, batch_jobs
+from graphkit.core.compute.connect import connect
+from graphkit.core.compute.options import ComputeOptions
 from graphkit.errors import InputError, ResourceError
-from graphkit.options.stages import ComputeOptions
 from tests.support import PATIENCE, wait_until
 
 JOB = {"cores": 8, "memory": "16GiB", "walltime": "02:00:00", "account": "lab", "queue": "short"}
@@ -82,7 +82,7 @@ def test_settings_under_their_former_names_are_used(tmp_path, in_section):
 def commands(tmp_path, monkeypatch):
     """Puts shell scripts, which run in `tmp_path`, in the place of a queue's commands."""
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    monkeypatch.setattr("graphkit.compute.batch_jobs._SECONDS_BETWEEN_LISTINGS", 0)
+    monkeypatch.setattr("graphkit.core.compute.batch_jobs._SECONDS_BETWEEN_LISTINGS", 0)
 
     def install(**scripts):
         for name, script in ({"scancel": "", "qdel": ""} | scripts).items():

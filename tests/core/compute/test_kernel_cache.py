@@ -12,7 +12,7 @@ from tests.support import python
 # Prints the answer, and whether it came from the cache.
 KERNEL = """if True:
     import numpy as np
-    from graphkit.graph.rows import in_k_core
+    from graphkit.core.graph.rows import in_k_core
     answer = in_k_core(np.array([0, 1, 2]), np.array([1, 0], np.uint32), 1).sum()
     print(answer, bool(in_k_core.stats.cache_hits))"""
 
@@ -63,7 +63,7 @@ def test_cold_starts_on_unlike_processors_or_types_never_write_to_one_folder(cac
 def test_a_change_to_a_file_that_a_kernel_inlines_from_is_seen(cache, tmp_path):
     copy = tmp_path / "graphkit"
     shutil.copytree(Path(graphkit.__file__).parent, copy, ignore=lambda *_: ["__pycache__"])
-    start = "from graphkit.compute.jit import inline, kernel\n"
+    start = "from graphkit.core.compute.jit import inline, kernel\n"
     (copy / "middle.py").write_text(
         f"{start}from graphkit import inner\n@inline\ndef value(): return inner.VALUE"
     )

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from graphkit.compute.machine import allotted_memory, allotted_threads
+from graphkit.core.compute.machine import allotted_memory, allotted_threads
 from tests.support import python
 
 
@@ -30,8 +30,8 @@ def test_memory_follows_any_cgroup_above_the_process(monkeypatch, tmp_path, own,
     for name, text in {"own": own, **limits}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    monkeypatch.setattr("graphkit.compute.machine._OWN_CGROUPS", tmp_path / "own")
-    monkeypatch.setattr("graphkit.compute.machine._CGROUPS", tmp_path)
+    monkeypatch.setattr("graphkit.core.compute.machine._OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr("graphkit.core.compute.machine._CGROUPS", tmp_path)
     assert allotted_memory() == 500 << 20
 
 
@@ -51,7 +51,7 @@ def test_one_cpu_means_one_thread_for_kernels_blas_and_codecs():
         python("""if True:
         import os, pathlib, numpy, pyarrow, threadpoolctl
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        from graphkit.compute.connect import ComputeOptions, connect
+        from graphkit.core.compute.connect import ComputeOptions, connect
         with connect(ComputeOptions(), {}, pathlib.Path()) as workers:
             pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
             print(workers.threads, pyarrow.cpu_count(), pools)""")

@@ -1,7 +1,7 @@
 import itertools
 import types
 
-from graphkit.compute import progress
+from graphkit.core.compute import progress
 
 
 def test_a_log_file_gets_plain_lines_with_time_left(monkeypatch, capsys):

@@ -1,7 +1,7 @@
 import numpy as np
 from numba import njit
 
-from graphkit.compute.simd import aligned_zeros, fma, load, splat, store, sums
+from graphkit.core.compute.simd import aligned_zeros, fma, load, splat, store, sums
 
 
 def test_vector_operations_match_numpy():

@@ -1,6 +1,6 @@
 from functools import partial
 
-from graphkit.compute.workers import LocalThreads
+from graphkit.core.compute.workers import LocalThreads
 
 
 def test_local_tasks_start_in_their_order():

@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from graphkit.graph.rows import in_k_core
-from graphkit.graph.structure import connected_parts, find_hubs
+from graphkit.core.graph.rows import in_k_core
+from graphkit.core.graph.structure import connected_parts, find_hubs
 from tests.support import csr
 
 

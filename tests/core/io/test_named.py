@@ -5,9 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from graphkit.core.io.named import ACCOUNT, read_table
+from graphkit.core.io.options import TableSource
 from graphkit.errors import InputError
-from graphkit.options.reading import TableSource
-from graphkit.tables.named import ACCOUNT, read_table
 
 IDS = ["007", "NA", str(2**63 + 1)]
 ROWS = list(zip(IDS, ["0.5", "", "1234.25"], strict=True))

@@ -7,7 +7,7 @@ WRITE_UNTIL_FULL = """
 import gc, resource
 from pathlib import Path
 import pyarrow as pa, xlsxwriter
-from graphkit.tables.writing import write_parquet, write_text, write_workbook
+from graphkit.core.io.writing import write_parquet, write_text, write_workbook
 
 writers = {
     "t.csv": lambda tables, path: write_text(tables, path, path.name),

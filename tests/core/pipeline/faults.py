@@ -9,8 +9,8 @@ from pathlib import Path
 
 from graphkit import Study
 from graphkit.cli.main import main
+from graphkit.embedding import training
 from graphkit.embedding.node2vec import train_batches
-from graphkit.stages import training
 from tests.support import wait_until
 
 

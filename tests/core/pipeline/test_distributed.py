@@ -6,9 +6,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 from graphkit import Study
-from graphkit.compute.workers import DistributedWorkers
+from graphkit.core.compute.workers import DistributedWorkers
 from graphkit.errors import InputError, ResourceError
-from tests.stages.faults import hold_training, process_held
+from tests.core.pipeline.faults import hold_training, process_held
 from tests.support import QUICK, command, outputs, planted, wait_until
 
 
@@ -75,7 +75,7 @@ def test_a_paused_worker_ends_the_step_and_does_not_hang_it(client, monkeypatch)
     def statuses():
         return {each["status"] for each in client.scheduler_info()["workers"].values()}
 
-    monkeypatch.setattr("graphkit.compute.workers._MOST_SECONDS_PAUSED", 1)
+    monkeypatch.setattr("graphkit.core.compute.workers._MOST_SECONDS_PAUSED", 1)
     workers = DistributedWorkers(client, None, None, lambda: None)
     client.run(pause_at, 0.001)
     try:

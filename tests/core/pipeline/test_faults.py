@@ -9,9 +9,10 @@ import pytest
 
 from graphkit import Study
 from graphkit.cli.main import main
+from graphkit.embedding import training
 from graphkit.errors import Interrupted, ResourceError
-from graphkit.stages import numbering, training
-from tests.stages.faults import command_held, failing_from, process_held, run_until_killed
+from graphkit.ingest import numbering
+from tests.core.pipeline.faults import command_held, failing_from, process_held, run_until_killed
 from tests.support import QUICK, outputs, planted, wait_until
 
 
@@ -24,7 +25,7 @@ def undisturbed(tmp_path_factory):
 
 def started(function, *arguments):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["graphkit.stages.pipeline", "distributed"])
+    context.set_forkserver_preload(["graphkit.ingest.reading", "distributed"])
     child = context.Process(target=function, args=arguments)
     child.start()
     return child

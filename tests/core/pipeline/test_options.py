@@ -7,11 +7,11 @@ import pytest
 
 from graphkit import Study
 from graphkit.cli.main import main
+from graphkit.core.options import option
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.embedding import training
+from graphkit.embedding.options import EmbedOptions
 from graphkit.errors import InputError, ResourceError, StudyError
-from graphkit.options.base import option
-from graphkit.options.stages import EmbedOptions
-from graphkit.stages import training
-from graphkit.stages.table import STAGES
 from tests.support import QUICK, edit_record, interrupt, outputs, planted, redone
 
 
@@ -58,7 +58,9 @@ def test_an_option_or_default_of_a_later_release_reruns_nothing(finished, monkey
         negatives: int = option(5, int, "a new option")
 
     monkeypatch.setitem(STAGES, "embed", replace(STAGES["embed"], options=Later))
-    monkeypatch.setattr("graphkit.stages.tree.sample_size", lambda accounts, smallest: 100)
+    monkeypatch.setattr(
+        "graphkit.communities.tree_stage.sample_size", lambda accounts, smallest: 100
+    )
     edit_record(finished, "prune", lambda record: record["options"].pop("k_core"))
     edit_record(finished, "cluster", lambda record: record["options"].update(since_removed=1))
     for action in (finished.run, finished.prune, finished.embed, finished.cluster):
@@ -107,7 +109,7 @@ def test_run_resumes_an_interrupted_run_with_all_of_its_options(
 
 def test_run_resumes_an_interrupted_build_of_both_graphs(study, edges_file, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("graphkit.stages.build.number_accounts", interrupt)
+        patch.setattr("graphkit.ingest.build.number_accounts", interrupt)
         study.run(edges_file, edges_file, source=2, target=1, min_weight=0, **QUICK)
     study.run()
     for stages in map(study.info().get, ("follows", "retweets")):
@@ -116,7 +118,7 @@ def test_run_resumes_an_interrupted_build_of_both_graphs(study, edges_file, monk
 
 def test_run_leaves_an_abandoned_second_opinion_to_its_own_command(finished, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("graphkit.stages.stability.measure_stability", interrupt)
+        patch.setattr("graphkit.communities.stability_stage.measure_stability", interrupt)
         finished.stability(runs=1)
     assert redone(finished, finished.run) == set()
     finished.stability()

@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from graphkit.reports.maps import write_captions
-from graphkit.reports.style import panels, styled
-from graphkit.views.names import Communities
+from graphkit.core.report.maps import write_captions
+from graphkit.core.report.style import panels, styled
+from graphkit.core.results.names import Communities
 
 
 @styled

@@ -4,8 +4,8 @@ import subprocess
 import pandas as pd
 import pytest
 
-from graphkit.reports.report import Report
-from tests.reports.pages import browser_page
+from graphkit.core.report.report import Report
+from tests.core.report.pages import browser_page
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler to read the PDF")

@@ -9,13 +9,13 @@ import matplotlib
 import pandas as pd
 
 from graphkit import simulate_crawl
-from graphkit.reports.labels import short, short_names
-from graphkit.reports.report import Report
-from graphkit.reports.style import look, panels, sheets, styled
-from graphkit.reports.tables import page_table
-from graphkit.simulate.mark import any_is_simulated
-from graphkit.views.origin import Origin
-from tests.reports.pages import assert_readable, browser_page
+from graphkit.core.io.simulated import any_is_simulated
+from graphkit.core.report.labels import short, short_names
+from graphkit.core.report.report import Report
+from graphkit.core.report.style import look, panels, sheets, styled
+from graphkit.core.report.tables import page_table
+from graphkit.core.results.origin import Origin
+from tests.core.report.pages import assert_readable, browser_page
 
 
 def test_users_text_stays_text_in_the_page_its_figures_and_its_tables(tmp_path):
@@ -98,7 +98,7 @@ def test_long_names_are_not_cut_to_the_same_text():
 
 def test_a_script_that_the_usual_font_lacks_gets_another_font_or_a_warning(monkeypatch, caplog):
     bundled = Path(matplotlib.get_data_path(), "fonts/ttf/STIXGeneral.ttf")
-    monkeypatch.setattr("graphkit.reports.fonts._installed", lambda: [str(bundled)])
+    monkeypatch.setattr("graphkit.core.report.fonts._installed", lambda: [str(bundled)])
     figure = three_panels("\N{HIRAGANA LETTER NO}")  # which STIX has, and DejaVu lacks
     assert b"STIXGeneral" in figure.as_bytes("pdf") and not caplog.records
     three_panels("Москва 東京").in_every_format()

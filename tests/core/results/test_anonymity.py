@@ -5,9 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from graphkit.arrays import UNASSIGNED
-from graphkit.views.composition import Categories, Trait
-from graphkit.views.crowds import CROWD, SharedColumn
+from graphkit.core.arrays import UNASSIGNED
+from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.results.composition import Categories, Trait
 
 COUNT = 3000
 PLACES = np.arange(COUNT)

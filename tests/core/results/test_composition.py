@@ -151,7 +151,7 @@ def test_a_pseudonymised_graph_has_no_places(finished, tmp_path):
 
 def test_a_weak_community_is_flagged_wherever_it_is_shown(finished, tmp_path, monkeypatch):
     stability = np.array([1, 0.7, 1, 1])
-    monkeypatch.setattr("graphkit.views.labelling.Labelling.stability", lambda *_: stability)
+    monkeypatch.setattr("graphkit.core.results.labelling.Labelling.stability", lambda *_: stability)
     texts = finished.plot("map", size=20).axes[0].texts
     assert [each.get_text() for each in texts] == ["1", "2*", "3", "4"]
     nodes = nx.read_gexf(finished.export(tmp_path / "c.gexf", sizes=20)).nodes

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
+from graphkit.core.store import records
+from graphkit.core.store.arrays import StoredArray
+from graphkit.core.store.records import GraphStore
 from graphkit.errors import StudyError
-from graphkit.store import records
-from graphkit.store.arrays import StoredArray
-from graphkit.store.records import GraphStore
 
 READERS = {
     "cluster/community_10/c.0": lambda study, out: study.export(out / "labels.csv"),

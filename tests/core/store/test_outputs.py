@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from graphkit.cli.main import main
+from graphkit.core.report.report import Report
+from graphkit.core.store.outputs import Manifest, replacing
 from graphkit.errors import InputError
-from graphkit.reports.report import Report
-from graphkit.store.outputs import Manifest, replacing
 from tests.support import planted
 
 
@@ -73,7 +73,7 @@ def test_an_interrupted_export_leaves_the_earlier_one(finished, tmp_path, monkey
 def test_a_killed_command_leaves_no_draft_beyond_the_next_run(tmp_path, ending):
     code = f"""
 import signal, pathlib
-from graphkit.store.outputs import replacing
+from graphkit.core.store.outputs import replacing
 with replacing(pathlib.Path("report.html")) as draft:
     draft.with_name("half.csv").write_text("a")
     signal.raise_signal({ending.value})

@@ -13,16 +13,16 @@ import pytest
 import zarr
 
 from graphkit import Study
+from graphkit.core.pipeline.job import Job
+from graphkit.core.pipeline.registry import STAGES
+from graphkit.core.pipeline.summaries import study_report
+from graphkit.core.store.arrays import StoredArray, read_array, write_array
+from graphkit.core.store.records import GraphStore
+from graphkit.core.store.writing import sole_writer
 from graphkit.errors import StudyError
-from graphkit.reports.stages import study_report
-from graphkit.stages.job import Job
-from graphkit.stages.table import STAGES
-from graphkit.store.arrays import StoredArray, read_array, write_array
-from graphkit.store.records import GraphStore
-from graphkit.store.writing import sole_writer
 from tests.support import PATIENCE, Clock
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 DAMAGE = {
     "missing": lambda path: path.unlink(),
     "cut": lambda path: path.write_bytes(path.read_bytes()[:-9]),
@@ -159,7 +159,7 @@ import errno, fcntl, socket, sys
 from pathlib import Path
 def flock(*arguments): raise OSError(errno.ENOSYS, "Function not implemented")
 fcntl.flock, socket.gethostname = flock, lambda: "elsewhere"
-from graphkit.store import records, writing
+from graphkit.core.store import records, writing
 writing._LEASE_SECONDS = 2.0
 with writing.sole_writer(records.GraphStore(Path(sys.argv[1]), "follows")):
     print(flush=True)
@@ -192,7 +192,7 @@ def test_without_flock_the_lock_holds_and_still_ends_with_its_process(tmp_path, 
         raise OSError(errno.ENOSYS, "Function not implemented")
 
     monkeypatch.setattr("fcntl.flock", flock)
-    monkeypatch.setattr("graphkit.store.writing._LEASE_SECONDS", 2.0)
+    monkeypatch.setattr("graphkit.core.store.writing._LEASE_SECONDS", 2.0)
     store, words = GraphStore(tmp_path, "follows"), [sys.executable, "-c", DISTANT_WRITER, tmp_path]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         try:

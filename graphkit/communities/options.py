@@ -1,0 +1,79 @@
+"""The options of `cluster`, of `stability`, and of the table of communities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from graphkit.core.options import (
+    Options,
+    communities_option,
+    method_option,
+    option,
+    seed_option,
+    table_option,
+)
+from graphkit.core.results.options import LevelOptions, NamingOptions, names_option
+
+
+def sizes_option() -> Any:
+    return option(
+        None,
+        int,
+        "HDBSCAN's minimum community sizes, in accounts (default: by the size of the graph)",
+        least=2,
+        most=2**31 - 1,
+        many=True,
+        metavar="N,N,...",
+    )
+
+
+@dataclass(frozen=True)
+class ClusterOptions(Options):
+    communities: int | None = communities_option(
+        "make `community` the level nearest to N communities (default: the clearest level)"
+    )
+    sizes: list[int] | None = sizes_option()
+    only: bool = option(False, bool, "drop the sizes that were cut before", unrecorded=True)
+    seed: int = seed_option()
+    default_sizes: bool = option(False, bool, "whether the default sizes are cut", internal=True)
+    method: str = option("hdbscan", str, "what made the labels", internal=True)
+
+    def updated(self, given: Mapping[str, Any]) -> Self:
+        """New sizes join the earlier ones, unless they are to be the only ones."""
+        new = replace(replace(self, sizes=[]), **given)
+        earlier = ClusterOptions() if new.only else self
+        sizes = [*(earlier.sizes or []), *(new.sizes or [])]
+        return replace(
+            new, sizes=sizes, default_sizes=earlier.default_sizes or not sizes, only=False
+        )
+
+
+@dataclass(frozen=True)
+class MethodOptions(Options):
+    """Which labelling `cluster` and `run` make."""
+
+    method: str | None = method_option(
+        "how communities are found; each method's are stored beside the others' "
+        "(default: levels and hdbscan, which are made together)"
+    )
+
+
+@dataclass(frozen=True)
+class TreeOptions(Options):
+    sample: int = option(0, int, "accounts that the tree is fitted on", internal=True)
+    seed: int = seed_option()
+
+
+@dataclass(frozen=True)
+class StabilityOptions(Options):
+    runs: int = option(5, int, "how many other seeds to try", least=1, most=1000)
+    leaning: str | None = option(None, str, "fingerprint of the leaning to test", internal=True)
+
+    def as_record(self) -> dict[str, Any]:
+        return {name: value for name, value in super().as_record().items() if value is not None}
+
+
+@dataclass(frozen=True)
+class ProfileOptions(LevelOptions, NamingOptions):
+    accounts: Any = table_option("handles, bios and any other columns, such as a party, by account")
+    names: Any = names_option()

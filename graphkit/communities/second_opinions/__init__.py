@@ -1,0 +1,1 @@
+"""Other packages' methods, whose communities are stored beside graphkit's own."""

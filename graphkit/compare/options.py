@@ -1,0 +1,21 @@
+"""The options of `compare`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.core.io.options import AccountReadingOptions, OutputOptions
+from graphkit.core.options import column_option, option, table_option
+from graphkit.core.results.options import LevelOptions, names_option
+
+
+@dataclass(frozen=True)
+class AgreementOptions(LevelOptions, AccountReadingOptions):
+    column: str | None = column_option("the column of labels (default: label or party, else all)")
+    names: Any = names_option()
+
+
+@dataclass(frozen=True)
+class CompareOptions(OutputOptions, AgreementOptions):
+    only: Any = table_option("of two studies, compare only the accounts of this table")
+    other_names: Any = table_option("like --names, for the other study")
+    name_all: bool = option(False, bool, "of two studies, list the accounts that left and came")

@@ -1,0 +1,23 @@
+"""The options that say where a job runs, and with how many threads and how much memory."""
+
+from dataclasses import dataclass
+
+from graphkit.core.options import Options, option, parse_bytes
+
+
+@dataclass(frozen=True)
+class ComputeOptions(Options):
+    threads: int | None = option(
+        None, int, "threads to use (default: the CPUs this job was given)", least=1, most=4096
+    )
+    memory: str | None = option(
+        None, str, "memory budget, such as 16GiB (default: what this job was given)", metavar="SIZE"
+    )
+    scheduler: str | None = option(
+        None, str, "address of a dask scheduler whose workers do the work", metavar="ADDRESS"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.memory is not None:
+            parse_bytes(self.memory, "--memory")

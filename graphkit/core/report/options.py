@@ -1,0 +1,21 @@
+"""The options of `plot`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.core.io.options import AccountReadingOptions, OutputOptions
+from graphkit.core.options import column_option, table_option
+from graphkit.core.results.options import LevelOptions, names_option
+
+
+@dataclass(frozen=True)
+class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
+    colour: str | None = column_option(
+        "colour by a score such as leaning, or by a column of --accounts"
+    )
+    x: str | None = column_option(
+        "of the plot of scores, the one across, such as axis_1 or position_a"
+    )
+    y: str | None = column_option("of the plot of scores, the one upwards")
+    accounts: Any = table_option("a table with the column to colour by")
+    names: Any = names_option()

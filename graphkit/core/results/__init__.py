@@ -1,0 +1,1 @@
+"""Reading what the stages stored: labellings, scores, and the table of labels."""

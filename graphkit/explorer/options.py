@@ -1,0 +1,14 @@
+"""The options of `explore`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.core.io.options import OutputOptions
+from graphkit.core.options import table_option
+from graphkit.core.results.options import LevelOptions, NamingOptions, names_option
+
+
+@dataclass(frozen=True)
+class ExploreOptions(OutputOptions, LevelOptions, NamingOptions):
+    accounts: Any = table_option("handles, bios and columns to colour by, by account")
+    names: Any = names_option()

@@ -1,0 +1,45 @@
+"""The method of a `Study` that writes the explorer."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphkit.core.public import public
+from graphkit.core.results.study_records import Out, StudyRecords, Table
+from graphkit.explorer.options import ExploreOptions
+
+if TYPE_CHECKING:
+    pass
+
+
+class ExplorerMethods(StudyRecords):
+    @property
+    def default_explorer(self) -> Path:
+        """Where `explore` writes, unless told otherwise."""
+        return self.path / "explorer.html"
+
+    @public(ExploreOptions)
+    def explore(
+        self,
+        out: Out = None,
+        graph: str | None = None,
+        *,
+        method: str | None = None,
+        communities: int | None = None,
+        level: float | None = None,
+        size: int | None = None,
+        accounts: Table = None,
+        names: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        force: bool = False,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
+    ) -> Path:
+        """Write the explorer, one page that opens offline, to `out` or else in the study."""
+        from graphkit.explorer.page import write_explorer
+
+        path = Path(out).expanduser() if out else self.default_explorer
+        write_explorer(self.label_table(graph), path, ExploreOptions.among(locals()))
+        return path

@@ -1,0 +1,87 @@
+"""The options of `export`, and those with which `place` writes its table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from graphkit.core.io.options import AccountReadingOptions, OutputOptions
+from graphkit.core.options import communities_option, method_option, option, table_option
+from graphkit.core.results.options import (
+    Choice,
+    NamingOptions,
+    level_option,
+    names_of,
+    names_option,
+)
+from graphkit.errors import InputError
+
+
+def _sizes() -> Any:
+    return option(
+        None, int, "only these of HDBSCAN's minimum sizes", least=2, many=True, metavar="N,N,..."
+    )
+
+
+def _levels() -> Any:
+    help = "only these levels, or those of --method"
+    return option(None, float, help, many=True, metavar="N,N,...")
+
+
+def _key_file() -> Any:
+    help = "replace ids by hashes under the secret in this file"
+    return option(None, str, help, metavar="KEYFILE")
+
+
+@dataclass(frozen=True)
+class ExportOptions(OutputOptions, NamingOptions):
+    method: str | None = method_option("only this method's communities")
+    vectors: bool = option(False, bool, "add each account's vector")
+    centrality: bool = option(False, bool, "add pagerank, participation and within_degree")
+    sizes: list[int] | None = _sizes()
+    levels: list[float] | None = _levels()
+    level: float | None = level_option()
+    communities: list[int] | None = option(
+        None,
+        int,
+        "take the level nearest to N communities. Beside --level or --sizes, it lists the "
+        "communities whose accounts, or whose subgraph, to write",
+        least=1,
+        many=True,
+        metavar="N,N,...",
+    )
+    all: bool = option(False, bool, "every account of the build; the pruned ones are placed")
+    only: Any = table_option("only the accounts of this table, whether kept, pruned or unknown")
+    accounts: Any = table_option(
+        "add this table's columns; in a summary, each community's composition"
+    )
+    names: Any = names_option()
+    summary: bool = option(False, bool, "one row for each community, not for each account")
+    pseudonymise: str | None = _key_file()
+
+    @property
+    def choice(self) -> Choice:
+        levels = {*(self.levels or []), *([] if self.level is None else [self.level])}
+        sizes, counts = tuple(self.sizes or []), self.communities or []
+        if len(counts) > 1 and not (sizes or levels):
+            raise InputError(
+                "Communities are numbered anew at each level. Beside a list of --communities, "
+                "choose one with --level or --sizes."
+            )
+        count = counts[0] if counts and not (sizes or levels) else None
+        return Choice(self.method, sizes, tuple(sorted(levels)), count, names_of(self))
+
+    @property
+    def only_communities(self) -> list[int]:
+        """The communities to which the export is confined, if it is."""
+        return [] if self.choice.communities else self.communities or []
+
+
+@dataclass(frozen=True)
+class PlaceOptions(OutputOptions, AccountReadingOptions):
+    method: str | None = method_option("only this method's communities")
+    sizes: list[int] | None = _sizes()
+    levels: list[float] | None = _levels()
+    level: float | None = level_option()
+    communities: int | None = communities_option()
+    accounts: Any = table_option("add this table's columns")
+    names: Any = names_option()
+    pseudonymise: str | None = _key_file()

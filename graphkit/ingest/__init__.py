@@ -1,0 +1,1 @@
+"""From files of edges to a pruned graph: the stages `build` and `prune`."""

@@ -1,0 +1,1 @@
+"""The reports of `leaning` and `axes`."""

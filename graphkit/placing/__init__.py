@@ -1,0 +1,1 @@
+"""Labels for accounts that were pruned or are new, from their edges to the kept ones."""

@@ -1,0 +1,60 @@
+"""`show`: one account, and those whose vectors are nearest to its own."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphkit.core.arrays import Array
+from graphkit.core.io.table import NO_ROW, at_rows
+from graphkit.core.results.label_table import LabelTable, as_frame
+from graphkit.core.store.accounts import require_accounts
+from graphkit.core.store.arrays import StoredArray
+from graphkit.errors import InputError
+from graphkit.placing.account_rows import Roster
+from graphkit.placing.placer import Links
+
+
+def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
+    """The account's row, and those of the nearest by the cosine of their vectors."""
+    if not isinstance(count, Integral) or count < 0:
+        raise InputError(f"--nearest must be a whole number from 0, not {count!r}.")
+    roster = Roster.of_ids(labels, pa.array([str(account).strip()]))
+    if not roster.known[0] or isinstance(account, float):
+        require_accounts(labels.views[0].built, [account])
+    own = roster.table()
+    (row,) = labels.find(own["account"].combine_chunks())
+    similarity = _cosines(roster, row)
+    ranked = np.nan_to_num(-similarity, nan=np.inf)
+    if row >= 0:
+        ranked[row] = np.inf
+    rows = np.argpartition(ranked, min(count, len(ranked) - 1))[:count]
+    rows = rows[np.argsort(ranked[rows], kind="stable")]
+    rows = rows[ranked[rows] < np.inf]
+    nearest = [roster.with_ids(labels.ids().take(rows)).table()] if len(rows) else []
+    table = as_frame(pa.concat_tables([own, *nearest]))
+    table.insert(1, "similarity", at_rows(similarity, np.append(max(row, NO_ROW), rows)))
+    return table
+
+
+def _cosines(roster: Roster, row: int) -> Array:
+    """Of each kept account with one account, which takes its neighbours' mean if it was pruned."""
+    labels = roster.labels
+    if row >= 0:
+        view = next(view for view in labels.views if labels.places(view)[row] >= 0)
+        sources = labels.places(view)[[row]]
+    else:
+        pairs = zip(roster.graphs, roster.numbers, strict=True)
+        graph, number = next(pair for pair in pairs if pair[1][0] >= 0)
+        view = graph.view
+        sources = graph.placer.neighbours(Links.of_build(view, number)).indices
+    cosines = np.full(len(view), np.nan, np.float32)
+    if "embed" in view.chain and len(sources):
+        stored = StoredArray(view.chain["embed"] / "vectors")
+        own = stored.take(sources).mean(axis=0)
+        own /= np.linalg.norm(own) or 1
+        for chunk in stored.chunks:
+            cosines[chunk] = stored.read(chunk) @ own
+    return at_rows(cosines, labels.places(view))

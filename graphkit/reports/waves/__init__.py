@@ -1,1 +1,0 @@
-"""The report of two studies side by side."""

@@ -1,1 +1,0 @@
-"""The co-following analyses of a study, as typed results."""
