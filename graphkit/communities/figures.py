@@ -118,7 +118,7 @@ def _write_captions(
 ) -> None:
     """The largest communities come first, and one that finds no room goes without."""
     middles, taken = (tops + members / 2) / members.sum(), list[float]()
-    for number in 1 + np.flatnonzero(members[1:] > members.sum() * _LINE / 3):
+    for number in 1 + np.flatnonzero(members[1:] > members.sum() * _LINE / 2):
         if all(abs(middles[number] - other) > _LINE for other in taken):
             taken.append(middles[number])
             text = caption(communities, int(number), 10 if is_narrow() else 22)

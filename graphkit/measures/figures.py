@@ -30,7 +30,12 @@ _OBSERVED: Any = {"color": SERIES[0], "marker": "o", "ls": "", "label": "observe
 _CHANCE: Any = {"color": INK, "marker": "D", "ls": "", "mfc": "white", "ms": 5}
 _MOST_DOUBLINGS = 4  # on the scale of observed against expected edges
 _FEWER_TO_MORE = LinearSegmentedColormap.from_list("ratio", ["#c9702c", "#f7f7f7", "#0b3d84"])
-_WHOLE = "{x:,.0f}"
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _power_of_ten(value: float, place: int) -> str:
+    power = f"{np.log10(value):z.0f}"
+    return {"0": "1", "1": "10"}.get(power, "10" + power.translate(_SUPERSCRIPTS))
 
 
 @styled
@@ -53,7 +58,7 @@ def degrees(table: pd.DataFrame, graph: str) -> Figure:
             )
         panel.set(title=title, xscale="log", yscale="log", xlabel=f"{direction}-degree, k")
         for axis in (panel.xaxis, panel.yaxis):
-            axis.set_major_formatter(_WHOLE)
+            axis.set_major_formatter(_power_of_ten)
             axis.set_minor_formatter("")
         panel.grid()
     axes[0].set_ylabel("accounts with degree k or more")
@@ -186,7 +191,7 @@ def leaning(
 ) -> Figure:
     figure, (spread, joint) = panels(2, height=3.8)
     middles = alone["leaning"].to_numpy()
-    spread.bar(middles, alone["accounts"], middles[1] - middles[0])
+    spread.stairs(alone["accounts"], np.linspace(-1, 1, len(middles) + 1), fill=True)
     spread.set(ylabel="accounts")
     count_axis(spread.yaxis)
     counts = density["accounts"].to_numpy().reshape(len(middles), -1).T
@@ -196,7 +201,7 @@ def leaning(
     joint.set(ylabel=f"mean leaning of {neighbours}", yticks=np.linspace(-1, 1, 5))
     for panel in (spread, joint):
         leaning_axis(panel, anchors)
-    bar = figure.colorbar(mesh, ax=joint, label="accounts", format=_WHOLE)
+    bar = figure.colorbar(mesh, ax=joint, label="accounts", format="{x:,.0f}")
     bar.minorticks_off()
     figure.footnote(note)
     return figure

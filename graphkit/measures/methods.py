@@ -19,6 +19,7 @@ _CLUSTERED = (
     "The vectors were reduced with UMAP (McInnes, Healy and Melville, 2018) and clustered with "
     "HDBSCAN (Campello, Moulavi and Sander, 2013)"
 )
+_CHECKED = "An account whose edges did not bear out its label was left unassigned."
 _LIBRARIES = {"leiden": ["networkit"], "plain": ["umap-learn", "hdbscan"], "sbm": ["graph-tool"]}
 
 
@@ -99,13 +100,32 @@ def _communities(chain: Chain, labelling: Labelling, level: Level) -> str:
         )
     if name == "plain":
         return f"{_CLUSTERED}, with a minimum size of {level:,} and {seed}."
-    size = labelling.resolution(level)
-    text = f"{_CLUSTERED}, with a minimum size of {size:,.0f} and {seed}."
+    fitted = chain.facts("tree")
+    core = "all accounts"
+    if fitted["sampled"] < fitted["nodes"]:
+        core = f"a core of {fitted['sampled']:,} accounts, from which the others took their labels"
+    if name == "levels":
+        return (
+            "Communities were found by maximising modularity with the Leiden algorithm (Traag, "
+            f"Waltman and van Eck, 2019) on {core}. Edges were weighted by mutuality, by the "
+            "similarity of their ends' vectors and inversely by their ends' degrees, and any that "
+            "left the core were replaced by links between the nearest vectors. We report level "
+            f"{level:g} of {len(labelling.levels)}, at resolution {labelling.resolution(level):g}, "
+            f"which is the consensus of {fitted['trials']} randomly reweighted trials with {seed}. "
+            + _CHECKED
+        )
+    text = f"{_CLUSTERED}, with a minimum size of {level:,} and {seed}, on {core}."
     if stage.revision == 1:
-        return text
+        return f"{text} {_CHECKED}"
+    if stage.revision == 2:
+        return (
+            f"{text} The communities are the consensus of {fitted['trials']} such trials, each "
+            "corrected by the graph's edges under a degree-corrected planted partition model. "
+            + _CHECKED
+        )
     return (
-        f"{text} The communities are the consensus of {chain.facts('tree')['trials']} such trials, "
-        "each corrected by the graph's edges under a degree-corrected planted partition model."
+        f"{text} We took the most typical of {fitted['trials']} such trials, and gave the points "
+        f"that it called noise their neighbours' labels. {_CHECKED}"
     )
 
 

@@ -15,6 +15,7 @@ from graphkit.core.report.report import Report, settings_of
 from graphkit.core.results.disclosure import naming_rule
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.label_table import LabelTable
+from graphkit.core.results.labelling import Level
 from graphkit.core.results.names import Communities, Names, communities_at, read_names
 from graphkit.core.results.origin import origin_of
 from graphkit.core.wording import counted
@@ -27,7 +28,7 @@ from graphkit.measures.null_models import SEARCH_MARGIN, STANDARD_DEVIATIONS
 from graphkit.measures.options import ReportOptions
 from graphkit.measures.tables import COMMUNITY, Grouping, Segregation
 
-_FLOW_LEVELS, _ROWS_SHOWN = 4, 40
+_FLOW_LEVELS, _FLOW_COMMUNITIES = 4, 100  # more than these make an unreadable figure
 _SHOWN_COLUMNS = [COMMUNITY, "name", "accounts", "stability", "leaning", "characteristic", "words"]
 
 
@@ -144,18 +145,25 @@ def _communities(
         + naming_rule(options)
     )
     report.tables["communities"] = summary
-    report.show(summary.filter(_SHOWN_COLUMNS), most=_ROWS_SHOWN)
+    report.show(summary.filter(_SHOWN_COLUMNS), most=figures.MOST_GROUPS)
 
-    every = labelling.filled_levels
-    step = -(-len(every) // _FLOW_LEVELS)
-    spaced = every[every.index(level) % step :: step]
-    if len(levels := [each for each in every if each in spaced or each in described.names]) > 1:
+    if len(levels := _levels_of_flow(described)) > 1:
         report.section(
             "Between levels",
             "Each column is a level, and each band the accounts that two communities share.",
         )
         report.draw("flow", flow_diagram(labelling, levels, described.names))
         report.tables["flow"] = tables.flows(labelling, levels)
+
+
+def _levels_of_flow(described: _Described) -> list[Level]:
+    """The chosen level, a few others at even steps from it, and those that have names."""
+    labelling, chosen = described.communities.labelling, described.communities.level
+    every, counts = labelling.filled_levels, labelling.table().set_index(labelling.method.level)
+    few = [at for at in every if at == chosen or counts["communities"][at] <= _FLOW_COMMUNITIES]
+    step = -(-len(few) // _FLOW_LEVELS)
+    spaced = few[few.index(chosen) % step :: step]
+    return [level for level in every if level in spaced or level in described.names]
 
 
 def _segregation(report: Report, measured: list[Segregation], described: _Described | None) -> None:
