@@ -114,7 +114,7 @@ def test_a_column_that_makes_no_groups_is_refused(finished, accounts, problem):
 def test_groups_without_an_edge_among_them_have_missing_measures(study):
     study.build(frame(nx.cycle_graph(20)))
     study.prune(min_degree=1)
-    report = study.report(accounts=pd.DataFrame({"id": [0, 5, 10], "p": list("abb")}), by="p")
+    report = study.report(accounts=pd.DataFrame({"id": [0, 5, 10, 15], "p": list("aabb")}), by="p")
     assert report.tables["segregation"]["value"].isna().all() and report.tables["mixing"].empty
     assert "nothing to measure" in report.lines()[-1]
 
