@@ -105,14 +105,16 @@ def _communities(chain: Chain, labelling: Labelling, level: Level) -> str:
     if fitted["sampled"] < fitted["nodes"]:
         core = f"a core of {fitted['sampled']:,} accounts, from which the others took their labels"
     if name == "levels":
+        given = "by their given weights, " * chain.options("embed").weighted
         return (
             "Communities were found by maximising modularity with the Leiden algorithm (Traag, "
-            f"Waltman and van Eck, 2019) on {core}. Edges were weighted by mutuality, by the "
-            "similarity of their ends' vectors and inversely by their ends' degrees, and any that "
-            "left the core were replaced by links between the nearest vectors. We report level "
-            f"{level:g} of {len(labelling.levels)}, at resolution {labelling.resolution(level):g}, "
-            f"which is the consensus of {fitted['trials']} randomly reweighted trials with {seed}. "
-            + _CHECKED
+            f"Waltman and van Eck, 2019) on {core}. Edges were weighted {given}by mutuality, by "
+            "the similarity of their ends' vectors and inversely by their ends' degrees. "
+            + "Those that left the core were replaced by links between the nearest vectors. "
+            * (fitted["sampled"] < fitted["nodes"])
+            + f"We report level {level:g} of {len(labelling.levels)}, at resolution "
+            f"{labelling.resolution(level):g} (Reichardt and Bornholdt, 2006), which is the "
+            f"consensus of {fitted['trials']} randomly reweighted trials with {seed}. {_CHECKED}"
         )
     text = f"{_CLUSTERED}, with a minimum size of {level:,} and {seed}, on {core}."
     if stage.revision == 1:
