@@ -17,7 +17,9 @@ def read_config(path: Path) -> Config:
     try:
         document = tomllib.loads(path.read_text("utf-8-sig"))
         return _interpret(document, path.absolute().parent)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError, InputError) as error:
+    except InputError as error:
+        raise InputError(f"{path}: {error.message}") from error
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: {error}") from error
 
 

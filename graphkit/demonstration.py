@@ -41,7 +41,9 @@ def demo(
     if not (world / "follows").exists():
         simulate_crawl(world, SCALE)
     study = Study(root, world / "study.toml", **compute)
+    study.prints_summaries = True  # that pruning drops most of a crawl is no news here
     study.run()
+    study.prints_summaries = False
     study.leaning(validate=world / "true-leaning.parquet")
     study.explore(accounts=world / "accounts.parquet", communities=_OPENING_COMMUNITIES)
     study.report(root / "report", accounts=world / "accounts.parquet")

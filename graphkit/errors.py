@@ -1,20 +1,23 @@
+"""The errors that graphkit raises for problems that a user can mend."""
+
+from graphkit.spelling import as_keyword, spelled
+
 RESUME = "Finished work is kept; the same command resumes."
 
 
 class GraphkitError(Exception):
     """A problem that the user can mend. The message names the cause and the way out.
 
-    It is written for the command line. The public API adds the wording that Python then shows.
+    `message` names options with `mention`. The error's text spells them as Python's keywords,
+    and the command line spells them as its flags.
     """
 
-    in_python: str | None = None
-
-    @property
-    def message(self) -> str:
-        return super().__str__()
+    def __init__(self, message: str = ""):
+        super().__init__(spelled(message, as_keyword))
+        self.message = message
 
     def __str__(self) -> str:
-        return self.in_python or self.message
+        return spelled(self.message, as_keyword)
 
 
 class InputError(GraphkitError):

@@ -24,7 +24,7 @@ from graphkit.core.pipeline.kinds import Info
 from graphkit.core.pipeline.planning import Config
 from graphkit.core.pipeline.summaries import study_report
 from graphkit.core.pipeline.table import commands, stages_of
-from graphkit.core.public import notify, public
+from graphkit.core.public import public
 from graphkit.core.report.options import PlotOptions
 from graphkit.core.results.options import CommunityOptions, NamingOptions
 from graphkit.core.results.study_records import Account, Out, Table
@@ -36,6 +36,7 @@ from graphkit.export.study_methods import ExportMethods
 from graphkit.ingest.summaries import heavy_pruning
 from graphkit.leaning.options import KnownOptions, ValidationOptions
 from graphkit.measures.study_methods import MeasureMethods
+from graphkit.spelling import as_keyword
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -51,11 +52,6 @@ def _options_of(command: str) -> list[type[Options]]:
     return [MethodOptions, ComputeOptions, *(kind.options for kind in stages_of(command))]
 
 
-def _notify_of_heavy_pruning(chain: Chain) -> None:
-    if loss := heavy_pruning(chain.facts("prune"), chain.options("prune")):
-        notify(f"{chain.graph}: {loss}.")
-
-
 class Study(
     CommunityMethods,
     MeasureMethods,
@@ -69,6 +65,9 @@ class Study(
     A stage does nothing if it is up to date. Each of its options is as given, else as configured,
     else as it last ran, else the default.
     """
+
+    # For graphkit's own commands, which print each stage's summary and need no notices beside it.
+    prints_summaries = False
 
     @public(ComputeOptions)
     def __init__(
@@ -151,7 +150,7 @@ class Study(
     ) -> Info:
         """Remove light edges, and accounts with few neighbours."""
         chain, stage = self._make("prune", locals())
-        _notify_of_heavy_pruning(chain)
+        self._notify_of_heavy_pruning(chain)
         return chain.describe(stage)
 
     @public(*_options_of("embed"))
@@ -373,7 +372,7 @@ class Study(
         runner = Runner(self.path, self._config, "run", locals())
         labels = LabelTable(runner.run({"follows": follows, "retweets": retweets}))
         for view in labels.views:
-            _notify_of_heavy_pruning(view.chain)
+            self._notify_of_heavy_pruning(view.chain)
         if not is_export_of(out, labels):
             self._export(labels, out, ExportOptions())
         if self.ends_in_explorer:
@@ -479,6 +478,13 @@ class Study(
 
         profiles = profiles_of(self._view(graph).built, pyarrow.array(table["account"]))
         return table.join(as_frame(pyarrow.table(profiles))) if profiles else table
+
+    def _notify_of_heavy_pruning(self, chain: Chain) -> None:
+        from graphkit.core.compute.progress import log
+
+        loss = heavy_pruning(chain.facts("prune"), chain.options("prune"), as_keyword)
+        if loss and not self.prints_summaries:
+            log.info(f"{chain.graph}: {loss}.")
 
     def _stage(self, command: str, arguments: dict[str, Any]) -> Info:
         chain, stage = self._make(command, arguments)

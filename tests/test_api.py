@@ -2,7 +2,9 @@
 
 import ast
 import inspect
+import pickle
 import re
+import shlex
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,9 +21,9 @@ from graphkit.compare.options import AgreementOptions, CompareOptions
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.io.options import AccountReadingOptions
 from graphkit.core.pipeline.table import commands, stages_of
-from graphkit.core.public import with_parameters
 from graphkit.core.report.options import PlotOptions
 from graphkit.core.results.options import NamingOptions
+from graphkit.errors import InputError
 from graphkit.explorer.options import ExploreOptions
 from graphkit.export.options import ExportOptions, PlaceOptions
 from graphkit.ingest.options import BuildOptions
@@ -30,6 +32,7 @@ from graphkit.measures.options import ReportOptions
 from graphkit.scoring import score_posts
 from graphkit.scoring.options import ScoreOptions
 from graphkit.snowball.options import CrawlOptions
+from graphkit.spelling import as_flag, mention, spelled
 
 
 def of_command(command):
@@ -122,37 +125,43 @@ def test_python_and_the_command_line_each_say_once_that_pruning_drops_most(study
 
 
 @pytest.mark.parametrize(
-    ("written", "shown"),
+    ("mentioned", "flag", "keyword"),
     [
-        (
-            "Add --ids handles if so, or --ids exact.",
-            'Add `ids="handles"` if so, or `ids="exact"`.',
-        ),
-        ("It began with --source my.api:Source.", 'It began with `source="my.api:Source"`.'),
-        ("--from must come before --to.", "`from_` must come before `to`."),
-        (
-            "It's more (--memory), or --anchor for each",
-            "It's more (`memory`), or `anchors` for each",
-        ),
-        ("such as --encoding utf-16.", 'such as `encoding="utf-16"`.'),
-        ("as in --leaning-range=-1,-0.5.", "as in `leaning_range=[-1,-0.5]`."),
-        ("Add --graph follows to use it", 'Add `graph="follows"` to use it'),
-        ("The account 'a --dim' or \"b's --dim\"", None),
-        ("Run `graphkit cluster s --sizes 5`.", None),
-        ("There is no a--dim, /b/--dim, --dim.csv or --unheard-of", None),
+        (("ids", "handles"), "--ids handles", '`ids="handles"`'),
+        (("source", "my.api:Source"), "--source my.api:Source", '`source="my.api:Source"`'),
+        (("source", "it's me"), "--source " + shlex.quote("it's me"), '`source="it\'s me"`'),
+        (("from_",), "--from", "`from_`"),
+        (("anchors",), "--anchor", "`anchors`"),
+        (("min_weight", 2.0), "--min-weight 2", "`min_weight=2`"),
+        (("k_core", False), "--no-k-core", "`k_core=False`"),
+        (("leaning_range", [-1, -0.5]), "--leaning-range=-1,-0.5", "`leaning_range=[-1,-0.5]`"),
     ],
 )
-def test_only_flags_are_respelled(written, shown):
-    assert with_parameters(written) == (shown or written)
+def test_each_interface_spells_an_option_even_from_a_worker(mentioned, flag, keyword):
+    users = "'a --dim', \ufdd0 and `graphkit cluster s --sizes 5`"
+    error = pickle.loads(pickle.dumps(InputError(f"Add {mention(*mentioned)} for {users}.")))
+    assert str(error) == f"Add {keyword} for {users}."
+    assert spelled(error.message, as_flag) == f"Add {flag} for {users}."
 
 
-def test_no_message_of_the_library_keeps_a_flag():
-    package, checked = Path(graphkit.__file__).parent, 0
-    for path in (path for path in package.rglob("*.py") if path.parent.name != "cli"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Raise) and node.exc:
-                texts = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
-                message = " ".join(text for text in texts if isinstance(text, str) and " " in text)
-                assert not re.search(r"--[a-z]", re.sub("`.*?`", "", with_parameters(message)))
-                checked += "--" in message
-    assert checked > 40
+def library_nodes():
+    for path in Path(graphkit.__file__).parent.rglob("*.py"):
+        if path.parent.name != "cli":
+            yield from ast.walk(ast.parse(path.read_text()))
+
+
+def test_no_error_of_the_library_spells_a_flag_itself():
+    for node in library_nodes():
+        if isinstance(node, ast.Raise) and node.exc:
+            texts = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
+            message = " ".join(text for text in texts if isinstance(text, str) and " " in text)
+            assert not re.search(r"--[a-z]", re.sub("`.*?`", "", message))
+
+
+def test_every_mentioned_option_is_a_parameter():
+    functions = [*OPTIONS, Study.show, graphkit.simulate_crawl]
+    known = {name for each in functions for name in inspect.signature(each).parameters}
+    calls = [node for node in library_nodes() if isinstance(node, ast.Call)]
+    names = [call.args[0] for call in calls if getattr(call.func, "id", "") == "mention"]
+    mentioned = {name.value for name in names if isinstance(name, ast.Constant)}
+    assert len(mentioned) > 40 and mentioned <= known

@@ -16,6 +16,7 @@ from graphkit.audit.plan import Labels, Skipped, author_leaning, every_grouping,
 from graphkit.audit.privacy import personal_segments_last
 from graphkit.audit.sample import Sample
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _THIRDS = [(-1, -1 / 3), (-1 / 3, 1 / 3), (1 / 3, 1)]
 _MOST_SEGMENTS = 50
@@ -119,7 +120,10 @@ def _out_of_network(
     counts = pd.Series(np.bincount(outside[0], minlength=feed.participants))
     table = (counts / (counts + sample.in_network)).dropna().to_frame("share_out_of_network")
     if options.leaning_range and len(options.leaning_range) != 2:
-        raise InputError("--leaning-range is two numbers, as in --leaning-range=-1,-0.5.")
+        raise InputError(
+            f"{mention('leaning_range')} is two numbers, as in "
+            f"{mention('leaning_range', [-1, -0.5])}."
+        )
     ranges = (
         [(options.leaning_range[0], options.leaning_range[1])] if options.leaning_range else _THIRDS
     )

@@ -17,6 +17,7 @@ from graphkit.core.public import public
 from graphkit.core.report.report import Report, check_folder
 from graphkit.core.results.origin import Origin, origin_of
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 from graphkit.study import Study
 
 
@@ -65,9 +66,11 @@ def audit_feed(
     if study is not None:
         known = (study if isinstance(study, Study) else Study(study)).label_table()
     elif labelling or options.choice.says_a_level:
-        raise InputError("A labelling is one of a study's. Give it as --study.")
+        raise InputError(f"A labelling is one of a study's. Give it as {mention('study')}.")
     elif names is not None:
-        raise InputError("--names is for a study's communities. Give it as --study.")
+        raise InputError(
+            f"{mention('names')} is for a study's communities. Give it as {mention('study')}."
+        )
     sources = find_tables(tables)
     sample = Sample(read_tables(sources, options), options)
     labels = Labels() if known is None else labels_of_sample(known, sample, options)

@@ -11,6 +11,7 @@ from graphkit.core.arrays import Array
 from graphkit.core.io.columns import listed
 from graphkit.core.io.table import Table
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 class Feeds(NamedTuple):
@@ -21,14 +22,16 @@ class Feeds(NamedTuple):
 def choose_feeds(table: Table, ledger: Ledger, options: AuditOptions) -> Feeds:
     """Two feeds are never pooled: the result would be true of neither."""
     if options.control and options.method == "paper":
-        raise InputError("The paper's test has no control feed. Leave --method paper out.")
-    asked = {"--feed": options.feed, "--control": options.control}
+        raise InputError(
+            f"The paper's test has no control feed. Leave {mention('method', 'paper')} out."
+        )
+    asked = {"feed": options.feed, "control": options.control}
     labels = table.labels("feed") if "feed" in table else None
     names = [] if labels is None else labels.drop_null().unique().sort().to_pylist()
-    for flag, name in asked.items():
+    for option, name in asked.items():
         if name is not None and name not in names:
             found = f"The feeds are {listed(names)}." if names else "It needs the column feed."
-            raise InputError(f"{table.name} has no feed {name!r}, for {flag}. {found}")
+            raise InputError(f"{table.name} has no feed {name!r}, for {mention(option)}. {found}")
     if not names:
         return Feeds(None, np.zeros(len(table), bool))
 
@@ -36,10 +39,12 @@ def choose_feeds(table: Table, ledger: Ledger, options: AuditOptions) -> Feeds:
     if not others:
         raise InputError(f"{options.control!r} is the control, and no other feed is left to audit.")
     if len(others) > 1:
-        advice = "" if options.control else ", or name the one to compare with as --control"
+        advice = (
+            "" if options.control else f", or name the one to compare with as {mention('control')}"
+        )
         raise InputError(
-            f"{table.name} has the feeds {listed(names)}. Choose the one to audit with --feed"
-            f"{advice}."
+            f"{table.name} has the feeds {listed(names)}. Choose the one to audit with "
+            f"{mention('feed')}{advice}."
         )
     audited, in_control = (
         np.asarray(pc.equal(labels, name).fill_null(False)) for name in (*others, options.control)
@@ -52,7 +57,7 @@ def choose_feeds(table: Table, ledger: Ledger, options: AuditOptions) -> Feeds:
 def keep_top(table: Table, ledger: Ledger, top: int) -> range:
     """The positions that count. They begin at 1, or at 0 if the table has one."""
     if "position" not in table:
-        raise InputError("--top needs the column position in impressions.")
+        raise InputError(f"{mention('top')} needs the column position in impressions.")
     positions = table.numbers("position", counts=True)
     first = 0 if (positions == 0).any() else 1
     ledger.drop("impressions", "the position is blank", np.isnan(positions))

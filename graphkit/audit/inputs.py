@@ -21,6 +21,7 @@ from graphkit.core.io.values import as_handles
 from graphkit.core.options import check_names
 from graphkit.core.store.files import load_json
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 BLANK = -1
 USED = "used"
@@ -156,7 +157,8 @@ def _refuse_mixed_handles(distinct: pa.Array, what: str) -> None:
         example = " and ".join(map(repr, distinct.filter(pc.equal(plain, repeated[0])).to_pylist()))
         raise InputError(
             f"{len(repeated):,} {what}s are spelled in ways that differ only in case or @, such as "
-            f"{example}. Add --ids handles if each is one {what}, or --ids exact if not."
+            f"{example}. Add {mention('ids', 'handles')} if each is one {what}, or "
+            f"{mention('ids', 'exact')} if not."
         )
 
 

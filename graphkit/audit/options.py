@@ -18,6 +18,7 @@ from graphkit.core.results.options import (
     names_of,
     names_option,
 )
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class AuditOptions(OutputOptions, ReadingOptions):
     leaning_range: list[float] | None = option(
         None,
         float,
-        "the range whose share is compared, as in --leaning-range=-1,-0.5 (default: each third)",
+        f"the range whose share is compared, as in {mention('leaning_range', [-1, -0.5])} "
+        "(default: each third)",
         least=-1,
         most=1,
         many=True,

@@ -16,6 +16,7 @@ from graphkit.audit.sample import Sample
 from graphkit.core.arrays import Array
 from graphkit.core.io.columns import listed
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 Skipped = tuple[str, str]  # an analysis, and why
 
@@ -146,7 +147,8 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
     if "author" in found.values():
         found = {"friends": "author"}
     if len(found) > 1:
-        raise InputError(f"Say which: --by {' or '.join(f'{t}.{c}' for t, c in found.items())}.")
+        choices = (mention("by", f"{table}.{column}") for table, column in found.items())
+        raise InputError(f"Say which: {' or '.join(choices)}.")
     if not found and wanted in labels.authors:
         classes = _by_label(sample, labels, wanted)
         return classes.grouping(wanted, sample.feed.author, by_segment=True, study_column=wanted)

@@ -6,6 +6,7 @@ import numpy as np
 
 from graphkit.core.arrays import Array
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _FEWEST_POSTS = 30  # fewer may all be seen by chance
 _UNSEEN_FOR_EACH_SEEN_ONCE = 0.1
@@ -37,5 +38,5 @@ def refuse_if_drawn_from_impressions(reach: Reach, source: str) -> None:
             "looks drawn from the impressions. Amplification is measured against all that friends "
             "published: without the posts that nobody saw, hidden authors look quiet and every "
             "estimate is wrong. Collect each friend's own posts. If these really are all of them, "
-            "add --trust-supply."
+            f"add {mention('trust_supply')}."
         )

@@ -16,6 +16,7 @@ from graphkit.audit.supply import ROWS_SHOWN, Supply, extent
 from graphkit.core.arrays import Array
 from graphkit.core.io.table import NO_ROW, Table
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 class Sample(Supply):
@@ -84,7 +85,7 @@ class Sample(Supply):
             listed = np.bincount(self._authors["posts"][self._listed], None, len(self.author_ids))
             advice = (
                 "If their posts were not fetched, say so in friends.fetched. If these posts are "
-                "older than those collected, or deleted, add --drop-unlisted."
+                f"older than those collected, or deleted, add {mention('drop_unlisted')}."
             )
             self._refuse_excess(pairs, listed[self._pair_author], advice)
         drop("the post is not in the table of posts", row == NO_ROW)

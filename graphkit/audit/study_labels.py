@@ -14,6 +14,7 @@ from graphkit.core.results.labelling import Labelling, Level
 from graphkit.core.results.names import read_names
 from graphkit.errors import InputError
 from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
+from graphkit.spelling import mention
 
 Columns = dict[str, tuple[Labelling, Level]]
 
@@ -87,8 +88,8 @@ def _names(shown: Columns, options: AuditOptions) -> dict[str, dict[str, str]]:
         return {}
     if not shown:
         raise InputError(
-            "--names is for communities, and this audit groups by none. Cluster the study, and "
-            "leave --by out or give it a column of communities."
+            f"{mention('names')} is for communities, and this audit groups by none. Cluster the "
+            f"study, and leave {mention('by')} out or give it a column of communities."
         )
     labelling, _ = next(iter(shown.values()))
     levels = [level for _, level in shown.values()]

@@ -13,6 +13,7 @@ from graphkit.core.arrays import Array
 from graphkit.core.io.table import NO_ROW, Table, at_rows
 from graphkit.core.io.times import moment
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 ROWS_SHOWN = 5
 
@@ -82,7 +83,9 @@ class Supply:
         if column == "toxicity" and isinstance(values, np.ndarray):
             source.refuse(column, values < 0, "is negative. Leave an unscored post blank.")
             too_high = (values > 1) & (self._options.toxic_from < 1)
-            source.refuse(column, too_high, "is above 1. For another scale, set --toxic-from.")
+            source.refuse(
+                column, too_high, f"is above 1. For another scale, set {mention('toxic_from')}."
+            )
         return at_rows(values, self._rows[table])
 
     def post_authors(self) -> Array:
@@ -191,7 +194,7 @@ class Supply:
         self.dates = extent(created[rows])
         self.split = self.dates[0] + (self.dates[1] - self.dates[0]) // 2 if self.dates else LATEST
         if self._options.split:
-            self.split = moment(self._options.split, "--split", order=self._options.dates)
+            self.split = moment(self._options.split, mention("split"), order=self._options.dates)
         marks = np.unique(np.concatenate([*windows, [EARLIEST, LATEST, self.split]]))
 
         def key(author: Array, time: Any) -> Array:  # NaT sorts last

@@ -9,6 +9,7 @@ from graphkit.core.arrays import Array
 from graphkit.core.io.table import Table, at_rows
 from graphkit.core.io.times import moment
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 EARLIEST, LATEST = np.datetime64("0001-01-01", "us"), np.datetime64("9999-01-01", "us")
 
@@ -30,10 +31,12 @@ def observation_windows(
     table: Table | None, rows: Array, impressions: Table, viewers: Array, options: AuditOptions
 ) -> Windows:
     """`rows` are the participants' rows of `table`, and `viewers` the impressions' participants."""
-    start = moment(options.from_, "--from", order=options.dates) if options.from_ else EARLIEST
-    end = moment(options.to, "--to", end=True, order=options.dates) if options.to else LATEST
+    start = (
+        moment(options.from_, mention("from_"), order=options.dates) if options.from_ else EARLIEST
+    )
+    end = moment(options.to, mention("to"), end=True, order=options.dates) if options.to else LATEST
     if start >= end:
-        raise InputError("--from must come before --to.")
+        raise InputError(f"{mention('from_')} must come before {mention('to')}.")
     starts, ends = np.full(len(rows), start), np.full(len(rows), end)
 
     if table and "observed_from" in table:
@@ -47,7 +50,9 @@ def observation_windows(
 
     if options.windows == "seen":
         if "seen_at" not in impressions:
-            raise InputError("--windows seen needs the column seen_at in impressions.")
+            raise InputError(
+                f"{mention('windows', 'seen')} needs the column seen_at in impressions."
+            )
         seen, after = (
             read("seen_at", options.dates) for read in (impressions.times, impressions.ends)
         )

@@ -7,10 +7,11 @@ from typing import Any
 
 from graphkit.communities.options import MethodOptions
 from graphkit.core.compute.options import ComputeOptions
-from graphkit.core.options import Options, flag
+from graphkit.core.options import Options
 from graphkit.core.pipeline.table import methods, stages_of
 from graphkit.core.public import SHARED_HELP
 from graphkit.core.store.records import GRAPHS
+from graphkit.spelling import as_flag, spelled
 
 
 def _list_of(kind: type) -> Callable[[str], list[Any]]:
@@ -54,10 +55,10 @@ class Command:
         self._added.update(entry.name for entry in entries)
         group = self.parser.add_argument_group(title) if title else self.parser
         for entry in entries:
-            help = entry.metadata["help"].replace("%", "%%")
+            help = spelled(entry.metadata["help"], as_flag).replace("%", "%%")
             if entry.default is not None and entry.default is not False:
                 help += f" (default: {'on' if entry.default is True else entry.default})"
-            name = entry.metadata.get("flag", flag(entry.name))
+            name = as_flag(entry.name)
             parsing = _parsing(entry, remembered=bool(title))
             group.add_argument(name, dest=entry.name, default=None, help=help, **parsing)
         return self

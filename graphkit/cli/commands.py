@@ -28,6 +28,7 @@ def execute(command: str, arguments: Arguments) -> None:
         _ALONE[command](arguments)
         return
     study = graphkit.Study(arguments.pop("study"), arguments.pop("config", None))
+    study.prints_summaries = True
     if command in _ON_A_STUDY:
         _ON_A_STUDY[command](study, arguments)
     else:

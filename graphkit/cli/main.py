@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from graphkit.cli.commands import execute
 from graphkit.cli.parser import make_parser
-from graphkit.core.public import notices
 from graphkit.errors import GraphkitError, Interrupted
+from graphkit.spelling import as_flag, spelled
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,7 +17,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = {name: value for name, value in parsed.items() if value is not None}
     if isinstance(sys.stdout, io.TextIOWrapper):  # a job's locale may lack a handle's letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    notices.disabled = True
     try:
         execute(arguments.pop("command"), arguments)
         sys.stdout.flush()
@@ -28,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("graphkit: out of memory. Give it more, or a smaller input.", file=sys.stderr)
         return 1
     except GraphkitError as error:
-        print(f"graphkit: {error.message}", file=sys.stderr)
+        print(f"graphkit: {spelled(error.message, as_flag)}", file=sys.stderr)
         return 128 + signal.SIGTERM if isinstance(error, Interrupted) else 1
     except OSError as error:
         print(f"graphkit: {error}", file=sys.stderr)
@@ -36,6 +35,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("graphkit: interrupted. The same command resumes.", file=sys.stderr)
         return 128 + signal.SIGINT
-    finally:
-        notices.disabled = False
     return 0

@@ -13,6 +13,7 @@ from graphkit.core.store.accounts import find_accounts, ids_of
 from graphkit.core.store.arrays import StoredArray, take_rows
 from graphkit.core.store.records import Stage
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 FEWEST_USERS, FEWEST_MEDIAN_FRIENDS = 25, 3
 
@@ -40,8 +41,8 @@ class Audience:
         if (median := np.median(self.friends)) < FEWEST_MEDIAN_FRIENDS:
             return (
                 f"The sampled followers of {self.name} have a median of {median:g} other friends, "
-                "which is too few to compare. Sample those with more, by --min-friends "
-                f"{FEWEST_MEDIAN_FRIENDS} or above."
+                f"which is too few to compare. Sample those with more, by "
+                f"{mention('min_friends', FEWEST_MEDIAN_FRIENDS)} or above."
             )
         return None
 

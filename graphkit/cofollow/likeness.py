@@ -14,6 +14,7 @@ from graphkit.cofollow.several import audience_table
 from graphkit.cofollow.similar import Ranking
 from graphkit.core.store.arrays import read_csr
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _MOST_MAPPED, _NEAREST_LISTED = 500, 3
 _FEWEST_TO_BE_RANKED = 100  # usable followers
@@ -78,7 +79,9 @@ def rank_audiences(population: Population, account: Any) -> SimilarAudiences:
     ranking = Ranking(out, into, seeds[0], audience.users, usable, options.seed)
     ranked = ranking.table(fewest, options.sample)
     if ranked.empty:
-        raise TooThin(f"No other account has {fewest:,} usable followers. Lower --min-followers.")
+        raise TooThin(
+            f"No other account has {fewest:,} usable followers. Lower {mention('min_followers')}."
+        )
     ranked = population.described(ranked.pop("account").to_numpy()).join(ranked)
     sampling = population.sampling(pd.DataFrame([audience.row()]), len(audience.users))
     return SimilarAudiences(sampling, names[0], fewest, ranked)

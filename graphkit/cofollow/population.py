@@ -20,6 +20,7 @@ from graphkit.core.results.origin import Origin, origin_of_build
 from graphkit.core.store.accounts import require_accounts
 from graphkit.core.store.crawled import profiles_of
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ class Population:
         if options.users is not None:
             self.source.allowed = self._allowed()
         elif options.where:
-            raise InputError("--where chooses rows of a table. Give it as --users.")
+            raise InputError(
+                f"{mention('where')} chooses rows of a table. Give it as {mention('users')}."
+            )
 
     def _allowed(self) -> Array:
         options = self.options
@@ -55,7 +58,7 @@ class Population:
         users = match_table(self.source, options.table(options.users), strict=True)
         column, equals, value = options.where.partition("=")
         if not equals:
-            raise InputError(f"--where is COLUMN=VALUE, not {options.where!r}.")
+            raise InputError(f"{mention('where')} is COLUMN=VALUE, not {options.where!r}.")
         text = pc.utf8_lower(users.column("text", users.table.require(column)))
         chosen = np.asarray(pc.equal(text, value.strip().lower()).fill_null(False))
         if not chosen.any():

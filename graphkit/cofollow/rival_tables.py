@@ -14,6 +14,7 @@ from graphkit.core.arrays import Array
 from graphkit.core.compute.progress import progress
 from graphkit.core.io.named import read_table
 from graphkit.errors import InputError
+from graphkit.spelling import as_flag, spelled
 
 _PAIR = {"a": "first accounta account1 rival1 left", "b": "second accountb account2 rival2 right"}
 
@@ -78,10 +79,11 @@ def compare_pairs(population: Population, source: Any) -> RivalPairs:
                 aucs.append(Rivalry(population.source, pair, [a, b]).auc().assign(a=a, b=b))
                 kept.append(row)
             except TooThin as error:
-                skipped.append((a, b, str(error)))
+                skipped.append((a, b, error.message))
             advance((row + 1) / len(seeds))
     if not kept:
         raise TooThin(f"No pair can be compared. {skipped[0][2]}")
+    skipped = [(a, b, spelled(reason, as_flag)) for a, b, reason in skipped]
     name_of = dict(zip(seeds.ravel(), names, strict=True))
     distinct, places = np.unique(seeds[kept].ravel(), return_inverse=True)
     audiences, _, users = audience_table(

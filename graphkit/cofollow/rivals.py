@@ -9,6 +9,7 @@ from graphkit.cofollow.audiences import Audiences, TooThin
 from graphkit.cofollow.classifiers import CLASSIFIERS, CrossValidation, Fitted
 from graphkit.core.arrays import Array
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _REMOVED = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 _FRIEND_BINS, _TELLING = 5, 20
@@ -36,7 +37,7 @@ class Rivalry:
         if np.mean(self._follows @ (self._follows.sum(axis=0) > 1) > 0) < 0.5:
             raise TooThin(
                 f"Most sampled followers of {' and '.join(names)} share no friend with another. "
-                "Raise --min-friends or --sample."
+                f"Raise {mention('min_friends')} or {mention('sample')}."
             )
 
     @cached_property

@@ -6,6 +6,7 @@ from typing import Any
 from graphkit.core.io.options import AccountReadingOptions, OutputOptions
 from graphkit.core.options import column_option, option, table_option
 from graphkit.core.results.options import LevelOptions, names_option
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -17,5 +18,5 @@ class AgreementOptions(LevelOptions, AccountReadingOptions):
 @dataclass(frozen=True)
 class CompareOptions(OutputOptions, AgreementOptions):
     only: Any = table_option("of two studies, compare only the accounts of this table")
-    other_names: Any = table_option("like --names, for the other study")
+    other_names: Any = table_option(f"like {mention('names')}, for the other study")
     name_all: bool = option(False, bool, "of two studies, list the accounts that left and came")

@@ -27,6 +27,7 @@ from graphkit.core.results.names import Communities, communities_at, read_names
 from graphkit.core.results.options import Choice
 from graphkit.core.store.accounts import PRUNED
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ class Comparison:
 
 def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptions) -> Comparison:
     if options.column:
-        raise InputError("--column is for a table of labels, and not for another study.")
+        raise InputError(
+            f"{mention('column')} is for a table of labels, and not for another study."
+        )
     chosen = _chosen_in_both(first.views[0], second.views[0], options.choice)
     labellings, levels = [each.labelling for each in chosen], _levels(*chosen)
     earlier, later = (

@@ -9,6 +9,7 @@ from graphkit.core.public import public
 from graphkit.core.results.study_records import Out, StudyRecords, Table
 from graphkit.core.store.records import GRAPHS, is_study
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,8 +83,9 @@ class ComparisonMethods(StudyRecords):
         if name_all or force or any(each is not None for each in (out, only, other_names)):
             what = table if isinstance(table, str | PathLike) else "a table"
             raise InputError(
-                "--out, --only, --other-names, --name-all and --force are for two studies, and "
-                f"{what} is not a study."
+                f"{mention('out')}, {mention('only')}, {mention('other_names')}, "
+                f"{mention('name_all')} and {mention('force')} are for two studies, and {what} is "
+                "not a study."
             )
         from graphkit.compare.against_labels import compare
 

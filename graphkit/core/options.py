@@ -4,7 +4,6 @@ import difflib
 import math
 import numbers
 import re
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
 from datetime import date
@@ -12,6 +11,7 @@ from os import PathLike
 from typing import Any, Self
 
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}
 
@@ -22,14 +22,10 @@ def option(default: Any, kind: type, help: str, **rules: Any) -> Any:
     `rules` may give `least`, `above`, `most`, `choices`, `many` and the `metavar` for help.
 
     A list is a sorted set, unless `ordered`. With `parse`, that function checks the value, and the
-    command line's `flag` may be repeated. An `internal` option is recorded but cannot be given, an
+    command line's flag may be repeated. An `internal` option is recorded but cannot be given, an
     `unrecorded` one holds for one command, and an `input` has no default to go back to.
     """
     return field(default=default, metadata={"kind": kind, "help": help, **rules})
-
-
-def flag(name: str) -> str:
-    return "--" + name.rstrip("_").replace("_", "-")
 
 
 def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -39,17 +35,6 @@ def check_names(given: Iterable[str], known: Iterable[str], what: str) -> None:
             near = difflib.get_close_matches(name, known, 1)
             hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(known)}."
             raise InputError(f"{name!r} is not {what}. {hint}")
-
-
-def as_flags(values: Mapping[str, Any]) -> str:
-    """Options as they would be typed."""
-    words = []
-    for name, value in values.items():
-        if isinstance(value, bool):
-            words.append(flag(name if value else f"no_{name}"))
-        else:
-            words += [flag(name), ",".join(map(str, value)) if isinstance(value, list) else value]
-    return shlex.join(map(str, words))
 
 
 @dataclass(frozen=True)
@@ -151,7 +136,7 @@ def _checked(entry: Field[Any], value: Any) -> Any:
         problem = " or ".join(rules["choices"])
     else:
         return kind(value)
-    raise InputError(f"{flag(entry.name)} must be {problem}, not {value!r}.")
+    raise InputError(f"{mention(entry.name)} must be {problem}, not {value!r}.")
 
 
 def parse_bytes(text: str, name: str) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphkit.core.arrays import Array, Csr
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _VERSION = "2.0.9"  # `_random_walks` is private, so only this release is known to work
 MOST_ENTRIES = 2**32 - 1
@@ -18,7 +19,7 @@ def require_pecanpy(entries: int) -> None:
     if entries > MOST_ENTRIES:
         raise InputError(
             f"PecanPy holds at most {MOST_ENTRIES:,} edge ends, and this graph has {entries:,}. "
-            "Use --walker native."
+            f"Use {mention('walker', 'native')}."
         )
     try:
         usable = importlib.metadata.version("pecanpy") == _VERSION
@@ -26,9 +27,9 @@ def require_pecanpy(entries: int) -> None:
         usable = False
     if not usable or not np.__version__.startswith("1."):
         raise InputError(
-            f"--walker pecanpy needs PecanPy {_VERSION}, which runs only under NumPy 1. Create the "
-            "environment of graphkit's environment.yml, or run "
-            f"`pip install pecanpy=={_VERSION} 'numpy<2' 'pyarrow<26'`. Or use --walker native."
+            f"{mention('walker', 'pecanpy')} needs PecanPy {_VERSION}, which runs only under NumPy "
+            "1. Create the environment of graphkit's environment.yml, or run `pip install "
+            f"pecanpy=={_VERSION} 'numpy<2' 'pyarrow<26'`. Or use {mention('walker', 'native')}."
         )
 
 

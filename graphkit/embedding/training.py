@@ -21,6 +21,7 @@ from graphkit.embedding.skipgram import Model, new_model
 from graphkit.embedding.smoothing import normalise
 from graphkit.embedding.walks import walks_die_at_once
 from graphkit.errors import InputError, Interrupted
+from graphkit.spelling import mention
 
 CHECKPOINT_SECONDS = 600
 
@@ -68,7 +69,7 @@ def train_vectors(
 def _trained_vectors(model: Model, rows: slice, dim: int) -> Vectors:
     vectors = model.centres[rows, :dim].copy()
     if not np.isfinite(vectors).all():
-        raise InputError("Training diverged. Use a smaller --window.")
+        raise InputError(f"Training diverged. Use a smaller {mention('window')}.")
     vectors[~model.trained[rows]] = np.nan
     return vectors
 
@@ -80,7 +81,9 @@ def _walked_graph(pruned: Stage, options: EmbedOptions, threads: int) -> Csr:
     if graph.weights is not None and not graph.weights.all():
         graph = heavy_edges(graph, float(np.finfo(np.float32).tiny))
         if not len(graph.indices):
-            raise InputError("Every weight is 0, so there is nowhere to walk with --weighted.")
+            raise InputError(
+                f"Every weight is 0, so there is nowhere to walk with {mention('weighted')}."
+            )
     return graph
 
 

@@ -16,6 +16,7 @@ from graphkit.core.results.columns import find_column
 from graphkit.core.results.label_table import LabelTable
 from graphkit.core.store.outputs import MARK
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 TABLES = (".parquet", *TEXT_FORMATS, ".xlsx")
 GRAPH_FILES = (".gexf", ".graphml", ".gt")
@@ -90,7 +91,7 @@ def write_table(
     elif rows > _SHEET_ROWS:
         raise InputError(
             f"A spreadsheet holds {_SHEET_ROWS:,} rows, and there are {rows:,}. Export CSV or "
-            "Parquet, or choose --communities or --summary."
+            f"Parquet, or choose {mention('communities')} or {mention('summary')}."
         )
     else:
         write_workbook(batches, draft, json.dumps(provenance, indent=2))

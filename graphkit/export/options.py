@@ -13,6 +13,7 @@ from graphkit.core.results.options import (
     names_option,
 )
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 def _sizes() -> Any:
@@ -22,7 +23,7 @@ def _sizes() -> Any:
 
 
 def _levels() -> Any:
-    help = "only these levels, or those of --method"
+    help = f"only these levels, or those of {mention('method')}"
     return option(None, float, help, many=True, metavar="N,N,...")
 
 
@@ -42,8 +43,8 @@ class ExportOptions(OutputOptions, NamingOptions):
     communities: list[int] | None = option(
         None,
         int,
-        "take the level nearest to N communities. Beside --level or --sizes, it lists the "
-        "communities whose accounts, or whose subgraph, to write",
+        f"take the level nearest to N communities. Beside {mention('level')} or "
+        f"{mention('sizes')}, it lists the communities whose accounts, or whose subgraph, to write",
         least=1,
         many=True,
         metavar="N,N,...",
@@ -63,8 +64,9 @@ class ExportOptions(OutputOptions, NamingOptions):
         sizes, counts = tuple(self.sizes or []), self.communities or []
         if len(counts) > 1 and not (sizes or levels):
             raise InputError(
-                "Communities are numbered anew at each level. Beside a list of --communities, "
-                "choose one with --level or --sizes."
+                "Communities are numbered anew at each level. Beside a list of "
+                f"{mention('communities')}, choose one with {mention('level')} or "
+                f"{mention('sizes')}."
             )
         count = counts[0] if counts and not (sizes or levels) else None
         return Choice(self.method, sizes, tuple(sorted(levels)), count, names_of(self))

@@ -29,6 +29,7 @@ from graphkit.export.options import ExportOptions
 from graphkit.export.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.measures.centrality import community_roles, pagerank
 from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
+from graphkit.spelling import mention
 
 
 def _saved(table: Table) -> dict[str, pa.Array]:
@@ -53,7 +54,10 @@ class Selection:
     def __init__(self, labels: LabelTable, options: ExportOptions):
         self.labels, self.options, self.view = labels, options, labels.views[0]
         if options.pseudonymise and options.accounts is not None:
-            raise InputError("The columns of --accounts would undo --pseudonymise. Give only one.")
+            raise InputError(
+                f"The columns of {mention('accounts')} would undo {mention('pseudonymise')}. Give "
+                "only one."
+            )
         self.hide = Pseudonyms(options.pseudonymise) if options.pseudonymise else None
 
     @cached_property
@@ -90,7 +94,9 @@ class Selection:
             chosen &= match_list(labels, options.table(options.only))
         rows = np.flatnonzero(chosen)
         if not len(rows):
-            raise InputError("No account of --only is in those --communities.")
+            raise InputError(
+                f"No account of {mention('only')} is in those {mention('communities')}."
+            )
         table = self._as_asked(labels.table(rows), rows)
         if self.hide:
             table, order = self.hide.disguise(table)
@@ -116,7 +122,9 @@ class Selection:
             inside = [np.asarray(pc.is_in(each[name], wanted)) for _, each in roster.tables(rows)]
             rows = rows[np.concatenate(inside)]
             if not len(rows):
-                raise InputError("No account of --only is in those --communities.")
+                raise InputError(
+                    f"No account of {mention('only')} is in those {mention('communities')}."
+                )
         return rows
 
     def of_roster(self, roster: Roster, rows: Array, folder: Path | None) -> Iterator[pa.Table]:

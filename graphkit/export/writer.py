@@ -29,23 +29,33 @@ from graphkit.export.pseudonyms import harmless_provenance
 from graphkit.export.selection import Selection
 from graphkit.export.vector_files import write_lines, write_npy, write_word2vec
 from graphkit.placing.account_rows import Roster
+from graphkit.spelling import mention
 
 
 def _check_format(options: ExportOptions, suffix: str, of_communities: bool) -> None:
     if options.all and options.only is not None:
-        raise InputError("Give --all or --only, and not both.")
+        raise InputError(f"Give {mention('all')} or {mention('only')}, and not both.")
     if options.all and (options.summary or suffix not in TABLES):
-        raise InputError("--all is for a table of accounts: only the kept are in anything else.")
+        raise InputError(
+            f"{mention('all')} is for a table of accounts: only the kept are in anything else."
+        )
     if options.vectors and (of_communities or suffix in GRAPH_FILES):
-        raise InputError("--vectors are written only in a table of accounts.")
+        raise InputError(f"{mention('vectors')} are written only in a table of accounts.")
     if options.centrality and (of_communities or suffix in VECTOR_FILES):
-        raise InputError("--centrality is written only in a table or a subgraph of accounts.")
+        raise InputError(
+            f"{mention('centrality')} is written only in a table or a subgraph of accounts."
+        )
     if options.centrality and options.pseudonymise:
-        raise InputError("The columns of --centrality would undo --pseudonymise. Give only one.")
+        raise InputError(
+            f"The columns of {mention('centrality')} would undo {mention('pseudonymise')}. Give "
+            "only one."
+        )
     if options.summary and (suffix in VECTOR_FILES or options.only is not None):
-        raise InputError("--summary has a row for each community, not for accounts or vectors.")
+        raise InputError(
+            f"{mention('summary')} has a row for each community, not for accounts or vectors."
+        )
     if options.names is not None and suffix in VECTOR_FILES:
-        raise InputError("A file of vectors has no room for --names.")
+        raise InputError(f"A file of vectors has no room for {mention('names')}.")
 
 
 class Export:

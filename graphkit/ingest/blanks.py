@@ -4,7 +4,6 @@ Each batch only adds to counts, and the verdict is on all the edges together. So
 on the order of the rows, or on their files.
 """
 
-import shlex
 from collections import Counter
 
 import pyarrow as pa
@@ -16,6 +15,7 @@ from graphkit.core.io.ids import BLANK_WORDS, IF_REAL, is_number
 from graphkit.core.io.values import as_text, holds
 from graphkit.errors import InputError
 from graphkit.ingest.options import BuildOptions
+from graphkit.spelling import mention
 
 _ENDS = ("source", "target")
 _MOST_STRAYS = 5  # different words among numbers, above which they are plainly accounts
@@ -75,12 +75,12 @@ def refuse_doubtful_ids(counts: Counter[str], options: BuildOptions) -> None:
         if counts[f"text {end}"] and not options.missing:
             doubtful += own
     if doubtful:
-        missing = ",".join(dict.fromkeys(filter(None, (options.missing or []) + blanks + doubtful)))
-        option = f"--missing{'=' if missing.startswith('-') else ' '}{shlex.quote(missing)}"
+        missing = list(dict.fromkeys(filter(None, (options.missing or []) + blanks + doubtful)))
+        option = mention("missing", missing)
         raise InputError(
             f"{listed(sorted({*doubtful}))} may stand for a missing id, or be in a row that is no "
             f"edge. To leave those rows out, add {option}. To take every id as it is written, add "
-            "--ids exact."
+            f"{mention('ids', 'exact')}."
         )
 
 

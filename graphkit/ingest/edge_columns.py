@@ -1,7 +1,6 @@
 """The known layouts of a table of edges, and choosing its columns by their names."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from graphkit.core.io.values import FALSE, TRUE, are_numbers, letters
 from graphkit.errors import InputError
 from graphkit.ingest import relations
 from graphkit.ingest.options import BuildOptions
+from graphkit.spelling import mention
 
 _ACCOUNT = "-"  # the role of `user_id`, `screen_name` and their like, which is nothing but a form
 _RETWEETED = "retweeted retweet retweetedstatus original reposted"
@@ -135,8 +135,9 @@ def choose_columns(layout: Layout, options: BuildOptions, retweets: bool) -> Col
         time = None
     elif time is None and (time := _only_one(layout, rest, _TIMES, "time")) is None:
         raise InputError(
-            f"{table} has no column of times for --from and --to. It has: {listed(layout.names)}. "
-            "If one of these says when an edge was made, name it with --time."
+            f"{table} has no column of times for {mention('from_')} and {mention('to')}. It has: "
+            f"{listed(layout.names)}. If one of these says when an edge was made, name it with "
+            f"{mention('time')}."
         )
 
     rest = {at: name for at, name in rest.items() if at not in (weight, time, *where)}
@@ -150,7 +151,8 @@ def choose_columns(layout: Layout, options: BuildOptions, retweets: bool) -> Col
     if retweets and unread and weight is None and not where and not _has_posts(names):
         raise InputError(
             f"{table}: {listed(unread)} suggests that a row is not always one retweet. Name the "
-            "column that counts retweets with --weight, or the rows that are one with --where."
+            f"column that counts retweets with {mention('weight')}, or the rows that are one with "
+            f"{mention('where')}."
         )
     columns = Columns(source, target, weight, time, own_kind, where, watched)
     refuse_twins(table, layout.names, columns.positions)
@@ -165,7 +167,7 @@ def _only_one(
         if len(found) > 1:
             named = listed([layout.names[at] for at in found])
             raise InputError(
-                f"{layout.name}: each of {named} could be the {what}. Choose with --{what}."
+                f"{layout.name}: each of {named} could be the {what}. Choose with {mention(what)}."
             )
         if found:
             return found[0]
@@ -180,14 +182,17 @@ def _find_ends(layout: Layout, source: int | None, target: int | None) -> Ends:
     if len(pairs) == 1:
         return pairs[0]
     choices = " or ".join(
-        shlex.join(["--source", layout.names[a], "--target", layout.names[b]])
+        f"{mention('source', layout.names[a])} {mention('target', layout.names[b])}"
         for a, b in pairs or _pairs(names, source, target)
     )
     if pairs:
         raise InputError(
             f"{layout.name}: several columns could say who follows whom. Add {choices}."
         )
-    advice = "If each row is one edge, name its two accounts with --source and --target."
+    advice = (
+        f"If each row is one edge, name its two accounts with {mention('source')} and "
+        f"{mention('target')}."
+    )
     if _has_profiles(names):
         advice = f"It looks like a table of profiles, which has no edges. {advice}"
     elif _has_posts(names):

@@ -28,6 +28,7 @@ from graphkit.ingest.options import BuildOptions
 from graphkit.ingest.period import Period
 from graphkit.ingest.rows import EdgeReader, Edges
 from graphkit.ingest.tweets import read_retweets, tweet_fields
+from graphkit.spelling import mention
 
 _BYTES_PER_TWEET = 1000  # for an estimate of rows
 _HELD_PER_WORKBOOK_BYTE = 2.5
@@ -102,14 +103,18 @@ def _streamed(
 def _source(file: TableFile, options: BuildOptions, retweets: bool) -> Source:
     if form := graph_files.format_of_graph(file):
         if (options.source, options.target) not in ((None, None), ("1", "2")):
-            raise InputError(f"{file.name} has no columns to choose with --source or --target.")
+            raise InputError(
+                f"{file.name} has no columns to choose with {mention('source')} or "
+                f"{mention('target')}."
+            )
         estimate = file.size // graph_files.FORMATS[form].bytes_per_edge
         return Source(file, retweets, ["source", "target"], estimate, graph_format=form)
     if file.format in JSON and (ends := tweet_fields(file)):
         if not retweets:
             raise InputError(
                 f"{file.name} holds tweets, which give retweets and not follows. "
-                "Add --graph retweets to `build`, or give it to `run` as --retweets."
+                f"Add {mention('graph', 'retweets')} to `build`, or give it to `run` as "
+                f"{mention('retweets')}."
             )
         return Source(file, retweets, ends, file.size // _BYTES_PER_TWEET, tweets=[file])
 
@@ -174,16 +179,19 @@ def check_edges(counts: Counter[str], options: BuildOptions) -> None:
         return
     if not counts["rows"] and (counts["outside_period"] or counts["without_time"]):
         raise InputError(
-            f"No edge is within --from and --to: {counts['outside_period']:,} rows are outside "
-            f"that period, and {counts['without_time']:,} have no time."
+            f"No edge is within {mention('from_')} and {mention('to')}: "
+            f"{counts['outside_period']:,} rows are outside that period, and "
+            f"{counts['without_time']:,} have no time."
         )
     if counts["other kind"]:
         raise InputError(
-            "No row is of this graph's kind of relation. Choose the other graph with --graph, or "
-            "the rows to take as edges with --where."
+            "No row is of this graph's kind of relation. Choose the other graph with "
+            f"{mention('graph')}, or the rows to take as edges with {mention('where')}."
         )
     if counts["not where"]:
-        raise InputError(f"None of the {counts['not where']:,} rows has a value of --where.")
+        raise InputError(
+            f"None of the {counts['not where']:,} rows has a value of {mention('where')}."
+        )
 
 
 def _read_whole(

@@ -63,7 +63,7 @@ def forecast(
         except TooLarge as error:
             raise TooLarge(
                 f"Pruning would keep about {accounts:,.0f} accounts, "
-                f"and even for a tenth fewer, {error}"
+                f"and even for a tenth fewer, {error.message}"
             ) from None
 
 

@@ -248,7 +248,7 @@ def read_graph(file: TableFile, form: str) -> Graph:
     try:
         return FORMATS[form].read(file)
     except InputError as error:
-        raise InputError(f"{file.name}: {error}") from error
+        raise InputError(f"{file.name}: {error.message}") from error
     except UnicodeError:
         raise
     except damage as error:

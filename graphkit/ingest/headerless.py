@@ -24,6 +24,7 @@ from graphkit.core.io.values import (
 )
 from graphkit.errors import InputError
 from graphkit.ingest.options import BuildOptions
+from graphkit.spelling import mention
 
 _ENDS = str.split("source target src dst from to follower followee following node1 node2")
 # Names of columns, no two of which are likely to be handles that follow each other.
@@ -61,7 +62,7 @@ def without_known_header(
         raise InputError(
             f"{layout.name} has no rows with two columns, for a source and a target. If there is "
             "one such list for each account, join them, with that account in a column of its own. "
-            "If another character separates the columns, give it as --separator."
+            f"If another character separates the columns, give it as {mention('separator')}."
         )
     batch = next(layout.batches(range(len(layout.names))))
     first, below = layout.first.cells, [each[1:SAMPLE_ROWS].to_pylist() for each in batch.columns]
@@ -72,9 +73,10 @@ def without_known_header(
     if not (options.source and options.target) and not all(map(_NO_ACCOUNT.fullmatch, others)):
         raise InputError(
             f"{layout.name} has {len(first)} columns and no known header: {listed(first)}. If each "
-            "row is one edge, choose its columns by name or by number: --source 1 --target 2 if "
-            "the first two are its accounts, with --weight 3 if the third is its weight. If it is "
-            "an adjacency list, save it with one row for each edge."
+            f"row is one edge, choose its columns by name or by number: {mention('source', 1)} "
+            f"{mention('target', 2)} if the first two are its accounts, with "
+            f"{mention('weight', 3)} if the third is its weight. If it is an adjacency list, save "
+            "it with one row for each edge."
         )
     return layout, replace(options, source=options.source or "1", target=options.target or "2")
 
@@ -125,11 +127,15 @@ def refuse_unknown_headers(
             if has_one.true_count > pc.and_(*map(pc.equal, texts, ends)).true_count:
                 del doubtful[ends]
     for ends, name in doubtful.items():
-        flags = "--ids exact" if options.source else "--source 1 --target 2"
+        flags = (
+            f"{mention('ids', 'exact')}"
+            if options.source
+            else f"{mention('source', 1)} {mention('target', 2)}"
+        )
         raise InputError(
             f"{name}: cannot tell whether {listed(ends)} in its first row are column names or "
-            f"accounts. If names, give them as --source and --target. If accounts, add {flags}. "
-            "If a title, remove it."
+            f"accounts. If names, give them as {mention('source')} and {mention('target')}. If "
+            f"accounts, add {flags}. If a title, remove it."
         )
 
 

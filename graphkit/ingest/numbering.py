@@ -23,6 +23,7 @@ from graphkit.ingest.edges import Edges, Source, check_edges, read_edges
 from graphkit.ingest.needs import BLOCK_ROWS
 from graphkit.ingest.options import BuildOptions
 from graphkit.ingest.pieces import assemble, assemble_offsets, piece
+from graphkit.spelling import mention
 
 _FEWEST_BLOCK_ROWS = 1 << 18
 _ID_BYTES_PER_ROW = 32  # that the stated memory allows for; longer ids make shorter blocks
@@ -243,6 +244,6 @@ def _refuse_mixed_handles(task: Task, ranges: int) -> None:
     if examples:  # else only their hashes were alike
         raise InputError(
             f"{len(repeated):,} ids are spelled in ways that differ only in case or @, or in "
-            f"Unicode form: {'; '.join(examples[:3])}. Add --ids handles if each is one account, "
-            "or --ids exact if they are different accounts."
+            f"Unicode form: {'; '.join(examples[:3])}. Add {mention('ids', 'handles')} if each is "
+            f"one account, or {mention('ids', 'exact')} if they are different accounts."
         )

@@ -10,6 +10,7 @@ from graphkit.core.io.times import as_times, day_order, moment
 from graphkit.core.io.values import Locate
 from graphkit.errors import InputError
 from graphkit.ingest.options import BuildOptions
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,19 @@ class Period:
         """`columns` streams each table's times. They are read only until they settle the order."""
         if not (options.from_ or options.to):
             if options.time:
-                raise InputError("--time names the column for a period. Add --from or --to.")
+                raise InputError(
+                    f"{mention('time')} names the column for a period. Add {mention('from_')} or "
+                    f"{mention('to')}."
+                )
             return None
         order = options.dates or day_order([pa.array([options.from_, options.to], pa.string())])
-        start = moment(options.from_, "--from", order=order) if options.from_ else None
-        stop = moment(options.to, "--to", end=True, order=order) if options.to else None
+        start = moment(options.from_, mention("from_"), order=order) if options.from_ else None
+        stop = moment(options.to, mention("to"), end=True, order=order) if options.to else None
         if start is not None and stop is not None and start >= stop:
-            raise InputError(f"--from is {options.from_!r}, which is after --to, {options.to!r}.")
+            raise InputError(
+                f"{mention('from_')} is {options.from_!r}, which is after {mention('to')}, "
+                f"{options.to!r}."
+            )
         orders = (day_order(times for (times,) in column) for column in columns)
         return cls(start, stop, options.dates or next(filter(None, orders), None))
 

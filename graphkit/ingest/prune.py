@@ -18,6 +18,7 @@ from graphkit.core.store.scratch import load_array, save_array
 from graphkit.errors import InputError
 from graphkit.ingest.options import PruneOptions
 from graphkit.ingest.pieces import assemble_graph, load_pieces, piece, save_rows
+from graphkit.spelling import mention
 
 Range = tuple[int, slice]  # a partition's number, and its accounts
 
@@ -38,8 +39,8 @@ def prune(job: Job, chain: Chain, options: PruneOptions) -> None:
     if not any(size["out"][1] for size in sizes):
         raise InputError(
             f"No edge is left after pruning {before['nodes']:,} accounts and {before['edges']:,} "
-            f"edges with --min-degree {options.min_degree} --min-weight {options.min_weight:g}. "
-            "Run `graphkit prune` with lower values."
+            f"edges with {mention('min_degree', options.min_degree)} "
+            f"{mention('min_weight', options.min_weight)}. Run `graphkit prune` with lower values."
         )
     edges = assemble_graph(job, "out", [size["out"] for size in sizes], before["weighted"])
     assemble_graph(job, "both", [size["both"] for size in sizes], before["weighted"])
@@ -61,8 +62,8 @@ def check_weights(chain: Chain, options: Any) -> None:
     """For a later stage that has the option `weighted`."""
     if options.weighted and not chain.facts("prune")["weighted"]:
         raise InputError(
-            "--weighted needs weights, and every edge here weighs 1. Leave it out, or build "
-            "again and name their column as --weight."
+            f"{mention('weighted')} needs weights, and every edge here weighs 1. Leave it out, or "
+            f"build again and name their column as {mention('weight')}."
         )
 
 

@@ -24,6 +24,7 @@ from graphkit.ingest.forecast import forecast
 from graphkit.ingest.needs import BLOCK_ROWS
 from graphkit.ingest.options import BuildOptions
 from graphkit.ingest.relations import conditions
+from graphkit.spelling import mention
 
 
 def read_if_changed(pipeline: Pipeline, chain: Chain, edges: Any) -> None:
@@ -103,10 +104,10 @@ def _last_files(chain: Chain) -> EdgeFiles | None:
     if files and len(files.paths) < expected:
         raise InputError(
             f"Only {len(files.paths):,} of the {expected:,} edge files are still there. To build "
-            f"from those, name them with --{chain.graph}."
+            f"from those, name them with {mention(chain.graph)}."
         )
     if files is None and not chain.is_up_to_date("build"):
-        raise InputError(f"To read the edges anew, name them with --{chain.graph}.")
+        raise InputError(f"To read the edges anew, name them with {mention(chain.graph)}.")
     if files and files.patterns != chain["build"].record.notes["patterns"]:
         log.info(f"The study has moved. Its edges are now {', '.join(files.patterns[:3])}.")
     return files

@@ -5,7 +5,6 @@ is no edge is watched: its values can stop the build, and never leave a row out.
 """
 
 import re
-import shlex
 from collections import Counter, defaultdict
 
 import pyarrow as pa
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from graphkit.core.io.columns import listed
 from graphkit.core.io.values import FALSE, TRUE, Locate, as_text, folded, letters
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _KINDS = {
     "retweet": "rt|re(tweet|post|blog)(s|ed)?|boost",
@@ -45,7 +45,7 @@ def conditions(where: str | None) -> list[tuple[str, str]]:
     """Split --where into the name of each column and the text of its values."""
     parts = [each.partition("=") for each in re.split("&(?=[^&=]+=)", where)] if where else []
     if not all(equals and column.strip() for column, equals, _ in parts):
-        raise InputError(f"--where must be COL=VALUE[,VALUE...], not {where!r}.")
+        raise InputError(f"{mention('where')} must be COL=VALUE[,VALUE...], not {where!r}.")
     return [(column.strip(), values) for column, _, values in parts]
 
 
@@ -98,9 +98,9 @@ def refuse_other_rows(counts: Counter[str], where: str | None) -> None:
         noted[name, graph == "1"].append(word)
     for (name, retweets), words in noted.items():
         if doubt := _doubt(str(rule_for(name, retweets)), words, retweets):
-            chosen = shlex.quote("&".join(filter(None, [where, f"{name}={doubt[1]}"])))
+            chosen = mention("where", "&".join(filter(None, [where, f"{name}={doubt[1]}"])))
             raise InputError(
-                f"The column {name!r} has {listed(words)}, so {doubt[0]} --where {chosen}. If the "
+                f"The column {name!r} has {listed(words)}, so {doubt[0]} {chosen}. If the "
                 "column means something else, rename it."
             )
 

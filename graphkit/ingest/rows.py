@@ -20,6 +20,7 @@ from graphkit.ingest.edge_columns import Columns, choose_columns
 from graphkit.ingest.headerless import refuse_another_table
 from graphkit.ingest.options import BuildOptions
 from graphkit.ingest.period import Period
+from graphkit.spelling import mention
 
 
 class Edges(NamedTuple):
@@ -112,5 +113,6 @@ class EdgeReader:
         if keys := [wider.names[at] for at in needed if at not in self.columns.positions]:
             raise InputError(
                 f"{wider.name}: only later lines have {listed(keys)}, which may say what a row "
-                "counts for. Give every line that key, or name it with --weight or --where."
+                f"counts for. Give every line that key, or name it with {mention('weight')} or "
+                f"{mention('where')}."
             )

@@ -2,6 +2,7 @@
 
 from graphkit.core.pipeline.kinds import Info
 from graphkit.ingest.options import PruneOptions
+from graphkit.spelling import Spelling, as_flag
 
 
 def _counts(info: Info, labels: dict[str, str]) -> str:
@@ -54,7 +55,7 @@ def prune(info: Info) -> list[str]:
     return lines
 
 
-def heavy_pruning(facts: Info, options: PruneOptions) -> str | None:
+def heavy_pruning(facts: Info, options: PruneOptions, spelling: Spelling = as_flag) -> str | None:
     """If most accounts or most edges are dropped: how many, and which option drops them."""
     light, others = facts["edges_too_light"], facts["edges_of_removed_nodes"]
     accounts = facts["nodes_removed"] / (facts["nodes_removed"] + facts["nodes"])
@@ -63,9 +64,9 @@ def heavy_pruning(facts: Info, options: PruneOptions) -> str | None:
         return None
     if light > others:
         weight = 1 if (options.min_weight or 0) > 1 else 0
-        advice = f"--min-weight {weight} keeps lighter edges"
+        advice = f"{spelling('min_weight', weight)} keeps lighter edges"
     else:
-        advice = f"a --min-degree below {options.min_degree} keeps more"
+        advice = f"a {spelling('min_degree')} below {options.min_degree} keeps more"
     return (
         f"pruning drops most of the graph: {accounts:.0%} of its accounts and {edges:.0%} of its "
         f"edges; {advice}"

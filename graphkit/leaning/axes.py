@@ -14,6 +14,7 @@ from graphkit.core.compute.threads import spans
 from graphkit.errors import InputError
 from graphkit.leaning.neighbours import with_ordinary_averaged
 from graphkit.leaning.vectors import VectorRows, for_each_block, popularity_remover
+from graphkit.spelling import mention
 
 _EDGES = 400_000  # a larger graph is fitted on a sample of so many
 _EDGES_AT_ONCE = 1 << 15
@@ -45,7 +46,9 @@ def main_axes(
     agreement, directions = eigh(across, within + penalty)
     variation = np.maximum(agreement[::-1], 0) ** 2
     if count > (most := np.count_nonzero(variation > 1e-12)):
-        raise InputError(f"The graph's vectors have {most} axes, fewer than --count {count}.")
+        raise InputError(
+            f"The graph's vectors have {most} axes, fewer than {mention('count', count)}."
+        )
 
     weights = (remover @ directions[:, ::-1][:, :count]).astype(np.float32)
     values = for_each_block(vectors, lambda block: block @ weights, threads)

@@ -14,6 +14,7 @@ from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
 from graphkit.leaning.options import KnownOptions
 from graphkit.leaning.validation import within_parties
+from graphkit.spelling import mention
 
 _NOT_SCORES = ("account", "handle", "party")
 
@@ -27,7 +28,10 @@ class KnownScores:
 def read_known_scores(view: GraphView, options: KnownOptions) -> KnownScores | None:
     if options.known is None:
         if options.columns:
-            raise InputError("--columns is about a table of known scores. Give it as --known.")
+            raise InputError(
+                f"{mention('columns')} is about a table of known scores. Give it as "
+                f"{mention('known')}."
+            )
         return None
     aliases = {} if options.columns else {"party": "partyname"}
     matched = match_table(view, options.table(options.known), aliases, strict=True)
@@ -35,11 +39,11 @@ def read_known_scores(view: GraphView, options: KnownOptions) -> KnownScores | N
     names = options.columns or [name for name in table.columns if name not in _NOT_SCORES]
     if not options.columns and len(names) != 1:
         raise InputError(
-            f"Say which columns of {table.name} hold the scores, with --columns. It has: "
-            f"{listed(table.header)}."
+            f"Say which columns of {table.name} hold the scores, with {mention('columns')}. It "
+            f"has: {listed(table.header)}."
         )
     if len({*names, *(f"{name}_se" for name in names)}) < 2 * len(names):
-        raise InputError(f"--columns {','.join(names)} would give two columns the same name.")
+        raise InputError(f"{mention('columns', names)} would give two columns the same name.")
     scores = np.column_stack([matched.column("numbers", table.require(name)) for name in names])
     places = np.flatnonzero(~np.isnan(scores).all(axis=1))
     ids, scores = view.ids(places), scores[places]

@@ -7,6 +7,7 @@ from typing import Any
 from graphkit.core.io.options import AccountReadingOptions
 from graphkit.core.options import Options, column_option, option, table_option
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def _anchors(given: Any) -> list[list[Any]]:
         anchors.append([name, accounts])
     if len(anchors) < 2:
         raise InputError(
-            "Leaning needs two anchors or more: give --anchor for each, from the left."
+            f"Leaning needs two anchors or more: give {mention('anchors')} for each, from the left."
         )
     return anchors
 
@@ -46,7 +47,6 @@ class LeaningOptions(Options):
         "a named pole and its accounts; give two or more, from left to right",
         parse=_anchors,
         input=True,
-        flag="--anchor",
         metavar="NAME=ACCOUNT[,ACCOUNT...]",
     )
     min_confidence: float = option(
@@ -81,7 +81,7 @@ class KnownOptions(AccountReadingOptions):
     columns: list[str] | None = option(
         None,
         str,
-        "the columns of --known to extend to every account (default: the only one)",
+        f"the columns of {mention('known')} to extend to every account (default: the only one)",
         many=True,
         ordered=True,
         metavar="A,B,...",

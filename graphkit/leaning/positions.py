@@ -14,6 +14,7 @@ from graphkit.leaning.neighbours import mean_of_neighbours, with_ordinary_averag
 from graphkit.leaning.uncertainty import scatter, standard_errors
 from graphkit.leaning.validation import rank_correlation
 from graphkit.leaning.vectors import VectorRows, blocks_of, for_each_block
+from graphkit.spelling import mention
 
 FEWEST_KNOWN = 20
 _MOST_KNOWN = 50_000  # a random sample of any more is fitted
@@ -95,7 +96,8 @@ def _refuse_too_few(name: str, scores: Array) -> None:
     if len(scores) < FEWEST_KNOWN:
         raise InputError(
             f"Only {len(scores)} of the graph's kept accounts have a score in {name!r}, and a fit "
-            f"needs {FEWEST_KNOWN}. Add known accounts, or name these as anchors with --anchor."
+            f"needs {FEWEST_KNOWN}. Add known accounts, or name these as anchors with "
+            f"{mention('anchors')}."
         )
     if not np.isfinite(scores).all() or np.ptp(scores) == 0:
         raise InputError(f"The scores in {name!r} must be finite, and not all the same.")

@@ -21,6 +21,7 @@ from graphkit.leaning.options import AxesOptions, BlendOptions, LeaningOptions, 
 from graphkit.leaning.placement import positions
 from graphkit.leaning.positions import estimate_positions
 from graphkit.leaning.vectors import smoothed_for_leaning
+from graphkit.spelling import mention
 
 
 class VectorsOnDisk:
@@ -69,8 +70,8 @@ def find_anchors(chain: Chain, options: LeaningOptions) -> dict[str, list[int]]:
     """Return each anchor's accounts, by their places among the kept."""
     if not options.anchors:
         raise InputError(
-            "Name the anchors, from the left: give --anchor for each. Or give some accounts' "
-            "scores, as --known."
+            f"Name the anchors, from the left: give {mention('anchors')} for each. Or give some "
+            f"accounts' scores, as {mention('known')}."
         )
     names = [account for _, accounts in options.anchors for account in accounts]
     places = require_accounts(chain["build"], names, "The anchor account", chain["prune"]).tolist()
@@ -94,7 +95,8 @@ def _place(
         names = [account for _, accounts in options.anchors for account in accounts]
         raise InputError(
             f"The anchor account {names[present.argmin()]!r} has no vector: pruning left it "
-            "without edges. Choose another, or lower --min-degree or --min-weight."
+            f"without edges. Choose another, or lower {mention('min_degree')} or "
+            f"{mention('min_weight')}."
         )
     graph = _graph(task, chain)
     ordinary = _ordinary(task, chain, graph)

@@ -12,6 +12,7 @@ from graphkit.core.arrays import Array
 from graphkit.core.compute.auc import auc_interval, delong
 from graphkit.errors import InputError
 from graphkit.leaning.circle import centre
+from graphkit.spelling import mention
 
 _MOST_PARTIES = 40
 
@@ -100,8 +101,10 @@ def _as_spelled(order: Sequence[str], parties: list[str]) -> list[str]:
     ranked: list[str] = []
     for party in order:
         if not (found := spellings.get(party) or spellings.get(party.strip().casefold())):
-            raise InputError(f"--order names {party!r}; the parties are {', '.join(parties)}.")
+            raise InputError(
+                f"{mention('order')} names {party!r}; the parties are {', '.join(parties)}."
+            )
         if found in ranked:
-            raise InputError(f"--order names {party!r} twice.")
+            raise InputError(f"{mention('order')} names {party!r} twice.")
         ranked.append(found)
     return ranked

@@ -16,6 +16,7 @@ from graphkit.leaning.hidden_follows import hidden_follow_test
 from graphkit.leaning.options import ValidationOptions
 from graphkit.leaning.scores import leaning_is_circular
 from graphkit.leaning.validation import compare_parties, spearman, within_parties
+from graphkit.spelling import mention
 
 _USUAL = {"party": "label side group partyname", "score": "leaning ideology position lrgen"}
 _TESTED_ACCOUNTS, _TESTED_FOLLOWS = 50_000, 5_000_000  # at most, in the hidden-follow test
@@ -54,7 +55,10 @@ class Validation:
 def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
     if options.validate is None:
         if options.column or options.order:
-            raise InputError("--column and --order are about a table. Give it as --validate.")
+            raise InputError(
+                f"{mention('column')} and {mention('order')} are about a table. Give it as "
+                f"{mention('validate')}."
+            )
         return None
     known = match_table(
         view, options.table(options.validate), {} if options.column else _USUAL, strict=True
@@ -64,7 +68,9 @@ def read_known(view: GraphView, options: ValidationOptions) -> Known | None:
     usual = [n for n in _USUAL if n in table and table.labels(n).null_count < len(table)]
     names = [table.require(options.column)] if options.column else usual or others
     if not names or (len(names) > 1 and not usual):
-        raise InputError(f"Say which column of {table.name} to compare with, by --column.")
+        raise InputError(
+            f"Say which column of {table.name} to compare with, by {mention('column')}."
+        )
     # The first column holds parties if it is named so, or if they are given an order.
     first = names[0]
     if first == "party" or options.order:

@@ -21,6 +21,7 @@ from graphkit.errors import InputError
 from graphkit.measures import null_models
 from graphkit.measures.mixing import Mixing, mixing_matrix, ratio
 from graphkit.measures.options import ReportOptions
+from graphkit.spelling import mention
 
 COMMUNITY = "community"
 MIXING_COLUMNS = ["grouping", "source", "target", "edges", "share", "expected"]
@@ -114,8 +115,8 @@ def column_grouping(view: GraphView, options: ReportOptions, by: str) -> Groupin
     column = f"The column {trait.name!r} of {known.table.name}"
     if trait.categories is None or is_personal(trait):
         raise InputError(
-            f"{column} has measurements, or mostly values of single accounts. --by needs groups, "
-            "such as parties or ranges of a score."
+            f"{column} has measurements, or mostly values of single accounts. {mention('by')} "
+            "needs groups, such as parties or ranges of a score."
         )
     codes, values = trait.categories.codes, trait.categories.values.to_pylist()
     if len(values) < 2:

@@ -15,12 +15,13 @@ from graphkit.core.store.arrays import StoredArray
 from graphkit.errors import InputError
 from graphkit.placing.account_rows import Roster
 from graphkit.placing.placer import Links
+from graphkit.spelling import mention
 
 
 def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
     """The account's row, and those of the nearest by the cosine of their vectors."""
     if not isinstance(count, Integral) or count < 0:
-        raise InputError(f"--nearest must be a whole number from 0, not {count!r}.")
+        raise InputError(f"{mention('nearest')} must be a whole number from 0, not {count!r}.")
     roster = Roster.of_ids(labels, pa.array([str(account).strip()]))
     if not roster.known[0] or isinstance(account, float):
         require_accounts(labels.views[0].built, [account])

@@ -26,6 +26,7 @@ from graphkit.ingest.needs import BLOCK_ROWS
 from graphkit.ingest.options import BuildOptions
 from graphkit.placing.account_rows import Roster
 from graphkit.placing.placer import Links
+from graphkit.spelling import mention
 
 
 def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
@@ -115,7 +116,7 @@ def _require_new(view: GraphView, names: pa.Array, numbers: Array, options: Buil
         if len(unclear):
             raise InputError(
                 f"{len(unclear):,} ids differ from others only in case or @, such as "
-                f"{names[int(unclear[0])].as_py()!r}. Add --ids handles if each is one account, or "
-                "--ids exact if they are different accounts."
+                f"{names[int(unclear[0])].as_py()!r}. Add {mention('ids', 'handles')} if each is "
+                f"one account, or {mention('ids', 'exact')} if they are different accounts."
             )
     return new

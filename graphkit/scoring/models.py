@@ -12,6 +12,7 @@ from graphkit.core.compute.threads import spans
 from graphkit.core.io.sources import content_hash
 from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _MOST_TOKENS = 512
 _LINK = re.compile(r"\bhttps?://\S+")
@@ -54,8 +55,8 @@ class TextModel:
             ).eval()
         except Exception as error:  # each file format and device has errors of its own
             raise InputError(
-                f"The model {name} cannot be loaded. Name another, or a folder, with {option}. "
-                f"{str(error).partition(chr(10))[0]}"
+                f"The model {name} cannot be loaded. Name another, or a folder, with "
+                f"{mention(option)}. {str(error).partition(chr(10))[0]}"
             ) from error
         if loading["missing_keys"]:  # transformers would fill them at random
             raise InputError(f"{name} is not trained to classify text. Name another with {option}.")

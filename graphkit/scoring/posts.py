@@ -24,6 +24,7 @@ from graphkit.core.store.records import fingerprint
 from graphkit.errors import InputError
 from graphkit.scoring.models import TextModel
 from graphkit.scoring.options import ScoreOptions
+from graphkit.spelling import mention
 
 PART_ROWS = 2048
 _TEXT = {"text": "fulltext tweettext content body message"}
@@ -131,7 +132,7 @@ class _Scorer:
         self._batch = options.batch
         names = {"toxicity": options.toxicity_model, "sentiment": options.sentiment_model}
         self._models = {
-            kind: TextModel(name, f"--{kind}-model", options.device, options.mask in (kind, "both"))
+            kind: TextModel(name, f"{kind}_model", options.device, options.mask in (kind, "both"))
             for kind, name in names.items()
             if name.lower() != "none"
         }
@@ -159,7 +160,7 @@ class _Scorer:
             if not found:
                 raise InputError(
                     f"{model.name} has the labels {', '.join(model.labels)}. Say which means "
-                    "toxic, with --toxic-label."
+                    f"toxic, with {mention('toxic_label')}."
                 )
             self.provenance["toxicity"]["label"] = found[0]
 

@@ -24,6 +24,7 @@ from graphkit.simulate.profiles import profiles
 from graphkit.simulate.retweets import Landscape, draw_retweets, plan_landscape
 from graphkit.simulate.second_wave import events, plan_second_wave, plan_shifts, shift_leaning
 from graphkit.simulate.world import World, account_ids, plan_world
+from graphkit.spelling import mention
 
 SCALES = (0.0005, 10)
 _ACCOUNTS_PER_PIECE = 250_000
@@ -83,11 +84,13 @@ def simulate_crawl(
         Where the files are, and how many accounts, follows and communities they hold.
     """
     if not SCALES[0] <= scale <= SCALES[1]:
-        raise InputError(f"--scale must be from {SCALES[0]} to {SCALES[1]}, not {scale}.")
+        raise InputError(
+            f"{mention('scale')} must be from {SCALES[0]} to {SCALES[1]}, not {scale}."
+        )
     if not 0 <= seed < 2**31:
-        raise InputError(f"--seed must be from 0 to {2**31 - 1}, not {seed}.")
+        raise InputError(f"{mention('seed')} must be from 0 to {2**31 - 1}, not {seed}.")
     if WaveOptions.among(locals()).change is not None and not second_wave:
-        raise InputError("--change is for a --second-wave.")
+        raise InputError(f"{mention('change')} is for a {mention('second_wave')}.")
     out, ids = Path(out).expanduser(), partial(account_ids, seed=seed)
     written = [name for name in _WRITTEN if second_wave or name != _LATER]
     for name in written:

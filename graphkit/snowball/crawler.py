@@ -26,6 +26,7 @@ from graphkit.snowball.state import State
 from graphkit.snowball.study_file import write_study_file
 from graphkit.snowball.upgrade import upgrade
 from graphkit.snowball.visits import Visits, stop_unless_skipped
+from graphkit.spelling import mention
 
 if TYPE_CHECKING:
     from graphkit.study import Study
@@ -99,7 +100,9 @@ def crawl(
             loaded, origin = load_source(source, options, stack)
             checked = CheckedSource(loaded, options.cap)
             if options.reposts and not checked.has("reposts"):
-                raise InputError("--reposts needs a source that lists them, such as bluesky.")
+                raise InputError(
+                    f"{mention('reposts')} needs a source that lists them, such as bluesky."
+                )
             folder.mkdir(parents=True, exist_ok=True)
             at_risk = 1 if origin.graph else 0  # asking a study again costs next to nothing
             state = stack.enter_context(closing(State(folder / _STATE, at_risk)))
@@ -114,7 +117,7 @@ def crawl(
 class _Crawler:
     def __init__(self, folder: Path, state: State, source: CheckedSource, options: CrawlOptions):
         if options.reposts or state.note("feed pages", None):  # once asked for, they are kept up
-            state.hold_to("feed pages", "--feed-pages", options.feed_pages)
+            state.hold_to("feed pages", "feed_pages", options.feed_pages)
             options = replace(options, reposts=True)
         self._folder, self._state, self._source, self._options = folder, state, source, options
         rate = options.rate or source.requests_per_second

@@ -19,6 +19,7 @@ from graphkit.snowball.bluesky import Bluesky
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Cursor, Gone, Page, Source
 from graphkit.snowball.state import Origin
+from graphkit.spelling import mention
 
 
 class StudySource:
@@ -64,7 +65,7 @@ def load_source(source: Any, options: CrawlOptions, stack: ExitStack) -> tuple[S
     if isinstance(source, str) and source.lower() == "bluesky":
         return stack.enter_context(closing(Bluesky(options.url))), Origin(name="bluesky")
     if options.url:
-        raise InputError("--url is for the source bluesky.")
+        raise InputError(f"{mention('url')} is for the source bluesky.")
     if hasattr(source, "to_scipy"):
         source = source.path
     name = None

@@ -17,6 +17,7 @@ from graphkit.errors import InputError
 from graphkit.snowball import profiles
 from graphkit.snowball.checked import REPOSTS
 from graphkit.snowball.protocol import Cursor
+from graphkit.spelling import mention
 
 SEPARATOR = b"\xff"  # between a page's entries; no UTF-8 text holds it
 CRAWLED = ("crawled", "capped")
@@ -80,17 +81,17 @@ class State:
             for table in _FINDINGS:
                 self.db.execute(f"delete from {table}")
             self.db.execute("delete from notes where name != 'study files'")
-        self.hold_to("cap", "--cap", cap)
-        self.hold_to("source name", "--source", origin.name)
+        self.hold_to("cap", "cap", cap)
+        self.hold_to("source name", "source", origin.name)
         now = {"seeds": fingerprint(sorted(set(seeds))), "source": origin.graph}
         for name, earlier in self.note("began", now).items():
             if now[name] != earlier:
-                raise InputError(f"--{name} is not what this crawl began with. {_WAY_OUT}")
+                raise InputError(f"{mention(name)} is not what this crawl began with. {_WAY_OUT}")
         self.keep("began", now)
 
-    def hold_to(self, name: str, flag: str, value: Any) -> None:
+    def hold_to(self, name: str, option: str, value: Any) -> None:
         if (earlier := self.note(name, None)) not in (None, value):
-            raise InputError(f"This crawl began with {flag} {earlier}. {_WAY_OUT}")
+            raise InputError(f"This crawl began with {mention(option, earlier)}. {_WAY_OUT}")
         self.keep(name, value)
 
     def save(self) -> None:

@@ -15,6 +15,7 @@ from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone, Private
 from graphkit.snowball.requester import Asker, Errand, Request
 from graphkit.snowball.state import CRAWLED, ListState, State
+from graphkit.spelling import mention
 
 _MOST_IDLE_PAGES = 1000
 _SECONDS_BETWEEN_COUNTS = 60
@@ -32,7 +33,9 @@ def stop_unless_skipped(failures: dict[str, Failing], options: CrawlOptions) -> 
     others = f" It also fails on {len(failures) - 1:,} more." if len(failures) > 1 else ""
     problem = f"The source keeps failing on {about}: {error}.{others} The same command tries again"
     if not options.skip_failing:
-        raise ResourceError(f"{problem}; --skip-failing goes on without such accounts.") from error
+        raise ResourceError(
+            f"{problem}; {mention('skip_failing')} goes on without such accounts."
+        ) from error
     log.warning(f"{problem}.")
 
 

@@ -11,6 +11,7 @@ import httpx
 from graphkit import __version__
 from graphkit.errors import InputError
 from graphkit.snowball.protocol import Failing, RateLimited, TryAgain, seconds_until
+from graphkit.spelling import mention
 
 _HEADERS = {
     "User-Agent": f"graphkit/{__version__} (research crawler; Python package follow-graphkit)",
@@ -76,8 +77,8 @@ class Server:
         if self._has_answered or status in (403, 408) or (status >= 500 and status != 501):
             raise TryAgain(problem)
         raise InputError(
-            f"{problem}. --url must name a Bluesky AppView that needs no login. The same command "
-            "resumes."
+            f"{problem}. {mention('url')} must name a Bluesky AppView that needs no login. The "
+            "same command resumes."
         )
 
 
@@ -105,7 +106,7 @@ def _json_object(response: httpx.Response) -> dict[str, Any]:
 
 
 def _checked(url: str) -> str:
-    problem = InputError(f"--url must be like https://HOST, and not {url!r}.")
+    problem = InputError(f"{mention('url')} must be like https://HOST, and not {url!r}.")
     try:
         parsed = httpx.URL(url.strip())
     except httpx.InvalidURL:

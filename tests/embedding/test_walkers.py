@@ -116,7 +116,7 @@ def test_offsets_past_32_bits(tmp_path):
     graph = Csr(np.array([0, far, far + 1, far + 2]), np.asarray(indices))
     walks, _ = NativeWalker(graph, 0.5, 2, 4, 0, 1)(np.array([1], np.uint32), 0)
     assert walks.tolist() == [[1, 2, 1, 2]]
-    with pytest.raises(InputError, match="--walker native"):
+    with pytest.raises(InputError, match='walker="native"'):
         require_pecanpy(len(indices))
 
 

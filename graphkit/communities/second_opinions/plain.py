@@ -8,6 +8,7 @@ import numpy as np
 from graphkit.communities.labels import number_by_size
 from graphkit.core.arrays import UNASSIGNED, Labels, Vectors, has_vector
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _NEIGHBOURS, _DIMENSIONS, _MIN_SAMPLES = 15, 5, 10
 
@@ -18,7 +19,7 @@ def lay_out(vectors: Vectors, seed: int) -> Vectors:
     if present.sum() <= _NEIGHBOURS:
         raise InputError(
             f"UMAP needs more than {_NEIGHBOURS} accounts with a vector, and this graph has "
-            f"{present.sum()}. Use --method leiden."
+            f"{present.sum()}. Use {mention('method', 'leiden')}."
         )
     from umap import UMAP  # which takes many seconds
 

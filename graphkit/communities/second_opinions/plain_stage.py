@@ -19,6 +19,7 @@ from graphkit.core.pipeline.needs import MIB, Needs
 from graphkit.core.store.records import Stage
 from graphkit.core.wording import table_lines
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 if TYPE_CHECKING:
     from graphkit.core.pipeline.chain import Chain
@@ -42,7 +43,7 @@ def check_size(chain: "Chain", options: PlainOptions) -> None:
     if (accounts := chain.facts("prune")["nodes"]) > MOST_ACCOUNTS:
         raise InputError(
             f"umap-learn and hdbscan are run on up to {MOST_ACCOUNTS:,} accounts, and this graph "
-            f"has {accounts:,}. Prune it further, or use --method leiden."
+            f"has {accounts:,}. Prune it further, or use {mention('method', 'leiden')}."
         )
 
 

@@ -15,12 +15,13 @@ from graphkit.core.compute.progress import log
 from graphkit.core.compute.workers import DistributedWorkers, LocalThreads, Workers
 from graphkit.core.options import parse_bytes
 from graphkit.errors import ResourceError
+from graphkit.spelling import mention
 
 
 @contextmanager
 def connect(options: ComputeOptions, cluster: Mapping[str, Any], shared: Path) -> Iterator[Workers]:
     """`cluster` is study.toml's section, and `shared` a folder that the workers can read."""
-    memory = None if options.memory is None else parse_bytes(options.memory, "--memory")
+    memory = None if options.memory is None else parse_bytes(options.memory, mention("memory"))
     with ExitStack() as stack:
         if options.scheduler:
             client = stack.enter_context(_client(options.scheduler))

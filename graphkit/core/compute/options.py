@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from graphkit.core.options import Options, option, parse_bytes
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
@@ -20,4 +21,4 @@ class ComputeOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.memory is not None:
-            parse_bytes(self.memory, "--memory")
+            parse_bytes(self.memory, mention("memory"))

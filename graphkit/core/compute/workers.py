@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from graphkit.core.compute.machine import allotted_memory
 from graphkit.core.compute.progress import log
 from graphkit.errors import ResourceError
+from graphkit.spelling import mention
 
 Work = Callable[[], Any]
 Watch = Callable[[int], None]  # told how many tasks are done; may raise to give up the rest
@@ -118,7 +119,7 @@ class DistributedWorkers:
                 elif time.monotonic() - last_moving > _MOST_SECONDS_PAUSED:
                     raise ResourceError(
                         "dask has paused a worker for lack of memory. Finished work is kept: "
-                        "give the workers more, or lower --memory, and run again."
+                        f"give the workers more, or lower {mention('memory')}, and run again."
                     )
                 news.clear()
                 for future in futures:

@@ -14,6 +14,7 @@ from graphkit.core.io import sources
 from graphkit.core.io.options import TableSource
 from graphkit.core.io.workbooks import say_once, sheet_as_csv
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 LONGEST_ROW = 1 << 20  # bytes; as many are read at a time
 _COMPRESSION = 3  # for estimates of size
@@ -35,7 +36,9 @@ class TableFile(TableSource):
         try:
             "a".encode(source.encoding)
         except LookupError:
-            problem = f"--encoding {source.encoding} is not an encoding that Python knows."
+            problem = (
+                f"{mention('encoding', source.encoding)} is not an encoding that Python knows."
+            )
             raise InputError(problem) from None
         file = cls(**vars(replace(source, origin=path)), name=name)
         if file.format in sources.WORKBOOKS:

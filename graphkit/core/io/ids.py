@@ -21,6 +21,7 @@ from graphkit.core.io.values import (
     trimmed,
 )
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 LONGEST_ID = 1024  # bytes
 # What programs write for a missing value. Among numbers each is a blank; else it may be a handle.
@@ -29,7 +30,7 @@ BLANK_WORDS = str.split(
 )
 TOTALS = spellings("total", "total:", "totals", "Grand total", "Total général", "sum", "summe")
 WITHOUT_OPTION = "fixed"  # the mode of a command that has no --ids
-IF_REAL = " If such ids are real, add --ids exact."
+IF_REAL = f" If such ids are real, add {mention('ids', 'exact')}."
 _AS_TEXT = "Export the file again with ids as text."
 _LIST = (
     "{} is a list in a cell, and no id. A table with lists in its cells must be saved with one row "
@@ -149,7 +150,9 @@ def _checked_text(text: pa.Array, locate: Locate) -> pa.Array:
 def refuse_posts(ids: pa.Array, locate: Locate) -> None:
     """Stop at the address of a post, which is the `subject` of a like or a repost on Bluesky."""
     if ids.type != pa.uint64() and holds(ids, b"/"):
-        problem = f"{{}} is a post, and no account. Choose the follows with --where.{IF_REAL}"
+        problem = (
+            f"{{}} is a post, and no account. Choose the follows with {mention('where')}.{IF_REAL}"
+        )
         refuse_first(matches(ids, "^at://.*/"), ids, locate, problem)
 
 

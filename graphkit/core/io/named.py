@@ -18,6 +18,7 @@ from graphkit.core.io.options import TableSource
 from graphkit.core.io.table import Table
 from graphkit.core.io.text import TextLayout
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 Names = Mapping[str, str]  # our name for a column, and its other usual names, between spaces
 
@@ -160,14 +161,14 @@ def _account_column(table: str, names: list[str], usual: str, given: str | None)
     if position is None:
         raise InputError(
             f"{table} needs a column named 'account'. It has: {listed(names)}. Name the one that "
-            "holds the accounts with --account-column."
+            f"holds the accounts with {mention('account_column')}."
         )
     ids = {plain_name(name): name for name in names if _names_an_id(name)}
     rivals = [name for plain, name in ids.items() if plain in usual.split()]
     if len(rivals) > 1 and plain_name(names[position]) != "account":
         raise InputError(
             f"{table}: each of {listed(rivals)} could hold the accounts. Choose with "
-            "--account-column."
+            f"{mention('account_column')}."
         )
     return position
 

@@ -22,6 +22,7 @@ from graphkit.core.io.values import (
     without_missing,
 )
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _HEAVIEST = 1e30  # so that sums stay within single precision
 _OTHER = {".": ",", ",": "."}
@@ -108,7 +109,8 @@ class Notation:
         if doubtful:
             problem = (
                 f"the {what} {{}} could have a decimal mark or a thousands separator. Name the "
-                "file's decimal mark: --decimal point or --decimal comma."
+                f"file's decimal mark: {mention('decimal', 'point')} or "
+                f"{mention('decimal', 'comma')}."
             )
             refuse_first(matches(text, _EITHER % doubtful), text, locate, problem, UnsettledMark)
         if holds(text, _OTHER[mark].encode()):

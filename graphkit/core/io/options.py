@@ -5,6 +5,7 @@ from typing import Any
 
 from graphkit.core.options import Options, option
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -45,13 +46,16 @@ class ReadingOptions(Options):
             separator = (SEPARATORS | {"\\t": "\t"}).get(self.separator.lower(), self.separator)
             if len(separator.encode()) != 1 or separator.isalnum() or separator in '"\r\n':
                 raise InputError(
-                    f"--separator must be one character, tab or space, not {self.separator!r}."
+                    f"{mention('separator')} must be one character, tab or space, not "
+                    f"{self.separator!r}."
                 )
             object.__setattr__(self, "separator", separator)
         if self.decimal is not None:
             mark = DECIMAL_MARKS.get(self.decimal.lower(), self.decimal)
             if mark not in DECIMAL_MARKS.values():
-                raise InputError(f"--decimal must be point or comma, not {self.decimal!r}.")
+                raise InputError(
+                    f"{mention('decimal')} must be point or comma, not {self.decimal!r}."
+                )
             object.__setattr__(self, "decimal", mark)
 
     def table(self, origin: Any) -> TableSource:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 CODECS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 PARQUET = {".parquet", ".pq", ".parq"}
@@ -166,7 +167,7 @@ def reading(path: Path | str, encoding: str) -> Iterator[None]:
     except (UnicodeError, *damage) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):
             raise InputError(
-                f"{path} is not {encoding} text. Name its encoding with --encoding, such as "
-                "--encoding utf-16 or --encoding cp1252."
+                f"{path} is not {encoding} text. Name its encoding with {mention('encoding')}, "
+                f"such as {mention('encoding', 'utf-16')} or {mention('encoding', 'cp1252')}."
             ) from error
         raise InputError(f"{path} is cut, damaged or unreadable: {error}") from error

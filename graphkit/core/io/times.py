@@ -20,6 +20,7 @@ from graphkit.core.io.values import (
     without_missing,
 )
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _UTC = pa.timestamp("us", "UTC")
 _DAYS = ("%Y-%m-%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -110,7 +111,10 @@ def _year_first(text: pa.Array, order: str | None, locate: Locate) -> pa.Array:
         return text
     if (order := order or day_order([text])) is None:
         first, second = (pc.struct_field(parts, [at]).cast(pa.int8()) for at in (0, 1))
-        problem = "the day and month of {} could be swapped. Add --dates dmy or --dates mdy."
+        problem = (
+            f"the day and month of {{}} could be swapped. Add {mention('dates', 'dmy')} or "
+            f"{mention('dates', 'mdy')}."
+        )
         refuse_first(pc.not_equal(first, second), text, locate, problem)
     text = pc.replace_substring_regex(text, r"^(\d\d?[/.-]\d\d?[/.-])(\d\d)\b", r"\120\2")
     return pc.replace_substring_regex(

@@ -17,6 +17,7 @@ from graphkit.core.pipeline.table import (
 from graphkit.core.store.records import GRAPHS, GraphStore, Stage, is_study, require_study
 from graphkit.core.store.unfinished import Unfinished
 from graphkit.errors import StudyError
+from graphkit.spelling import mention
 
 
 class Chain:
@@ -134,8 +135,8 @@ class Chain:
         other = next(graph for graph in GRAPHS if graph != self.graph)
         if lacking == "build" and GraphStore(root, other).find("build"):
             return (
-                f"{root} has no {self.graph} graph. Add --graph {other} to use the one that it "
-                f"has, or run `{self.command('build')}`."
+                f"{root} has no {self.graph} graph. Add {mention('graph', other)} to use the one "
+                f"that it has, or run `{self.command('build')}`."
             )
         if lacking in Unfinished(self.store).to_resume:
             return (

@@ -30,6 +30,7 @@ from graphkit.core.store.files import atomically
 from graphkit.core.store.records import GRAPHS, GraphStore, write_record
 from graphkit.core.store.sorting import sorted_on_disk
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _PROFILES_AT_ONCE = 1 << 19
 _TEXT = pa.large_string()
@@ -101,7 +102,7 @@ def refuse_mixed_graphs(files: EdgeFiles) -> None:
         if crawls.count(crawl) > 1:
             raise InputError(
                 f"{crawl} holds follows and reposts, which are two graphs. Name one of its "
-                f"folders, or give --config {crawl / 'study.toml'}."
+                f"folders, or give {mention('config', str(crawl / 'study.toml'))}."
             )
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphkit.core.options import format_bytes
 from graphkit.errors import TooLarge
+from graphkit.spelling import mention
 
 if TYPE_CHECKING:
     from graphkit.core.compute.workers import Workers
@@ -47,8 +48,8 @@ def check_fit(stage: str, needs: Needs, workers: "Workers", folder: Path, spent:
         limit = "a worker has" if workers.remote else "the budget is"
         raise TooLarge(
             f"{stage} needs {format_bytes(needs.memory)} of memory, and {limit} "
-            f"{format_bytes(workers.memory)}. Give it more (--memory), or make the job smaller "
-            "(a higher --min-degree, a lower --dim)."
+            f"{format_bytes(workers.memory)}. Give it more ({mention('memory')}), or make the job "
+            f"smaller (a higher {mention('min_degree')}, a lower {mention('dim')})."
         )
     free = shutil.disk_usage(folder).free
     if needs.disk + spent > free:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graphkit.core.compute.progress import log
-from graphkit.core.options import Options, as_flags, flag
+from graphkit.core.options import Options
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.inputs import EdgeFiles, present_patterns
 from graphkit.core.pipeline.registry import STAGES
@@ -19,6 +19,7 @@ from graphkit.core.pipeline.table import (
 from graphkit.core.store.records import GraphStore
 from graphkit.core.store.unfinished import Requests, Unfinished
 from graphkit.errors import InputError
+from graphkit.spelling import as_flag, mention
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ class Plan:
         }
         kept = {n: each for n, each in values.items() if each not in (getattr(usual, n), None, [])}
         if kept:
-            log.info(f"{self.store.graph}: {stage} keeps {as_flags(kept)} from its last run.")
+            flags = " ".join(as_flag(*each) for each in kept.items())
+            log.info(f"{self.store.graph}: {stage} keeps {flags} from its last run.")
 
     @property
     def requests(self) -> Requests:
@@ -133,7 +135,7 @@ class Plan:
         stage = self._labelling()
         if foreign := self._request.given.keys() - {"method", *STAGES[stage].options.parameters()}:
             method = self._method or STAGES[stage].methods[0].name
-            raise InputError(f"--method {method} takes no {flag(min(foreign))}.")
+            raise InputError(f"{mention('method', method)} takes no {mention(min(foreign))}.")
         return stage
 
     def _wanted_by_run(self) -> set[str]:

@@ -9,7 +9,6 @@ from typing import Any
 from graphkit.core.compute.connect import connect
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.compute.progress import log
-from graphkit.core.options import flag
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.crawled_accounts import refuse_mixed_graphs
 from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
@@ -21,6 +20,7 @@ from graphkit.core.store.records import GRAPHS, WORK, GraphStore, require_study
 from graphkit.core.store.unfinished import Unfinished
 from graphkit.core.store.writing import create_study, reporting_full_disk, sole_writer
 from graphkit.errors import InputError
+from graphkit.spelling import as_flag, mention
 
 
 class Runner:
@@ -52,7 +52,10 @@ class Runner:
         found = {graph: as_edges(each) for graph, each in named.items()}
         graphs = [graph for graph in GRAPHS if graph in found or self._has_edges(graph)]
         if not graphs:
-            raise InputError(f"{self._path} has no graph yet. Give --follows or --retweets.")
+            raise InputError(
+                f"{self._path} has no graph yet. Give {mention('follows')} or "
+                f"{mention('retweets')}."
+            )
         # Anchors are for the retweets, if there are any.
         inputs = {name for kind in STAGES.values() for name in kind.options.inputs()}
         for_all = {name: value for name, value in self._given.items() if name not in inputs}
@@ -92,5 +95,5 @@ class Runner:
         used = {
             name for plan in plans for each in plan.options.values() for name in each.parameters()
         }
-        if unused := [flag(name) for name in self._given if name not in {*used, "method"}]:
+        if unused := [as_flag(name) for name in self._given if name not in {*used, "method"}]:
             log.warning(f"No stage of this run uses {' or '.join(unused)}.")

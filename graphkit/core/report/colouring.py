@@ -16,6 +16,7 @@ from graphkit.core.results.label_table import LabelTable
 from graphkit.core.results.scores import Score, stage_of_score
 from graphkit.core.store.crawled import PROFILE_COLUMNS, profiles_file
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 _MOST_COLOURS = 20
 
@@ -77,13 +78,14 @@ def by_score(labels: LabelTable, name: str, rows: int) -> ByScore:
 def by_column(view: GraphView | LabelTable, options: PlotOptions) -> ByNumber | ByCategory:
     if options.accounts is None:
         raise InputError(
-            f"To colour by {options.colour!r}, give the table with that column by --accounts."
+            f"To colour by {options.colour!r}, give the table with that column by "
+            f"{mention('accounts')}."
         )
     known = match_table(view, options.table(options.accounts), PROFILE)
     columns = [known.table.require(options.colour)] if options.colour else trait_columns(known)
     if len(columns) != 1:
         raise InputError(
-            f"Say which column to colour by, with --colour. {known.table.name} has: "
+            f"Say which column to colour by, with {mention('colour')}. {known.table.name} has: "
             f"{listed(known.table.header)}."
         )
     trait = read_trait(known, columns[0], len(view))

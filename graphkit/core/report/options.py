@@ -6,12 +6,13 @@ from typing import Any
 from graphkit.core.io.options import AccountReadingOptions, OutputOptions
 from graphkit.core.options import column_option, table_option
 from graphkit.core.results.options import LevelOptions, names_option
+from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
 class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
     colour: str | None = column_option(
-        "colour by a score such as leaning, or by a column of --accounts"
+        f"colour by a score such as leaning, or by a column of {mention('accounts')}"
     )
     x: str | None = column_option(
         "of the plot of scores, the one across, such as axis_1 or position_a"

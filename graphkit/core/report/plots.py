@@ -9,6 +9,7 @@ from graphkit.core.report.options import PlotOptions
 from graphkit.core.report.style import FORMATS, Figure
 from graphkit.core.store.outputs import replacing
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 
 def plot(chains: list[Chain], kind: str, options: PlotOptions, out: str | Path | None) -> Figure:
@@ -25,10 +26,18 @@ def plot(chains: list[Chain], kind: str, options: PlotOptions, out: str | Path |
 def _check(kind: str, options: PlotOptions, out: str | Path | None) -> None:
     check_names([kind], PLOTS, "a figure")
     for choice, given, flags in (
-        ("level", options.choice.says_a_level, "--communities, --level and --size"),
-        ("colour", options.colour or options.accounts is not None, "--colour and --accounts"),
-        ("names", options.names is not None, "--names"),
-        ("axes", options.x or options.y, "--x and --y"),
+        (
+            "level",
+            options.choice.says_a_level,
+            f"{mention('communities')}, {mention('level')} and {mention('size')}",
+        ),
+        (
+            "colour",
+            options.colour or options.accounts is not None,
+            f"{mention('colour')} and {mention('accounts')}",
+        ),
+        ("names", options.names is not None, mention("names")),
+        ("axes", options.x or options.y, f"{mention('x')} and {mention('y')}"),
     ):
         if given and choice not in PLOTS[kind].takes:
             figures = ", and ".join(each.title for each in PLOTS.values() if choice in each.takes)

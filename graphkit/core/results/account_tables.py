@@ -16,6 +16,7 @@ from graphkit.core.io.table import Table, at_rows
 from graphkit.core.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
 from graphkit.core.wording import form_of
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 HANDLE = {"handle": "screenname username name"}
 PROFILE = HANDLE | {"bio": "description biography about"}
@@ -68,7 +69,7 @@ def _match(accounts: Any, table: Table, strict: bool) -> Matched:
             f"No account of {table.name}, such as {''.join(example.to_pylist())!r}, is among the "
             f"study's kept accounts, whose ids have the form {form_of(accounts.ids(slice(1))[0])}. "
             f"If another of its columns, {listed(table.header)}, holds them, name it with "
-            "--account-column."
+            f"{mention('account_column')}."
         )
     rows = table.row_of_each(places, len(accounts), None)
     distinct = int(np.count_nonzero(rows >= 0))

@@ -14,6 +14,7 @@ from graphkit.core.graph.agreement import commonest, overlaps
 from graphkit.core.io.numbers import UnsettledMark
 from graphkit.core.results.account_tables import Matched
 from graphkit.errors import InputError
+from graphkit.spelling import as_flag, spelled
 
 MOST_VALUES = 50  # with a column each; so few whole numbers may be codes
 _NOT_TRAITS = ("account", "handle", "bio")
@@ -57,7 +58,7 @@ def read_trait(known: Matched, column: str, accounts: int) -> Trait:
         raise
     except InputError as error:
         values = known.column("labels", column)[:accounts]
-        log.warning(f"The column {name!r} is taken as text. {error.message}")
+        log.warning(f"The column {name!r} is taken as text. {spelled(error.message, as_flag)}")
     if not isinstance(values, np.ndarray):
         return Trait(name, Categories.of(values), None)
     distinct = np.unique(values[~np.isnan(values)])

@@ -10,13 +10,13 @@ import pandas as pd
 
 from graphkit.core.arrays import Array, Labels
 from graphkit.core.graph.agreement import is_weak, overlaps
-from graphkit.core.options import flag
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.levels import Method, Row, nearest_in_number
 from graphkit.core.pipeline.registry import STAGES
 from graphkit.core.pipeline.table import stage_of_method
 from graphkit.core.store.arrays import read_array
 from graphkit.errors import InputError, StudyError
+from graphkit.spelling import as_flag
 
 Level = float  # a minimum size, a block model's level, or the like
 
@@ -61,7 +61,7 @@ class Labelling:
         if chosen not in self.levels:
             problem = f"There is no {self.method.level} {chosen:.12g}, only {listed(self.levels)}."
             if (option := f"{self.method.level}s") in self._kind.options.parameters():
-                command = self._chain.command(self._kind.name, flag(option), f"{chosen:.12g}")
+                command = self._chain.command(self._kind.name, as_flag(option), f"{chosen:.12g}")
                 problem += f" Add it with `{command}`."
             raise InputError(problem)
         return self.levels[self.levels.index(chosen)]

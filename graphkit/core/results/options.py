@@ -6,6 +6,7 @@ from typing import Any
 from graphkit.core.io.options import AccountReadingOptions, TableSource
 from graphkit.core.options import Options, communities_option, method_option, option, table_option
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 PROMINENT_FOLLOWERS = 1000
 
@@ -22,7 +23,10 @@ class Choice:
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.sizes, self.levels, self.communities))) > 1:
-            raise InputError("Give only one of --communities, --level and --size.")
+            raise InputError(
+                f"Give only one of {mention('communities')}, {mention('level')} and "
+                f"{mention('size')}."
+            )
 
     @property
     def says_a_level(self) -> bool:
@@ -30,7 +34,9 @@ class Choice:
 
 
 def level_option() -> Any:
-    return option(None, float, "take level_N, or that level of --method (default: the suggested)")
+    return option(
+        None, float, f"take level_N, or that level of {mention('method')} (default: the suggested)"
+    )
 
 
 def names_of(options: Any) -> TableSource | None:

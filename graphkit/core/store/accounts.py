@@ -15,6 +15,7 @@ from graphkit.core.store.arrays import StoredArray, read_array, read_ids
 from graphkit.core.store.crawled import profiles_file, rows_where
 from graphkit.core.store.records import Stage
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 UNKNOWN, AMBIGUOUS, PRUNED = -1, -2, -3
 _IDS_AT_A_TIME = 1 << 21
@@ -126,7 +127,10 @@ def require_accounts(
 
 def _problem(built: Stage, name: str, code: int) -> str:
     if code == PRUNED:
-        return "was removed by pruning. Choose another, or lower --min-degree or --min-weight."
+        return (
+            f"was removed by pruning. Choose another, or lower {mention('min_degree')} or "
+            f"{mention('min_weight')}."
+        )
     if code == AMBIGUOUS and profiles_file(built).exists():
         return "is the handle of several crawled accounts. Give the id of one."
     near = " or ".join(map(repr, _near_names(built, name)))

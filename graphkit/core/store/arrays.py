@@ -26,12 +26,10 @@ Location = Recorded | Path  # `stage / name` in a finished stage, or a path in a
 
 class Damaged(StudyError):
     def __init__(self, finding: str):
-        super().__init__(finding)
+        super().__init__(
+            f"{finding}. `graphkit verify STUDY` lists all damage, and how to mend it."
+        )
         self.finding = finding
-
-    @property
-    def message(self) -> str:
-        return f"{self.finding}. `graphkit verify STUDY` lists all damage, and how to mend it."
 
 
 def fault(location: Location, file: Path, problem: str) -> StudyError:

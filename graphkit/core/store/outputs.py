@@ -24,6 +24,7 @@ from graphkit.core.io.sources import content_hash
 from graphkit.core.store.files import UNFINISHED, flush
 from graphkit.core.store.writing import acquire_lock
 from graphkit.errors import InputError
+from graphkit.spelling import mention
 
 MARK = "Written by graphkit"  # near the start or the end of a file
 _MARK_OF_OLD_EXPLORERS = "<title>Communities of the "
@@ -191,9 +192,10 @@ class _Earlier:
             if path.parent.is_file():
                 raise InputError(f"{path.parent} is a file, where a folder is needed.")
             if path.exists() and not force and path.stat().st_size and not self.wrote(path):
+                way_out = "remove it" if force is None else f"give {mention('force')}"
                 raise InputError(
                     f"{path} is there already, and is not an earlier output as graphkit wrote it. "
-                    f"Write elsewhere, or {'remove it' if force is None else 'give --force'}."
+                    f"Write elsewhere, or {way_out}."
                 )
 
 

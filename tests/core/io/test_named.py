@@ -125,7 +125,7 @@ def test_times(tmp_path, written):
 
 def test_a_day_and_month_that_could_be_swapped(tmp_path):
     table = column(tmp_path, "01/01/2023", "03/04/2023")
-    with pytest.raises(InputError, match=r"line 3: .* --dates dmy"):
+    with pytest.raises(InputError, match=r'line 3: .* `dates="dmy"`'):
         table.times("score", None)
     assert [str(table.times("score", o)[1])[:10] for o in ("dmy", "mdy")] == [
         "2023-04-03",
@@ -218,7 +218,7 @@ def test_only_a_command_that_has_the_option_advises_exact_ids(tmp_path):
     table = column(tmp_path, "1.15292E+18")
     with pytest.raises(InputError, match=r"with ids as text\.$"):
         table.ids("score")
-    with pytest.raises(InputError, match="--ids exact"):
+    with pytest.raises(InputError, match='ids="exact"'):
         table.ids("score", None)
 
 
