@@ -37,7 +37,7 @@ def _interpret(document: dict[str, Any], folder: Path) -> Config:
         cluster=_section(document, "cluster"),
         explore=_explore(_section(document, "explore"), folder) if "explore" in document else None,
     )
-    ComputeOptions.of(config.compute)
+    ComputeOptions.of(**config.compute)
     for graph in GRAPHS:
         section = _section(document, graph)
         check_names(section, ["edges", *commands()], f"part of [{graph}]")
@@ -50,7 +50,7 @@ def _interpret(document: dict[str, Any], folder: Path) -> Config:
 
 
 def _explore(section: dict[str, Any], folder: Path) -> dict[str, Any]:
-    ExploreOptions.of(section)
+    ExploreOptions.of(**section)
     tables = (entry.name for entry in ExploreOptions.offered() if entry.metadata.get("table"))
     return section | {
         name: str(folder / Path(str(section[name])).expanduser())
@@ -69,5 +69,5 @@ def _options(section: dict[str, Any], command: str) -> dict[str, Any]:
     if "method" in section:
         stage_of_method(str(section["method"]))
     for kind in kinds:
-        kind.options.among(section)
+        kind.options.of(**kind.options.own(section))
     return section

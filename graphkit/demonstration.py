@@ -29,7 +29,7 @@ def demo(
 
     The data and its truth go in that study's folder `simulated`.
     """
-    compute = ComputeOptions.own(locals())
+    compute = ComputeOptions.given(threads=threads, memory=memory, scheduler=scheduler)
     root = Study(path, **compute).path
     world = root / SIMULATED
     for graph in GRAPHS:

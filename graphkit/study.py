@@ -13,12 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from graphkit.cofollow.study_methods import CofollowMethods
-from graphkit.communities.options import MethodOptions
+from graphkit.communities.options import ClusterOptions, MethodOptions, StabilityOptions
+from graphkit.communities.second_opinions.leiden_stage import LeidenOptions
 from graphkit.communities.study_methods import CommunityMethods
 from graphkit.compare.study_methods import ComparisonMethods
 from graphkit.config import read_config
 from graphkit.core.compute.options import ComputeOptions
+from graphkit.core.io.options import AccountReadingOptions
 from graphkit.core.options import Options
+from graphkit.core.pipeline.call import Call
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.kinds import Info
 from graphkit.core.pipeline.planning import Config
@@ -29,12 +32,20 @@ from graphkit.core.report.options import PlotOptions
 from graphkit.core.results.options import CommunityOptions, NamingOptions
 from graphkit.core.results.study_records import Account, Out, Table
 from graphkit.core.store.records import GRAPHS, is_study
+from graphkit.embedding.options import EmbedOptions
 from graphkit.errors import StudyError
 from graphkit.explorer.study_methods import ExplorerMethods
 from graphkit.export.options import ExportOptions
 from graphkit.export.study_methods import ExportMethods
+from graphkit.ingest.options import BuildOptions, PruneOptions
 from graphkit.ingest.summaries import heavy_pruning
-from graphkit.leaning.options import KnownOptions, ValidationOptions
+from graphkit.leaning.options import (
+    AxesOptions,
+    KnownOptions,
+    LeaningOptions,
+    PositionOptions,
+    ValidationOptions,
+)
 from graphkit.measures.study_methods import MeasureMethods
 from graphkit.spelling import as_keyword
 
@@ -82,7 +93,9 @@ class Study(
         """Open the study at `path`, or prepare to start one. `config` is a study.toml."""
         self.path = Path(path).expanduser()
         configured = Config() if config is None else read_config(Path(config).expanduser())
-        compute = configured.compute | ComputeOptions.checked(locals())
+        compute = configured.compute | ComputeOptions.given(
+            threads=threads, memory=memory, scheduler=scheduler
+        )
         self._config = replace(configured, compute=compute)
         is_study(self.path)  # refuses a newer format
 
@@ -132,7 +145,23 @@ class Study(
 
         Returns the stage's entry in `info`, as `prune`, `embed` and `cluster` do.
         """
-        return self._stage("build", locals())
+        given = BuildOptions.given(
+            source=source,
+            target=target,
+            weight=weight,
+            ids=ids,
+            where=where,
+            missing=missing,
+            from_=from_,
+            to=to,
+            time=time,
+            dates=dates,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+        )
+        call = Call("build", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        return self._stage(call, graph, edges)
 
     @public(*_options_of("prune"))
     def prune(
@@ -149,7 +178,9 @@ class Study(
         scheduler: str | None = None,
     ) -> Info:
         """Remove light edges, and accounts with few neighbours."""
-        chain, stage = self._make("prune", locals())
+        given = PruneOptions.given(min_degree=min_degree, min_weight=min_weight, k_core=k_core)
+        call = Call("prune", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        chain, stage = self._make(call, graph)
         self._notify_of_heavy_pruning(chain)
         return chain.describe(stage)
 
@@ -177,7 +208,22 @@ class Study(
         scheduler: str | None = None,
     ) -> Info:
         """Give each kept account a node2vec vector, and smooth it."""
-        return self._stage("embed", locals())
+        given = EmbedOptions.given(
+            walker=walker,
+            p=p,
+            q=q,
+            dim=dim,
+            walks=walks,
+            length=length,
+            window=window,
+            weighted=weighted,
+            directed=directed,
+            smooth=smooth,
+            hubs_first=hubs_first,
+            seed=seed,
+        )
+        call = Call("embed", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        return self._stage(call, graph)
 
     @public(*_options_of("cluster"))
     def cluster(
@@ -198,7 +244,11 @@ class Study(
         scheduler: str | None = None,
     ) -> Info:
         """Find the levels of communities, and HDBSCAN's at each size, beside any already there."""
-        return self._stage("cluster", locals())
+        given = ClusterOptions.given(communities=communities, sizes=sizes, only=only, seed=seed)
+        given |= LeidenOptions.given(resolutions=resolutions, weighted=weighted)
+        given |= MethodOptions.given(method=method)
+        call = Call("cluster", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        return self._stage(call, graph)
 
     @public(*_options_of("leaning"), KnownOptions, ValidationOptions)
     def leaning(
@@ -228,7 +278,6 @@ class Study(
         With `known` scores for some accounts, estimate everyone's `position_<column>` on those.
         The graph is the retweets, if there are any. The report goes in `out`, or in the study.
         """
-        arguments = dict(locals())
         from graphkit.core.results.disclosure import SharedView
         from graphkit.leaning import validation_tables as validation
         from graphkit.leaning.known_scores import read_known_scores
@@ -236,18 +285,25 @@ class Study(
         from graphkit.leaning.report.scales import add_positions
 
         graph = self.graph_for("leaning", graph)
-        checks, scales = ValidationOptions.among(arguments), KnownOptions.among(arguments)
+        reading = AccountReadingOptions(encoding, separator, decimal, account_column)
+        checks = ValidationOptions.of(
+            validate=validate, column=column, order=order, **vars(reading)
+        )
+        scales = KnownOptions.of(known=known, columns=columns, **vars(reading))
+        given = LeaningOptions.given(anchors=anchors, min_confidence=min_confidence)
+        call = Call("leaning", given, ComputeOptions(threads, memory, scheduler), force, defaults)
         before = self._view(graph)  # the tables are read first, so that a fault changes nothing
         labels, scores = validation.read_known(before, checks), read_known_scores(before, scales)
         report = empty_report(before, "Political leaning", scales, checks)
         by_anchors = not scores or labels or anchors is not None or min_confidence is not None
         if by_anchors:
-            view = SharedView(self._make("leaning", arguments)[0])
+            view = SharedView(self._make(call, graph)[0])
             if view.pruned.record.output != before.pruned.record.output:  # another run came between
                 labels = validation.read_known(view, checks)
             add_leaning(report, view, validation.validate(view, labels, checks) if labels else None)
         if scores:
-            fitted = self._make("positions", arguments | scores.stage_options | {"graph": graph})[0]
+            given = PositionOptions.given(**scores.stage_options)
+            fitted = self._make(replace(call, command="positions", given=given), graph)[0]
             add_positions(report, SharedView(fitted), scores)
         folder = f"leaning-{graph}" if by_anchors else f"positions-{graph}"
         return report.write(out or self.path / folder, force)
@@ -281,8 +337,18 @@ class Study(
         from graphkit.leaning.report.page import empty_report
         from graphkit.leaning.report.scales import add_axes
 
-        naming = NamingOptions.among(locals())
-        view = SharedView(self._make("axes", locals())[0])
+        naming = NamingOptions.of(
+            accounts=accounts,
+            name_all=name_all,
+            min_followers=min_followers,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        given = AxesOptions.given(count=count)
+        call = Call("axes", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        view = SharedView(self._make(call, graph)[0])
         report = empty_report(view, "The graph's main axes", view.chain.options("axes"), naming)
         add_axes(report, view, axis_ends(view, naming), naming_rule(naming))
         return report.write(out or self.path / f"axes-{view.name}", force)
@@ -305,7 +371,9 @@ class Study(
         """
         import pandas
 
-        found = self._stage("stability", locals())
+        given = StabilityOptions.given(runs=runs)
+        call = Call("stability", given, ComputeOptions(threads, memory, scheduler), force, defaults)
+        found = self._stage(call, graph)
         rows = [*found.get("levels", []), *found["resolutions"]]
         table = pandas.DataFrame(rows, columns=[*dict.fromkeys(["level", "size", *rows[0]])])
         return table.astype({"level": "Int64", "size": "Int64"})
@@ -369,7 +437,42 @@ class Study(
 
         out = self.default_labels if out is None else Path(out).expanduser()
         check_output(out, None, manifest_of(out))
-        runner = Runner(self.path, self._config, "run", locals())
+        given = BuildOptions.given(
+            source=source,
+            target=target,
+            weight=weight,
+            ids=ids,
+            where=where,
+            missing=missing,
+            from_=from_,
+            to=to,
+            time=time,
+            dates=dates,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+        )
+        given |= PruneOptions.given(min_degree=min_degree, min_weight=min_weight, k_core=k_core)
+        given |= EmbedOptions.given(
+            walker=walker,
+            p=p,
+            q=q,
+            dim=dim,
+            walks=walks,
+            length=length,
+            window=window,
+            weighted=weighted,
+            directed=directed,
+            smooth=smooth,
+            hubs_first=hubs_first,
+            seed=seed,
+        )
+        given |= ClusterOptions.given(communities=communities, sizes=sizes, only=only, seed=seed)
+        given |= LeidenOptions.given(resolutions=resolutions, weighted=weighted)
+        given |= MethodOptions.given(method=method)
+        given |= LeaningOptions.given(anchors=anchors, min_confidence=min_confidence)
+        call = Call("run", given, ComputeOptions(threads, memory, scheduler), defaults=defaults)
+        runner = Runner(self.path, self._config, call)
         labels = LabelTable(runner.run({"follows": follows, "retweets": retweets}))
         for view in labels.views:
             self._notify_of_heavy_pruning(view.chain)
@@ -400,7 +503,7 @@ class Study(
             >>> int((everyone["status"] == "kept").sum()) == len(study.labels())
             True
         """
-        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        labels = self.label_table(graph, CommunityOptions(communities, level).choice)
         if all:
             from graphkit.export.selection import table_of_everyone
 
@@ -420,7 +523,7 @@ class Study(
         """The labels of `account`, in the first row, and those of the `nearest` accounts."""
         from graphkit.placing.nearest import neighbourhood
 
-        labels = self.label_table(graph, CommunityOptions.among(locals()).choice)
+        labels = self.label_table(graph, CommunityOptions(communities, level).choice)
         return self._with_profiles(neighbourhood(labels, account, nearest), graph)
 
     @public(PlotOptions)
@@ -448,7 +551,23 @@ class Study(
         """Draw a `kind` of figure: map, resolutions, flow, leaning or scores, in the file `out`."""
         from graphkit.core.report.plots import plot
 
-        return plot(self._chosen_chains(graph), kind, PlotOptions.among(locals()), out)
+        options = PlotOptions.of(
+            size=size,
+            method=method,
+            communities=communities,
+            level=level,
+            colour=colour,
+            x=x,
+            y=y,
+            accounts=accounts,
+            names=names,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        return plot(self._chosen_chains(graph), kind, options, out)
 
     @public()
     def fork(self, new: str | Path) -> "Study":
@@ -486,16 +605,15 @@ class Study(
         if loss and not self.prints_summaries:
             log.info(f"{chain.graph}: {loss}.")
 
-    def _stage(self, command: str, arguments: dict[str, Any]) -> Info:
-        chain, stage = self._make(command, arguments)
+    def _stage(self, call: Call, graph: str | None, edges: Edges = None) -> Info:
+        chain, stage = self._make(call, graph, edges)
         return chain.describe(stage)
 
-    def _make(self, command: str, arguments: dict[str, Any]) -> tuple[Chain, str]:
+    def _make(self, call: Call, graph: str | None, edges: Edges = None) -> tuple[Chain, str]:
         from graphkit.core.pipeline.runner import Runner
 
-        graph = self.graph_for(command, arguments["graph"])
-        runner = Runner(self.path, self._config, command, arguments)
-        made = runner.stage(graph, arguments.get("edges"))
+        graph = self.graph_for(call.command, graph)
+        made = Runner(self.path, self._config, call).stage(graph, edges)
         if self.default_labels.exists():
             self._renew_labels(graph)
         return made

@@ -60,7 +60,36 @@ def audit_feed(
     `tables` is a folder, or a mapping from the tables' names to data frames or files. `study` gives
     communities and leaning, and `out` is a folder for the report.
     """
-    options, known = AuditOptions.among(locals()), None
+    options = AuditOptions.of(
+        by=by,
+        labelling=labelling,
+        communities=communities,
+        level=level,
+        names=names,
+        control=control,
+        feed=feed,
+        top=top,
+        repeats=repeats,
+        from_=from_,
+        to=to,
+        windows=windows,
+        split=split,
+        method=method,
+        placebo=placebo,
+        placebo_runs=placebo_runs,
+        toxic_from=toxic_from,
+        leaning_range=leaning_range,
+        drop_unlisted=drop_unlisted,
+        trust_supply=trust_supply,
+        seed=seed,
+        ids=ids,
+        dates=dates,
+        force=force,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+    )
+    known = None
     if out is not None:
         check_folder(out, force)
     if study is not None:

@@ -42,7 +42,22 @@ class CofollowMethods(StudyRecords):
         from graphkit.cofollow.report.rivals import rivals_report
         from graphkit.cofollow.rival_tables import compare_rivals
 
-        population = self._population(graph, CofollowOptions.among(locals()))
+        options = CofollowOptions.of(
+            sample=sample,
+            min_friends=min_friends,
+            users=users,
+            where=where,
+            accounts=accounts,
+            seed=seed,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        population = self._population(graph, options)
         return rivals_report(compare_rivals(population, a, b)).write(out, force)
 
     @public(CofollowOptions)
@@ -73,7 +88,22 @@ class CofollowMethods(StudyRecords):
         from graphkit.cofollow.report.rivals import pairs_report
         from graphkit.cofollow.rival_tables import compare_pairs
 
-        population = self._population(graph, CofollowOptions.among(locals()))
+        options = CofollowOptions.of(
+            sample=sample,
+            min_friends=min_friends,
+            users=users,
+            where=where,
+            accounts=accounts,
+            seed=seed,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        population = self._population(graph, options)
         return pairs_report(compare_pairs(population, pairs)).write(out, force)
 
     @public(CofollowOptions)
@@ -104,7 +134,22 @@ class CofollowMethods(StudyRecords):
         from graphkit.cofollow.likeness import map_audiences
         from graphkit.cofollow.report.likeness import map_report
 
-        population = self._population(graph, CofollowOptions.among(locals()))
+        options = CofollowOptions.of(
+            sample=sample,
+            min_friends=min_friends,
+            users=users,
+            where=where,
+            accounts=accounts,
+            seed=seed,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        population = self._population(graph, options)
         mapped = [seeds] if isinstance(seeds, str) else list(seeds)
         return map_report(map_audiences(population, mapped)).write(out, force)
 
@@ -136,7 +181,22 @@ class CofollowMethods(StudyRecords):
         from graphkit.cofollow.likeness import rank_audiences
         from graphkit.cofollow.report.likeness import similar_report
 
-        population = self._population(graph, SimilarOptions.among(locals()))
+        options = SimilarOptions.of(
+            sample=sample,
+            min_friends=min_friends,
+            users=users,
+            where=where,
+            accounts=accounts,
+            seed=seed,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        population = self._population(graph, options)
         return similar_report(rank_audiences(population, account)).write(out, force)
 
     def _population(self, graph: str, options: CofollowOptions) -> "Population":

@@ -45,7 +45,21 @@ class CommunityMethods(StudyRecords):
         from graphkit.communities.descriptions import Profiler
         from graphkit.core.results.names import read_names
 
-        options, labels = ProfileOptions.among(locals()), self.label_table(graph)
+        options = ProfileOptions.of(
+            size=size,
+            accounts=accounts,
+            method=method,
+            communities=communities,
+            level=level,
+            names=names,
+            name_all=name_all,
+            min_followers=min_followers,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        labels = self.label_table(graph)
         chosen = labels.views[0].choose(options.choice)
         labelling, level = chosen.labelling, chosen.level
         own_names = read_names(options.table(options.names), labelling, [level])

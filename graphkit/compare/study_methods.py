@@ -49,7 +49,19 @@ class ComparisonMethods(StudyRecords):
         """
         from graphkit.compare.against_labels import compare
 
-        return compare(self._view(graph), table, AgreementOptions.among(locals()))
+        options = AgreementOptions.of(
+            method=method,
+            communities=communities,
+            size=size,
+            level=level,
+            column=column,
+            names=names,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        return compare(self._view(graph), table, options)
 
     @public(CompareOptions)
     def compare(
@@ -77,7 +89,22 @@ class ComparisonMethods(StudyRecords):
 
         Given a later study or its folder instead, report what changed; `out` is a folder for that.
         """
-        options = CompareOptions.among(locals())
+        options = CompareOptions.of(
+            method=method,
+            communities=communities,
+            size=size,
+            level=level,
+            column=column,
+            only=only,
+            names=names,
+            other_names=other_names,
+            name_all=name_all,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
         if names_a_study(table):
             return self._compare_study(table, graph, options).write(out, force)
         if name_all or force or any(each is not None for each in (out, only, other_names)):

@@ -56,25 +56,23 @@ class Options:
 
     @classmethod
     def own(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the values that are options of this class, and are not None."""
+        """Return those of the values that are options of this class, and are not None."""
         return {e.name: values[e.name] for e in cls.offered() if values.get(e.name) is not None}
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Like `own`, with each value checked and in its usual form."""
-        options = cls.among(values)
-        return {name: getattr(options, name) for name in cls.own(values)}
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        """From values by name, where None stands for the default."""
-        check_names(given, (entry.name for entry in cls.offered()), "an option here")
-        return cls.among(given)
-
-    @classmethod
-    def among(cls, values: Mapping[str, Any]) -> Self:
-        """Like `of`, from a function's parameters, of which only some are these options."""
+    def of(cls, /, **values: Any) -> Self:
+        """Make the options from values as users give them, where None stands for the default."""
+        check_names(values, cls.parameters(), "an option here")
         return cls(**cls.own(values))
+
+    @classmethod
+    def given(cls, /, **values: Any) -> dict[str, Any]:
+        """Check the values that are not None, and return them in their usual form.
+
+        A stage's other options are not the defaults, but as configured or as it last ran.
+        """
+        options = cls.of(**values)
+        return {name: getattr(options, name) for name in cls.own(values)}
 
     @classmethod
     def from_record(cls, recorded: Mapping[str, Any]) -> Self:

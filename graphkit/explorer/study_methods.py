@@ -41,5 +41,20 @@ class ExplorerMethods(StudyRecords):
         from graphkit.explorer.page import write_explorer
 
         path = Path(out).expanduser() if out else self.default_explorer
-        write_explorer(self.label_table(graph), path, ExploreOptions.among(locals()))
+        options = ExploreOptions.of(
+            method=method,
+            communities=communities,
+            level=level,
+            size=size,
+            accounts=accounts,
+            names=names,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        write_explorer(self.label_table(graph), path, options)
         return path

@@ -51,7 +51,29 @@ class ExportMethods(StudyRecords):
         """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
         from graphkit.export.files import format_for
 
-        out, options = Path(out).expanduser(), ExportOptions.among(locals())
+        options = ExportOptions.of(
+            method=method,
+            vectors=vectors,
+            centrality=centrality,
+            sizes=sizes,
+            levels=levels,
+            level=level,
+            communities=communities,
+            all=all,
+            only=only,
+            accounts=accounts,
+            names=names,
+            summary=summary,
+            pseudonymise=pseudonymise,
+            name_all=name_all,
+            min_followers=min_followers,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
+        out = Path(out).expanduser()
         format_for(out)
         return self._export(self.label_table(graph, options.choice), out, options)
 
@@ -97,8 +119,38 @@ class ExportMethods(StudyRecords):
         from graphkit.export.writer import Export
         from graphkit.placing.newcomers import newcomers
 
-        reading = BuildOptions.among(locals())
-        options = ExportOptions.among(PlaceOptions.checked(locals()))
+        reading = BuildOptions.of(
+            source=source,
+            target=target,
+            weight=weight,
+            ids=ids,
+            where=where,
+            missing=missing,
+            from_=from_,
+            to=to,
+            time=time,
+            dates=dates,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+        )
+        options = ExportOptions.of(
+            **PlaceOptions.given(
+                method=method,
+                sizes=sizes,
+                levels=levels,
+                level=level,
+                communities=communities,
+                accounts=accounts,
+                names=names,
+                pseudonymise=pseudonymise,
+                force=force,
+                encoding=encoding,
+                separator=separator,
+                decimal=decimal,
+                account_column=account_column,
+            )
+        )
         labels, edges = self.label_table(graph, options.choice), as_edges(edges)
         if out is not None:
             require_table(out := Path(out).expanduser())

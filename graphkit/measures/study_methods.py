@@ -40,7 +40,23 @@ class MeasureMethods(StudyRecords):
         from graphkit.core.report.report import check_folder
         from graphkit.measures.page import measures_report
 
-        options = ReportOptions.among(locals())
+        options = ReportOptions.of(
+            accounts=accounts,
+            by=by,
+            method=method,
+            communities=communities,
+            level=level,
+            size=size,
+            names=names,
+            name_all=name_all,
+            min_followers=min_followers,
+            seed=seed,
+            force=force,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
         if out is not None:
             check_folder(out, force)
         return measures_report(self.label_table(graph, options.choice), options).write(out, force)

@@ -55,7 +55,18 @@ def score_posts(
     decimal: str | None = None,
 ) -> Scored:
     """Write `posts` to `out`, with `toxicity`, `sentiment` and `sentiment_score` added."""
-    options = ScoreOptions.among(locals())
+    options = ScoreOptions.of(
+        toxicity_model=toxicity_model,
+        sentiment_model=sentiment_model,
+        toxic_label=toxic_label,
+        mask=mask,
+        batch=batch,
+        device=device,
+        force=force,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+    )
     source, out = existing_file(Path(posts)), Path(out).expanduser()
     if not out.name.lower().endswith((".parquet", *TEXT_FORMATS)) or out.is_dir():
         raise InputError(f"{out} must be a .parquet, .csv or .tsv file.")

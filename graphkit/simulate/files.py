@@ -89,7 +89,7 @@ def simulate_crawl(
         )
     if not 0 <= seed < 2**31:
         raise InputError(f"{mention('seed')} must be from 0 to {2**31 - 1}, not {seed}.")
-    if WaveOptions.among(locals()).change is not None and not second_wave:
+    if WaveOptions(second_wave, change).change is not None and not second_wave:
         raise InputError(f"{mention('change')} is for a {mention('second_wave')}.")
     out, ids = Path(out).expanduser(), partial(account_ids, seed=seed)
     written = [name for name in _WRITTEN if second_wave or name != _LATER]

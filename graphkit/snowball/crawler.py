@@ -90,7 +90,20 @@ def crawl(
     Returns:
         Where the files were written, and how many edges and accounts they hold.
     """
-    options, folder = CrawlOptions.among(locals()), Path(out).expanduser()
+    options = CrawlOptions.of(
+        limit=limit,
+        cap=cap,
+        reposts=reposts,
+        feed_pages=feed_pages,
+        url=url,
+        rate=rate,
+        skip_failing=skip_failing,
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        account_column=account_column,
+    )
+    folder = Path(out).expanduser()
     starts = read_seeds(options.table(seeds))
     for name in ("follows", "retweets", ACCOUNTS):
         if (folder / name).exists() and not (folder / _STATE).exists():

@@ -9,13 +9,14 @@ from typing import Any
 from graphkit.core.compute.connect import connect
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.compute.progress import log
+from graphkit.core.pipeline.call import Call
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.crawled_accounts import refuse_mixed_graphs
 from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
 from graphkit.core.pipeline.pipeline import Pipeline
 from graphkit.core.pipeline.planning import Config, Plan, Request
 from graphkit.core.pipeline.registry import STAGES
-from graphkit.core.pipeline.table import stage_of_method, stages_of
+from graphkit.core.pipeline.table import stage_of_method
 from graphkit.core.store.records import GRAPHS, WORK, GraphStore, require_study
 from graphkit.core.store.unfinished import Unfinished
 from graphkit.core.store.writing import create_study, reporting_full_disk, sole_writer
@@ -24,18 +25,14 @@ from graphkit.spelling import as_flag, mention
 
 
 class Runner:
-    """One command. `arguments` are its parameters by name, with None for those not given."""
+    """It carries out one call."""
 
-    def __init__(self, path: Path, config: Config, command: str, arguments: dict[str, Any]):
-        self._path, self._config, self._command = path, config, command
-        self._force, self._defaults = arguments.get("force", False), arguments["defaults"]
-        self._compute = ComputeOptions.of(config.compute | ComputeOptions.own(arguments))
-        self._given: dict[str, Any] = {}
-        for kind in stages_of(command):  # so that a wrong value is refused before anything is made
-            self._given |= kind.options.checked(arguments)
-        if arguments.get("method") is not None:
-            stage_of_method(arguments["method"])
-            self._given["method"] = arguments["method"]
+    def __init__(self, path: Path, config: Config, call: Call):
+        self._path, self._config, self._command = path, config, call.command
+        self._given, self._force, self._defaults = call.given, call.force, call.defaults
+        self._compute = ComputeOptions.of(**config.compute | ComputeOptions.own(vars(call.compute)))
+        if "method" in call.given:  # a wrong name is refused before anything is made
+            stage_of_method(call.given["method"])
 
     def stage(self, graph: str, edges: Any = None) -> tuple[Chain, str]:
         """Make the command's own stage. Returns the graph as that left it, and the stage's name."""
