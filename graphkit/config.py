@@ -6,7 +6,7 @@ from typing import Any
 
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.options import check_names
-from graphkit.core.pipeline.planning import Config
+from graphkit.core.pipeline.call import Config
 from graphkit.core.pipeline.table import commands, stage_of_method, stages_of
 from graphkit.core.store.records import GRAPHS
 from graphkit.errors import InputError

@@ -21,10 +21,9 @@ from graphkit.config import read_config
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.io.options import AccountReadingOptions
 from graphkit.core.options import Options
-from graphkit.core.pipeline.call import Call
+from graphkit.core.pipeline.call import Call, Config
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.kinds import Info
-from graphkit.core.pipeline.planning import Config
 from graphkit.core.pipeline.summaries import study_report
 from graphkit.core.pipeline.table import commands, stages_of
 from graphkit.core.public import public

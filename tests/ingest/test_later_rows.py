@@ -199,7 +199,7 @@ def test_a_flag_is_heeded_without_a_header_in_memory_and_among_retweets(edges_of
     with pytest.raises(InputError, match="--where has_retweeted=true"):
         edges_of("source,target,has_retweeted\n1,2,no\n", retweets=True)
     frame = pd.DataFrame({"source": [1, 1], "target": [2, 3], "follows": [True, False]})
-    with pytest.raises(InputError, match="`where` follows=true"):
+    with pytest.raises(InputError, match='`where="follows=true"`'):
         study.build(frame)
     study.build(frame, where="follows=true")
     assert list(built_edges(study)) == [("1", "2")]

@@ -5,6 +5,7 @@ from typing import Any
 
 from graphkit.core.compute.progress import log
 from graphkit.core.options import Options
+from graphkit.core.pipeline.call import Config
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.inputs import EdgeFiles, present_patterns
 from graphkit.core.pipeline.registry import STAGES
@@ -20,18 +21,6 @@ from graphkit.core.store.records import GraphStore
 from graphkit.core.store.unfinished import Requests, Unfinished
 from graphkit.errors import InputError
 from graphkit.spelling import as_flag, mention
-
-
-@dataclass(frozen=True)
-class Config:
-    """What a study.toml holds."""
-
-    edges: dict[str, list[str]] = field(default_factory=dict)  # by graph
-    # By graph and command.
-    options: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
-    compute: dict[str, Any] = field(default_factory=dict)
-    cluster: dict[str, Any] = field(default_factory=dict)
-    explore: dict[str, Any] | None = None  # with it, `run` ends in an explorer
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import Any
 from graphkit.core.compute.connect import connect
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.compute.progress import log
-from graphkit.core.pipeline.call import Call
+from graphkit.core.pipeline.call import Call, Config
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.crawled_accounts import refuse_mixed_graphs
 from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
 from graphkit.core.pipeline.pipeline import Pipeline
-from graphkit.core.pipeline.planning import Config, Plan, Request
+from graphkit.core.pipeline.planning import Plan, Request
 from graphkit.core.pipeline.registry import STAGES
 from graphkit.core.pipeline.table import stage_of_method
 from graphkit.core.store.records import GRAPHS, WORK, GraphStore, require_study

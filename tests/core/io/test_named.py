@@ -56,7 +56,7 @@ def test_a_table_as_people_save_it(tmp_path, way):
 
 
 def test_other_encodings_workbooks_parquet_and_frames(tmp_path):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         read(tmp_path, SAVED["plain"].encode("utf-16"))
     check(read(tmp_path, SAVED["plain"].encode("utf-16"), encoding="utf-16"))
     frame = pd.DataFrame({"ID": IDS, "score": [0.5, None, 1234.25]})
@@ -194,7 +194,7 @@ def test_labels_that_differ_in_case_or_form_are_one(tmp_path):
 
 def test_the_column_of_accounts_is_named_where_in_doubt(tmp_path):
     for content in ("id,user_id,score\n1,7,0\n", "last_name,mastodon,score\nLee,7,0\n"):
-        with pytest.raises(InputError, match="--account-column"):
+        with pytest.raises(InputError, match="`account_column`"):
             read(tmp_path, content)
         for name in (content.split(",")[1].upper(), "2"):
             assert read(tmp_path, content, account_column=name).ids("account").to_pylist() == [7]
