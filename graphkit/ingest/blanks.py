@@ -70,8 +70,11 @@ def refuse_doubtful_ids(counts: Counter[str], options: BuildOptions) -> None:
         words, numbers = _noted(counts, "word", end), counts[f"numbers {end}"]
         blanks += (own := [word for word in _noted(counts, "blank", end) if word in BLANK_WORDS])
         are_few = len(words) <= min(_MOST_STRAYS, numbers / _NUMBERS_PER_STRAY)
-        if are_few or (numbers and not _noted(counts, "word", other)):
-            doubtful += words[:_MOST_STRAYS]
+        others = _noted(counts, "word", other)
+        if are_few or (numbers and not others):
+            # An account, unlike a blank, is often at both ends. Of many words, only some are noted.
+            at_both = others if len(others) <= _MOST_STRAYS else []
+            doubtful += [word for word in words[:_MOST_STRAYS] if word not in at_both]
         if counts[f"text {end}"] and not options.missing:
             doubtful += own
     if doubtful:
