@@ -20,7 +20,7 @@ class GraphkitError(Exception):
         return spelled(self.message, as_keyword)
 
 
-class InputError(GraphkitError):
+class InputError(GraphkitError, ValueError):
     """An input file, table or option cannot be used as it is."""
 
 

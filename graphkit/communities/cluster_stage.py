@@ -3,6 +3,7 @@
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.cuts import cut_at_size, suggest_sizes
 from graphkit.communities.extension import Extension, Level
+from graphkit.communities.level_rows import figures_of, level_rows, suggest_levels
 from graphkit.communities.levels import find_levels
 from graphkit.communities.needs import sizes_to_cut
 from graphkit.communities.options import ClusterOptions
@@ -11,10 +12,9 @@ from graphkit.communities.tree import point_weights
 from graphkit.communities.tree_stage import load_graph, read_tree
 from graphkit.communities.trials import TRIALS
 from graphkit.core.arrays import Csr
-from graphkit.core.graph.agreement import is_weak
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.job import Job
-from graphkit.core.pipeline.levels import HDBSCAN, LEVELS, Row, nearest_in_number
+from graphkit.core.pipeline.levels import HDBSCAN, LEVELS, Row
 from graphkit.core.pipeline.task import Task
 from graphkit.core.store.arrays import read_array, read_csr, write_array
 from graphkit.core.store.records import Stage
@@ -29,14 +29,10 @@ def cluster(job: Job, chain: Chain, options: ClusterOptions) -> None:
     earlier = chain.current.get("cluster")
     levels = _levels(job, chain, earlier)
     sizes = make_levels(job, HDBSCAN, sizes_to_cut(chain, options), earlier, cut)
-    if options.communities:
-        suggested = nearest_in_number(levels, options.communities)
-    else:
-        suggested = next((row for row in levels if row["best"]), None)
     job.facts = {
         "nodes": chain.facts("prune")["nodes"],
         LEVELS.rows: levels,
-        LEVELS.suggested: [suggested["level"]] if suggested else [],
+        LEVELS.suggested: suggest_levels(levels, options.communities),
         HDBSCAN.rows: sizes,
         HDBSCAN.suggested: suggest_sizes(sizes),
         "dead_walks": chain.facts("embed").get("dead_walks", False),
@@ -51,18 +47,15 @@ def _levels(job: Job, chain: Chain, earlier: Stage | None) -> list[Row]:
 
 
 def _write_levels(task: Task, chain: Chain) -> list[Row]:
-    """Each row's `best` says whether the method itself would suggest that level."""
     levels, best = _find_levels(task, chain)
-    return [
-        {"level": number, **_write(task, LEVELS.arrays(number), level), "best": number - 1 == best}
-        for number, level in enumerate(levels, 1)
-    ]
+    for number, level in enumerate(levels, 1):
+        _write(task, LEVELS.arrays(number), level)
+    return level_rows(levels, best)
 
 
-def _write(task: Task, names: list[str], level: Level) -> Row:
+def _write(task: Task, names: list[str], level: Level) -> None:
     for name, array in zip(names, (level.labels, level.confidence, level.stability), strict=True):
         write_array(task.draft / name, array)
-    return level.facts | level.tally.summary() | {"weak": int(is_weak(level.stability).sum())}
 
 
 def _load(chain: Chain, threads: int) -> tuple[Csr, Extension]:
@@ -86,4 +79,5 @@ def _cut(task: Task, size: int, chain: Chain, has_structure: bool) -> Row:
         level = cut_at_size(trees, weights, size, Neighbourhoods(core), extension)
     else:
         level = extension.empty_level(score=0.0)
-    return {"size": size, **_write(task, HDBSCAN.arrays(size), level)}
+    _write(task, HDBSCAN.arrays(size), level)
+    return {"size": size, **figures_of(level)}

@@ -57,6 +57,11 @@ def filled_cut(tree: Tree, weights: Array, size: int, core: Neighbourhoods) -> L
     return labels
 
 
+def finest_cut(tree: Tree, core: Neighbourhoods) -> Labels:
+    """Return the smallest clusters of the core, within which other accounts borrow a point."""
+    return filled_cut(tree, np.ones(core.graph.rows), MIN_SAMPLES, core)
+
+
 def cut_at_size(
     trees: Sequence[Tree], weights: Array, size: int, core: Neighbourhoods, extension: Extension
 ) -> Level:

@@ -1,5 +1,6 @@
 """Each account's point among the core's, and from those its place on the map."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,16 @@ def borrowed_points(graph: Neighbourhoods, core: Array, clusters: Labels, seed: 
     return points
 
 
+def points_of_everyone(
+    graph: Neighbourhoods, core: Array, clusters: Labels, seeds: Sequence[int]
+) -> list[Array]:
+    """Return each account's point under each seed, given the clusters of the core."""
+    labels = np.full(graph.graph.rows, UNASSIGNED, np.int32)
+    labels[core] = clusters
+    graph.fill(labels, np.ones(len(labels), np.float32))
+    return [borrowed_points(graph, core, labels, seed) for seed in seeds]
+
+
 def map_of_everyone(
     graph: Neighbourhoods, core: Array, places: Vectors, clusters: Labels, seed: int
 ) -> tuple[Array, Vectors]:
@@ -37,10 +48,7 @@ def map_of_everyone(
 
     An account outside the core lies near one neighbour's point, a little way towards another's.
     """
-    labels = np.full(graph.graph.rows, UNASSIGNED, np.int32)
-    labels[core] = clusters
-    graph.fill(labels, np.ones(len(labels), np.float32))
-    points, second = (borrowed_points(graph, core, labels, seed + n) for n in range(2))
+    points, second = points_of_everyone(graph, core, clusters, [seed, seed + 1])
     everyone, random = places[points], np.random.default_rng(seed)
     gaps = places[second] - everyone
     gaps /= 1 + np.linalg.norm(gaps, axis=1, keepdims=True)  # a far point would draw a streak

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.core import Core, choose_core, fit_core
-from graphkit.communities.cuts import MIN_SAMPLES, filled_cut, map_layout, tree_of, trial_layout
+from graphkit.communities.cuts import finest_cut, map_layout, tree_of, trial_layout
 from graphkit.communities.needs import sizes_to_cut
 from graphkit.communities.options import TreeOptions
 from graphkit.communities.points import map_of_everyone
@@ -117,8 +117,7 @@ def _draw_map(task: Task, chain: Chain, seed: int) -> None:
     with task.progress("drawing the map") as advance:
         places = map_layout(core, seed, task.threads, advance)
     tree = Tree(*(read_array(task.draft / name) for name in Tree._fields))
-    once = np.ones(len(places))
-    clusters = filled_cut(tree, once, MIN_SAMPLES, Neighbourhoods(core.graph, task.threads))
+    clusters = finest_cut(tree, Neighbourhoods(core.graph, task.threads))
     graph = load_graph(chain, task.threads)
     points, everyone = map_of_everyone(graph, core.accounts, places, clusters, seed)
     write_array(task.draft / "point", points)

@@ -48,7 +48,7 @@ def _with_help(docstring: str, parameters: Iterable[str], kinds: Iterable[type[O
             f"{name}: {known[name]}.", 88, initial_indent=" " * 4, subsequent_indent=" " * 8
         )
         for name in parameters
-        if name in known
+        if name in known and f"\n    {name}: " not in docstring
     ]
     return "\n".join([docstring, "", "Options:", *lines]) if lines else docstring
 

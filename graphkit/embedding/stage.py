@@ -1,5 +1,6 @@
 """`embed`: node2vec vectors, as trained (`raw`) and as they are clustered (`vectors`)."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,18 +8,16 @@ import numpy as np
 
 from graphkit.core.arrays import Array, Vectors, has_vector
 from graphkit.core.compute.progress import log
-from graphkit.core.compute.threads import in_threads, spans
-from graphkit.core.graph.rows import numbers_of, only_neighbours
+from graphkit.core.graph.rows import numbers_of
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.job import Job
 from graphkit.core.pipeline.task import Task
 from graphkit.core.store.arrays import StoredArray, read_array, read_csr
 from graphkit.core.store.records import Stage
-from graphkit.embedding.hubs_first import trains_hubs_alone
-from graphkit.embedding.node2vec import default_walks
+from graphkit.embedding import steps
 from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.pecan import require_pecanpy
-from graphkit.embedding.smoothing import centred, neighbour_means, normalise
+from graphkit.embedding.smoothing import normalise
 from graphkit.embedding.training import train_vectors
 from graphkit.ingest.prune import check_weights
 
@@ -33,8 +32,7 @@ def check_walks(chain: Chain, options: EmbedOptions) -> None:
 def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
     pruned, facts, draft = chain["prune"], chain.facts("prune"), job.task.draft
     accounts, hubs = facts["nodes"], facts["hubs"]
-    hubs_alone = trains_hubs_alone(accounts, hubs, options)
-    walks = options.walks or default_walks(accounts, hubs if hubs_alone else 0)
+    walks, hubs_alone = steps.plan_training(accounts, hubs, options)
     log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
     job.folders("checkpoint", "pieces")
     out = job.task.file("pieces", "hubs") if hubs_alone else draft / "raw"
@@ -47,8 +45,7 @@ def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
         smoothed = draft / "raw" if hubs_alone else job.task.file("pieces", "smoothed")
         StoredArray.create(smoothed, shape, np.float32)
         arguments = pruned, options, hubs_alone, out, trained["mean"], smoothed
-        sums = job.each("smoothing", _smooth, chunks, *arguments)
-        mean = np.sum([total for total, _ in sums], axis=0) / sum(count for _, count in sums)
+        mean = steps.mean_of(job.each("smoothing", _smooth, chunks, *arguments))
         counts = job.each("smoothing hubs", _smooth_hubs, chunks, pruned, options, smoothed, mean)
     else:
         counts = job.each("normalising", _normalise, chunks)
@@ -72,47 +69,28 @@ def _smooth(
     trained: Path,
     mean: list[float],
     out: Path,
-) -> tuple[list[float], int]:
+) -> steps.Total:
     """Where hubs alone were trained, they keep their own vectors, and the result is `raw`."""
     hubs = task.shared("hubs", lambda: read_array(pruned / "hub"))
     vectors = task.shared("vectors", lambda: _read_centred(task, trained, mean))
     graph = read_csr(pruned / "both", rows, options.weighted)
-    if hubs_alone:
-        row_of = task.shared("rows", lambda: numbers_of(hubs))
-        smoothed = neighbour_means(only_neighbours(graph, row_of), vectors, ~hubs[rows])
-        smoothed[hubs[rows]] = vectors[row_of[rows][hubs[rows]]]
-    else:
-        smoothed = neighbour_means(graph, vectors, ~hubs[rows])
+    row_of = task.shared("rows", lambda: numbers_of(hubs)) if hubs_alone else None
+    smoothed, total = steps.smooth_others(graph, rows, vectors, hubs, row_of)
     StoredArray(out).write(rows.start, smoothed)
-    present = has_vector(smoothed) & ~hubs[rows]
-    return smoothed.sum(axis=0, dtype=float, where=present[:, None]).tolist(), int(present.sum())
+    return total
 
 
 def _smooth_hubs(
     task: Task, rows: slice, pruned: Stage, options: EmbedOptions, smoothed: Path, mean: Array
 ) -> int:
-    """A hub takes the mean of its neighbours' smoothed vectors, not of their raw ones.
-
-    The two sides of a crawl train into different regions, and one step for all would only swap
-    them, leaving the crawled accounts apart from their own communities.
-    """
     everyone = task.shared("vectors", lambda: _read_centred(task, smoothed, mean))
-    vectors = everyone[rows].copy()
-    wanted = read_array(pruned / "hub", rows) | ~has_vector(vectors)
-    if wanted.any():
-        graph = read_csr(pruned / "both", rows, options.weighted)
-        vectors[wanted] = neighbour_means(graph, everyone, wanted)[wanted]
-    return _write(task, rows, vectors)
+    read_graph = partial(read_csr, pruned / "both", rows, options.weighted)
+    is_hub = read_array(pruned / "hub", rows)
+    return _write(task, rows, steps.smooth_hubs(read_graph, rows, everyone, is_hub))
 
 
 def _read_centred(task: Task, path: Path, mean: Any) -> Vectors:
-    vectors = read_array(path, threads=task.threads)
-
-    def centre(rows: slice) -> None:
-        centred(normalise(vectors[rows]), mean)
-
-    in_threads(centre, spans(len(vectors), 1 << 12), task.threads)
-    return vectors
+    return steps.centre(read_array(path, threads=task.threads), mean, task.threads)
 
 
 def _normalise(task: Task, rows: slice) -> int:

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from graphkit.core.arrays import Array, Csr, Vectors, has_vector
 from graphkit.core.compute.progress import log
 from graphkit.core.compute.threads import in_threads
-from graphkit.core.graph.rows import heavy_edges, with_mean_weight_one
 from graphkit.core.pipeline.task import Task
 from graphkit.core.store.arrays import StoredArray, read_array, read_csr
 from graphkit.core.store.files import atomically
@@ -18,10 +16,9 @@ from graphkit.embedding.checkpoints import read_checkpoint, write_checkpoint
 from graphkit.embedding.node2vec import train_batches
 from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.skipgram import Model, new_model
-from graphkit.embedding.smoothing import normalise
+from graphkit.embedding.steps import Total, mean_of, trained_vectors, walked_graph
 from graphkit.embedding.walks import walks_die_at_once
-from graphkit.errors import InputError, Interrupted
-from graphkit.spelling import mention
+from graphkit.errors import Interrupted
 
 CHECKPOINT_SECONDS = 600
 
@@ -30,7 +27,8 @@ def train_vectors(
     task: Task, pruned: Stage, options: EmbedOptions, walks: int, hubs_alone: bool, out: Path
 ) -> dict[str, Any]:
     """Write the vectors of the hubs or of everyone to `out`, and return their mean direction."""
-    graph = _walked_graph(pruned, options, task.threads)
+    name = "out" if options.directed else "both"
+    graph = walked_graph(read_csr(pruned / name, weighted=options.weighted, threads=task.threads))
     hubs = read_array(pruned / "hub") if hubs_alone else None
     checkpoint = task.file("checkpoint", "model")
     model, resumed_at = _start(checkpoint, graph.rows if hubs is None else hubs.sum(), options)
@@ -53,38 +51,16 @@ def train_vectors(
 
     stored = StoredArray.create(out, (len(model.trained), options.dim), np.float32)
 
-    def write(rows: slice) -> Array:
-        vectors = _trained_vectors(model, rows, options.dim)
+    def write(rows: slice) -> Total:
+        vectors, total = trained_vectors(model, rows, options.dim)
         stored.write(rows.start, vectors)
-        return normalise(vectors[has_vector(vectors)]).sum(axis=0, dtype=np.float64)
+        return total
 
-    directions = np.sum(in_threads(write, stored.chunks, task.threads), axis=0)
     return {
-        "mean": (directions / model.trained.sum()).tolist(),
+        "mean": mean_of(in_threads(write, stored.chunks, task.threads)).tolist(),
         "resumed_at": resumed_at,
         "dead_walks": options.directed and walks_die_at_once(graph, options.length),
     }
-
-
-def _trained_vectors(model: Model, rows: slice, dim: int) -> Vectors:
-    vectors = model.centres[rows, :dim].copy()
-    if not np.isfinite(vectors).all():
-        raise InputError(f"Training diverged. Use a smaller {mention('window')}.")
-    vectors[~model.trained[rows]] = np.nan
-    return vectors
-
-
-def _walked_graph(pruned: Stage, options: EmbedOptions, threads: int) -> Csr:
-    name = "out" if options.directed else "both"
-    graph = read_csr(pruned / name, weighted=options.weighted, threads=threads)
-    graph = with_mean_weight_one(graph)
-    if graph.weights is not None and not graph.weights.all():
-        graph = heavy_edges(graph, float(np.finfo(np.float32).tiny))
-        if not len(graph.indices):
-            raise InputError(
-                f"Every weight is 0, so there is nowhere to walk with {mention('weighted')}."
-            )
-    return graph
 
 
 def _start(checkpoint: Path, rows: int, options: EmbedOptions) -> tuple[Model, int]:

@@ -56,3 +56,31 @@ class PruneOptions(Options):
             min_degree=degree if self.min_degree is None else self.min_degree,
             min_weight=weight if self.min_weight is None else self.min_weight,
         )
+
+
+@dataclass(frozen=True)
+class GraphOptions(Options):
+    """How `node2vec`, `find_communities` and `estimate_leaning` take a graph in memory."""
+
+    source: str | None = option(None, str, "a data frame's column of the accounts that follow")
+    target: str | None = option(None, str, "its column of the accounts that are followed")
+    weight: str | None = option(
+        None, str, "the column or edge attribute of the weights (default: one named weight)"
+    )
+    weighted: bool | None = option(
+        None, bool, "use the edges' weights (default: only if `weight` is given)"
+    )
+    min_degree: int = option(0, int, "prune the accounts with fewer neighbours", least=0)
+    min_weight: float = option(0.0, float, "prune the lighter edges", least=0)
+    k_core: bool = option(False, bool, "prune until every kept account has `min_degree`")
+    threads: int | None = option(
+        None,
+        int,
+        "threads to use (default: one for up to 5,000 accounts, and else all)",
+        least=1,
+        most=4096,
+    )
+
+    @property
+    def uses_weights(self) -> bool:
+        return self.weight is not None if self.weighted is None else self.weighted

@@ -63,15 +63,15 @@ def as_ids(
     column: pa.Array, mode: str | None, locate: Locate, blanks: Sequence[str] = ()
 ) -> pa.Array:
     """Return uint64 where every id reads back as the same text, and else text. A blank is null."""
-    column = _without_floats(decoded(column), locate)
-    if not any(map(str.isdecimal, blanks)) and (integers := _as_integers(column)) is not None:
+    column = without_floats(decoded(column), locate)
+    if not any(map(str.isdecimal, blanks)) and (integers := as_integers(column)) is not None:
         return integers
     text = _blank(trimmed(column, locate), ["", *blanks, *([] if mode == "exact" else BLANK_SIGNS)])
     if mode != "exact":
         _refuse_faults(text, mode, locate)
     if mode == "handles":
         text = _blank(as_handles(text), [""])
-    integers = _as_integers(text)
+    integers = as_integers(text)
     return _checked_text(text, locate) if integers is None else integers
 
 
@@ -90,7 +90,8 @@ def _for_mode(problem: str, mode: str | None) -> str:
     return problem.removesuffix(IF_REAL) if mode == WITHOUT_OPTION else problem
 
 
-def _without_floats(column: pa.Array, locate: Locate) -> pa.Array:
+def without_floats(column: pa.Array, locate: Locate) -> pa.Array:
+    """Turn floats into integers, and refuse them if they may have lost digits."""
     kind = column.type
     if pa.types.is_floating(kind):
         column = pc.if_else(pc.is_nan(column), None, column)
@@ -108,7 +109,7 @@ def _without_floats(column: pa.Array, locate: Locate) -> pa.Array:
     raise InputError(f"{locate(0)}: ids must be text or integers, not {kind}.")
 
 
-def _as_integers(column: pa.Array) -> pa.Array | None:
+def as_integers(column: pa.Array) -> pa.Array | None:
     """Return None unless each id is a whole number of 64 bits, without a sign or a leading 0."""
     if column.type in (pa.string(), pa.large_string()):
         if not all_digits(column) or _is_padded(column).true_count:

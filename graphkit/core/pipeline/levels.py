@@ -1,11 +1,11 @@
 """How a stage stores the levels of a labelling."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
+    from pandas import DataFrame
 
 Row = dict[str, Any]
 
@@ -27,6 +27,14 @@ class Method:
     def column(self, level: float, measure: str | None = None) -> str:
         """The name of a level's labels, or of a measure that goes with them."""
         return f"{self.qualifier + measure if measure else self.prefix}_{level:.12g}"
+
+    def table(self, rows: Iterable[Row], suggested: Sequence[float]) -> "DataFrame":
+        """Return the levels' rows as users see them."""
+        from pandas import DataFrame
+
+        table = DataFrame(rows).drop(columns="best", errors="ignore")
+        table["suggested"] = table[self.level].isin(suggested)
+        return table.astype({"largest": "Int64"})
 
     def arrays(self, level: float) -> list[str]:
         """The names of a level's labels, and then of its measures."""

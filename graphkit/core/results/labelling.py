@@ -101,12 +101,10 @@ class Labelling:
 
     def table(self) -> pd.DataFrame:
         """A row for each level."""
-        table, level = pd.DataFrame(self._rows.values()), self.method.level
-        table = table.drop(columns="best", errors="ignore")
-        table["suggested"] = table[level].isin(self.suggested)
+        table, level = self.method.table(self._rows.values(), self.suggested), self.method.level
         if runs := self._chain.runs(self.method):
             table = table.merge(pd.DataFrame(runs)[[level, "ami", "stable"]], on=level)
-        return table.astype({"largest": "Int64"})
+        return table
 
     def stability(self, level: Level) -> Array | None:
         """Of each community: over the runs of `stability`, or else as the method estimates it."""
