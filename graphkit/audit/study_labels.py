@@ -13,7 +13,7 @@ from graphkit.core.results.label_table import LabelTable
 from graphkit.core.results.labelling import Labelling, Level
 from graphkit.core.results.names import read_names
 from graphkit.errors import InputError
-from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
+from graphkit.placing.account_rows import AccountRows, count_statuses, log_statuses
 from graphkit.spelling import mention
 
 Columns = dict[str, tuple[Labelling, Level]]
@@ -25,8 +25,8 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")
     everyone = pa.concat_arrays([each.cast(pa.large_string()) for each in ids.values()])
-    roster = Roster.of_ids(known, everyone)
-    table, columns, ledger, start = roster.table(), {}, [], 0
+    account_rows = AccountRows.of_ids(known, everyone)
+    table, columns, ledger, start = account_rows.table(), {}, [], 0
     for who, each in ids.items():
         own = table[start : start + len(each)]
         statuses = count_statuses(own)
@@ -71,15 +71,15 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
         anchors=leaning.anchors if leaning else {},
         scores=[name for name, score in known.scores.items() if score.stage != "leaning"],
         ledger=ledger,
-        private=[row for row in _private_rows(roster) if row < len(sample.author_ids)],
+        private=[row for row in _private_rows(account_rows) if row < len(sample.author_ids)],
     )
 
 
-def _private_rows(roster: Roster) -> list[int]:
-    private = recorded_as_private(roster.labels.views[0].chain.store.root)
+def _private_rows(account_rows: AccountRows) -> list[int]:
+    private = recorded_as_private(account_rows.labels.views[0].chain.store.root)
     if not len(private):
         return []
-    return list(np.flatnonzero(roster.rows_in(roster.with_ids(private)) != NO_ROW))
+    return list(np.flatnonzero(account_rows.rows_in(account_rows.with_ids(private)) != NO_ROW))
 
 
 def _names(shown: Columns, options: AuditOptions) -> dict[str, dict[str, str]]:

@@ -22,7 +22,7 @@ from graphkit.ingest.options import BuildOptions
 from graphkit.leaning.options import KnownOptions, ValidationOptions
 from graphkit.measures.options import ReportOptions
 from graphkit.scoring.options import ScoreOptions
-from graphkit.simulate.options import WaveOptions
+from graphkit.simulate.options import SecondWaveOptions
 from graphkit.snowball.options import CrawlOptions
 
 _EDGES: dict[str, Any] = {"nargs": "+", "metavar": "EDGES"}
@@ -182,4 +182,4 @@ def _others(command: Any) -> None:
     )
     simulate.add("out", "a folder for follows, retweets, an audit's tables and more", metavar="OUT")
     simulate.add("--scale", "1 is 41M accounts (default: 0.01)", type=float, metavar="S")
-    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(WaveOptions)
+    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(SecondWaveOptions)

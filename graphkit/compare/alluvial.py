@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphkit.compare.studies import Comparison, Wave
+from graphkit.compare.studies import Comparison, Snapshot
 from graphkit.core.arrays import Array
 from graphkit.core.report.labels import short_names
 from graphkit.core.report.maps import WEAK_NOTE, caption
@@ -57,7 +57,7 @@ def alluvial(comparison: Comparison) -> Figure:
     if len(earlier) < (total := len(comparison.changes.fates)):
         footnotes.append(f"{len(earlier)} of {total:,} communities: the changed, then the largest.")
     sides = (comparison.first, earlier), (comparison.second, later)
-    if any(wave.communities.is_weak(n) for wave, numbers in sides for n in numbers):
+    if any(snapshot.communities.is_weak(n) for snapshot, numbers in sides for n in numbers):
         footnotes.append(WEAK_NOTE)
     figure.footnote(*footnotes)
     return figure
@@ -79,15 +79,17 @@ def _shown(comparison: Comparison) -> tuple[list[int], list[int]]:
     return earlier, [number for number in later if number in largest]
 
 
-def _column(wave: Wave, numbers: list[int], notes: list[str], absent: str) -> _Column:
-    slot = np.full(len(wave.colours), len(numbers))
+def _column(snapshot: Snapshot, numbers: list[int], notes: list[str], absent: str) -> _Column:
+    slot = np.full(len(snapshot.colours), len(numbers))
     slot[numbers], slot[0] = np.arange(len(numbers)), len(numbers) + 1
     most, gap = (12, "\n") if is_narrow() else (24, " ")
     texts = [
-        caption(wave.communities, number, most) + (f"{gap}({note})" if note else "")
+        caption(snapshot.communities, number, most) + (f"{gap}({note})" if note else "")
         for number, note in zip(numbers, notes, strict=True)
     ]
-    return _Column([*texts, *_REST, absent], [*wave.colours[numbers], MUTED, FAINT, FAINT], slot)
+    return _Column(
+        [*texts, *_REST, absent], [*snapshot.colours[numbers], MUTED, FAINT, FAINT], slot
+    )
 
 
 def _bands(comparison: Comparison, left: _Column, right: _Column) -> Array:

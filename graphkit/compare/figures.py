@@ -5,7 +5,7 @@ import pandas as pd
 
 from graphkit.compare.fates import FATES
 from graphkit.compare.shifts import AlignedMaps, LeaningShift
-from graphkit.compare.studies import Comparison, Wave
+from graphkit.compare.studies import Comparison, Snapshot
 from graphkit.core.report.labels import short_names
 from graphkit.core.report.maps import WEAK_NOTE, caption, draw_groups, write_captions
 from graphkit.core.report.style import FAINT, INK, MUTED, SERIES, Figure, panels, styled
@@ -19,10 +19,13 @@ def two_maps(comparison: Comparison, maps: AlignedMaps) -> Figure:
     figure, axes = panels(2, height=4.6, sharex=True, sharey=True)
     sides = ("A", comparison.first, maps.first), ("B", comparison.second, maps.second)
     names = short_names([comparison.first.name, comparison.second.name])
-    for panel, name, (letter, wave, whole) in zip(axes, names, sides, strict=True):
-        places, labels = whole[wave.side.chosen], wave.communities.labels[wave.side.chosen]
-        drawn = draw_groups(panel, places, labels.clip(0), wave.colours)
-        if write_captions(panel, places, labels, wave.communities):
+    for panel, name, (letter, snapshot, whole) in zip(axes, names, sides, strict=True):
+        places, labels = (
+            whole[snapshot.side.chosen],
+            snapshot.communities.labels[snapshot.side.chosen],
+        )
+        drawn = draw_groups(panel, places, labels.clip(0), snapshot.colours)
+        if write_captions(panel, places, labels, snapshot.communities):
             figure.footnote(WEAK_NOTE)
         sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
         panel.set(title=f"{letter}: {name}{sample}", aspect="equal")
@@ -47,15 +50,15 @@ def against_chance(events: pd.DataFrame) -> Figure:
 
 
 @styled
-def leaning_shifts(wave: Wave, shift: LeaningShift) -> Figure:
+def leaning_shifts(snapshot: Snapshot, shift: LeaningShift) -> Figure:
     table = shift.communities
     shown = table.loc[table["shift"].abs().nlargest(_MOST_SHIFTS).index].sort_values("before")
     figure, (levels, moves) = panels(2, height=1.6 + 0.22 * len(shown), sharey=True)
     rows, numbers = np.arange(len(shown)), shown["community"].to_numpy(int)
-    colours = wave.colours[numbers]
+    colours = snapshot.colours[numbers]
     levels.scatter(shown["before"], rows, 30, "white", edgecolors=colours)
     levels.scatter(shown["after"], rows, 30, colours, linewidths=0)
-    levels.set_yticks(rows, [caption(wave.communities, number, 18) for number in numbers])
+    levels.set_yticks(rows, [caption(snapshot.communities, number, 18) for number in numbers])
     leaning_axis(levels, shift.anchors)
     levels.set_title("Mean: hollow in A, filled in B")
     levels.set_ylim(len(shown) - 0.4, -0.6)
@@ -68,7 +71,7 @@ def leaning_shifts(wave: Wave, shift: LeaningShift) -> Figure:
     footnotes = []
     if len(shown) < len(table):
         footnotes.append(f"The {len(shown)} largest shifts of {len(table):,}.")
-    if any(wave.communities.is_weak(number) for number in numbers):
+    if any(snapshot.communities.is_weak(number) for number in numbers):
         footnotes.append(WEAK_NOTE)
     figure.footnote(*footnotes)
     return figure

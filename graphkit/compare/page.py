@@ -11,7 +11,7 @@ from graphkit.compare.figures import against_chance, leaning_shifts, two_maps
 from graphkit.compare.null_model import LEAST_MARGIN, STANDARD_DEVIATIONS
 from graphkit.compare.options import CompareOptions
 from graphkit.compare.shifts import Lacking
-from graphkit.compare.studies import Comparison, Wave
+from graphkit.compare.studies import Comparison, Snapshot
 from graphkit.core.arrays import FEWEST_USERS
 from graphkit.core.report.maps import resolution_words
 from graphkit.core.report.report import Report, settings_of
@@ -27,25 +27,25 @@ UNRELATED = (
 )
 
 
-def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
-    waves = {"A": comparison.first, "B": comparison.second}
+def comparison_report(comparison: Comparison, options: CompareOptions) -> Report:
+    snapshots = {"A": comparison.first, "B": comparison.second}
     studies = {
         letter: {
-            "study": wave.name,
-            "graph": wave.side.view.name,
-            "method": wave.communities.labelling.method.name,
-            "level": wave.communities.level,
-            "output": wave.communities.labelling.stage.record.output,
+            "study": snapshot.name,
+            "graph": snapshot.side.view.name,
+            "method": snapshot.communities.labelling.method.name,
+            "level": snapshot.communities.level,
+            "output": snapshot.communities.labelling.stage.record.output,
         }
-        for letter, wave in waves.items()
+        for letter, snapshot in snapshots.items()
     }
     report = Report(
         "Two crawls compared",
         {"options": settings_of(options), "studies": studies},
         inputs=options.files,
         origins=[
-            replace(origin_of(wave.side.view.chain), kind=f"Study {letter}")
-            for letter, wave in waves.items()
+            replace(origin_of(snapshot.side.view.chain), kind=f"Study {letter}")
+            for letter, snapshot in snapshots.items()
         ],
     )
     for part in (_opening, _fates, _chance, _maps, _leaning, _turnover):
@@ -55,17 +55,17 @@ def waves_report(comparison: Comparison, options: CompareOptions) -> Report:
     return report
 
 
-def _listed(wave: Wave) -> pd.DataFrame:
+def _listed(snapshot: Snapshot) -> pd.DataFrame:
     """Return the accounts that only this study keeps, but for private ones."""
-    nameable = nameable_kept(wave.side.view, NamingOptions(name_all=True))
-    return wave.alone[nameable[wave.side.alone]]
+    nameable = nameable_kept(snapshot.side.view, NamingOptions(name_all=True))
+    return snapshot.alone[nameable[snapshot.side.alone]]
 
 
-def _described(letter: str, wave: Wave) -> str:
-    communities, view = wave.communities, wave.side.view
+def _described(letter: str, snapshot: Snapshot) -> str:
+    communities, view = snapshot.communities, snapshot.side.view
     weak = "" if communities.weak is None else f"; {communities.weak.sum():,} weak"
     return (
-        f"{letter} is {wave.name}, with {len(view):,} kept accounts ({view.name}) and "
+        f"{letter} is {snapshot.name}, with {len(view):,} kept accounts ({view.name}) and "
         f"{len(communities):,} communities {resolution_words(communities)} "
         f"({communities.labelling.method.name}){weak}."
     )
@@ -217,10 +217,10 @@ def _turnover(report: Report, comparison: Comparison) -> None:
         f"came, of which {second.turnover['pruned'].sum():,} were in A's crawl, but pruned. "
         "This page names no account. With --name-all, left.csv and came.csv list their ids.",
     )
-    for verb, letter, wave in (("left", "A", first), ("came", "B", second)):
-        report.tables[f"{verb}_by_community"] = wave.turnover
-        if len(wave.alone):
-            most = wave.turnover.sort_values("share", ascending=False, kind="stable")
+    for verb, letter, snapshot in (("left", "A", first), ("came", "B", second)):
+        report.tables[f"{verb}_by_community"] = snapshot.turnover
+        if len(snapshot.alone):
+            most = snapshot.turnover.sort_values("share", ascending=False, kind="stable")
             report.show(most, f"Those who {verb}, by their community in {letter}")
     report.section("Are these the same accounts?")
     if neighbours is None:

@@ -31,7 +31,7 @@ from graphkit.spelling import mention
 
 
 @dataclass(frozen=True)
-class Wave:
+class Snapshot:
     name: str  # its folder's
     side: Side
     communities: Communities
@@ -42,8 +42,8 @@ class Wave:
 
 @dataclass(frozen=True)
 class Comparison:
-    first: Wave
-    second: Wave
+    first: Snapshot
+    second: Snapshot
     listed: str | None  # what became of the rows of `only`
     neighbours: Neighbours | None
     changes: Changes
@@ -74,8 +74,8 @@ def compare_studies(first: LabelTable, second: LabelTable, options: CompareOptio
     changes = describe_changes(ours, theirs, earlier, later)
     colours = community_colours(earlier.labelling, earlier.level)
     return Comparison(
-        _wave(ours, earlier, colours, "left"),
-        _wave(theirs, later, _passed_on(colours, changes), "came"),
+        _snapshot(ours, earlier, colours, "left"),
+        _snapshot(theirs, later, _passed_on(colours, changes), "came"),
         listed,
         neighbours,
         changes,
@@ -107,7 +107,7 @@ def _levels(ours: Chosen, theirs: Chosen) -> tuple[Level, Level]:
     return own, min(second.filled_levels, key=distance)
 
 
-def _wave(side: Side, communities: Communities, colours: Array, verb: str) -> Wave:
+def _snapshot(side: Side, communities: Communities, colours: Array, verb: str) -> Snapshot:
     groups, alone = communities.labels.clip(0), np.flatnonzero(side.alone)
     pruned = side.there[alone] == PRUNED
     members, missing, cut = (
@@ -124,7 +124,7 @@ def _wave(side: Side, communities: Communities, colours: Array, verb: str) -> Wa
     )
     accounts = pa.table({"account": side.view.ids(alone), "pruned": pruned})
     name = side.view.chain.store.root.resolve().name
-    return Wave(
+    return Snapshot(
         name, side, communities, colours, turnover, accounts.to_pandas(types_mapper=pd.ArrowDtype)
     )
 

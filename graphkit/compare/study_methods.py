@@ -121,7 +121,7 @@ class ComparisonMethods(StudyRecords):
         return found.scores[chosen] if options.choice.says_a_level else found.scores
 
     def _compare_study(self, other: Any, graph: str | None, options: CompareOptions) -> "Report":
-        from graphkit.compare.page import waves_report
+        from graphkit.compare.page import comparison_report
         from graphkit.compare.studies import compare_studies
 
         if not isinstance(other, StudyRecords):
@@ -131,4 +131,4 @@ class ComparisonMethods(StudyRecords):
         if graph is None and ours[:1] != theirs[:1]:
             graph = next((name for name in ours if name in theirs), GRAPHS[0])
         found = compare_studies(self.label_table(graph), other.label_table(graph), options)
-        return waves_report(found, options)
+        return comparison_report(found, options)

@@ -7,13 +7,13 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
 from graphkit.communities.descriptions import Profiler
-from graphkit.core.arrays import Array
+from graphkit.core.arrays import FEWEST_USERS, Array
 from graphkit.core.compute.progress import log, progress
 from graphkit.core.io.options import TableSource
 from graphkit.core.pipeline.registry import COLUMNS
 from graphkit.core.report.colours import community_palette
 from graphkit.core.report.pages import render
-from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.results.anonymity import SharedColumn
 from graphkit.core.results.disclosure import naming_rule
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.label_table import LabelTable
@@ -87,7 +87,7 @@ def _page_data(labels: LabelTable, options: ExploreOptions) -> dict[str, Any]:
         "simulated": origin_of(*(each.chain for each in labels.views)).simulated,
         "rule": rule,
         "blurred": not nameable.all(),
-        "crowd": CROWD,
+        "crowd": FEWEST_USERS,
         "missing": MISSING,
         "start": key_of(opening, level),
         "palette": community_palette(),

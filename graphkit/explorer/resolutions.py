@@ -9,12 +9,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from graphkit.communities.descriptions import Profile
-from graphkit.core.arrays import Array, Csr
+from graphkit.core.arrays import FEWEST_USERS, Array, Csr
 from graphkit.core.compute.machine import allotted_threads
 from graphkit.core.compute.progress import progress
 from graphkit.core.pipeline.levels import HDBSCAN, LEVELS
 from graphkit.core.report.colours import inherited_colours
-from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.results.anonymity import SharedColumn
 from graphkit.core.results.labelling import Labelling, Level
 from graphkit.core.results.names import Names
 from graphkit.explorer.disagreement import Comparison, compare_both_ways
@@ -89,7 +89,7 @@ class LabellingPart:
                     "confidence": self._confidence(level, places),
                     "rows": self._communities(level, colours[level], point_of)
                     | _mixing_rows(mixing_matrix(directed, labels, allotted_threads())),
-                    "leanings": None if leanings is None else packed(_of_crowds(leanings)),
+                    "leanings": None if leanings is None else packed(_of_large_groups(leanings)),
                     "links": _links(*links[level]) if level in links else None,
                     "compositions": [packed(column.counts(labels)) for column in columns],
                     "comparisons": comparisons[key],
@@ -131,7 +131,7 @@ class LabellingPart:
         profile = self.profiles[level]
         table = profile.table.assign(colour=colours[1:], withheld=profile.withheld)
         if profile.leanings is not None:
-            table["leaning"] = table["leaning"].where(table["with_leaning"] >= CROWD)
+            table["leaning"] = table["leaning"].where(table["with_leaning"] >= FEWEST_USERS)
             table["thin_leaning"] = _is_thin(table["with_leaning"], table["accounts"])
             table["mixed_leaning"] &= table["leaning"].notna()
         names = self.names[level].to_pylist() if level in self.names else [None] * len(table)
@@ -164,8 +164,8 @@ def _is_thin(known: pd.Series, accounts: pd.Series) -> pd.Series:
     return (known < accounts / 10) | ((known < accounts / 2) & (known < _ENOUGH_LEANINGS))
 
 
-def _of_crowds(counts: Array) -> Array:
-    return np.where(counts.sum(axis=1, keepdims=True) >= CROWD, counts, 0)
+def _of_large_groups(counts: Array) -> Array:
+    return np.where(counts.sum(axis=1, keepdims=True) >= FEWEST_USERS, counts, 0)
 
 
 def _links(coarse: Array, fine: Array, accounts: Array) -> dict[str, Any]:

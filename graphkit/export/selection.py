@@ -28,7 +28,7 @@ from graphkit.errors import InputError
 from graphkit.export.options import ExportOptions
 from graphkit.export.pseudonyms import Pseudonyms, harmless_columns
 from graphkit.measures.centrality import community_roles, pagerank
-from graphkit.placing.account_rows import Roster, count_statuses, log_statuses
+from graphkit.placing.account_rows import AccountRows, count_statuses, log_statuses
 from graphkit.spelling import mention
 
 
@@ -46,8 +46,13 @@ def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Ta
 
 def table_of_everyone(labels: LabelTable, vectors: bool) -> pd.DataFrame:
     """Return what `export --all` would write."""
-    chosen, roster = Selection(labels, ExportOptions(vectors=vectors)), Roster.of_everyone(labels)
-    return as_frame(pa.concat_tables(chosen.of_roster(roster, chosen.choose(roster), None)))
+    chosen, account_rows = (
+        Selection(labels, ExportOptions(vectors=vectors)),
+        AccountRows.of_everyone(labels),
+    )
+    return as_frame(
+        pa.concat_tables(chosen.of_rows(account_rows, chosen.choose(account_rows), None))
+    )
 
 
 class Selection:
@@ -106,20 +111,22 @@ class Selection:
             table = _beside(table, _saved(known.table), known.rows[rows])
         return table, rows
 
-    def roster(self) -> Roster | None:
+    def account_rows(self) -> AccountRows | None:
         """The accounts of a table that is not of the kept alone."""
         options = self.options
         if options.only is not None:
-            return Roster.of_list(self.labels, read_id_list(options.table(options.only)))
-        return Roster.of_everyone(self.labels) if options.all else None
+            return AccountRows.of_list(self.labels, read_id_list(options.table(options.only)))
+        return AccountRows.of_everyone(self.labels) if options.all else None
 
-    def choose(self, roster: Roster) -> Array:
+    def choose(self, account_rows: AccountRows) -> Array:
         """The rows to write."""
-        rows = np.arange(len(roster), dtype=np.uint32)
+        rows = np.arange(len(account_rows), dtype=np.uint32)
         if self.options.only_communities:
             name = self.labelling.method.column(self.one_level())
             wanted = pa.array(self.options.only_communities)
-            inside = [np.asarray(pc.is_in(each[name], wanted)) for _, each in roster.tables(rows)]
+            inside = [
+                np.asarray(pc.is_in(each[name], wanted)) for _, each in account_rows.tables(rows)
+            ]
             rows = rows[np.concatenate(inside)]
             if not len(rows):
                 raise InputError(
@@ -127,9 +134,11 @@ class Selection:
                 )
         return rows
 
-    def of_roster(self, roster: Roster, rows: Array, folder: Path | None) -> Iterator[pa.Table]:
+    def of_rows(
+        self, account_rows: AccountRows, rows: Array, folder: Path | None
+    ) -> Iterator[pa.Table]:
         """Placed in the study's order, since any other would read the graph for each batch."""
-        batches = self._batches(roster, rows)
+        batches = self._batches(account_rows, rows)
         return self.hide.disguise_all(batches, len(rows), folder) if self.hide else batches
 
     def summary(self, levels: list[Level], names: Names) -> pa.Table:
@@ -145,13 +154,16 @@ class Selection:
         table = harmless_columns(table, "community") if self.hide else table
         return table.filter(pc.is_in(table["community"], pa.array(wanted))) if wanted else table
 
-    def _batches(self, roster: Roster, rows: Array) -> Iterator[pa.Table]:
+    def _batches(self, account_rows: AccountRows, rows: Array) -> Iterator[pa.Table]:
         options, statuses = self.options, Counter[str]()
         if options.accounts is not None:
             known = read_table(options.table(options.accounts), ACCOUNT, PROFILE, lambda _: True)
-            saved, matches = _saved(known), roster.rows_in(roster.with_table(known))[rows]
+            saved, matches = (
+                _saved(known),
+                account_rows.rows_in(account_rows.with_table(known))[rows],
+            )
             log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
-        for span, found in roster.tables(rows):
+        for span, found in account_rows.tables(rows):
             statuses += count_statuses(found)
             kept = np.full(len(found), NO_ROW)
             if options.vectors or options.centrality:

@@ -157,8 +157,8 @@ class ExportMethods(StudyRecords):
             self._check_output(out)
             if isinstance(edges, EdgeFiles):
                 refuse_to_replace([*map(str, edges.paths)], [out, *companions(out)])
-        roster = newcomers(labels, edges, reading)
-        return as_frame(Export(labels, options).write_new(roster, out))
+        account_rows = newcomers(labels, edges, reading)
+        return as_frame(Export(labels, options).write_new(account_rows, out))
 
     @public()
     def vectors(self, graph: str | None = None) -> "Vectors":

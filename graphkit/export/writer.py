@@ -28,7 +28,7 @@ from graphkit.export.options import ExportOptions
 from graphkit.export.pseudonyms import harmless_provenance
 from graphkit.export.selection import Selection
 from graphkit.export.vector_files import write_lines, write_npy, write_word2vec
-from graphkit.placing.account_rows import Roster
+from graphkit.placing.account_rows import AccountRows
 from graphkit.spelling import mention
 
 
@@ -89,18 +89,20 @@ class Export:
                 levels = [chosen.one_level()] if options.only_communities else chosen.chosen.levels
                 table = chosen.summary(levels, chosen.names(levels))
                 write_table([table], len(table), draft, out, self._provenance)
-            elif (roster := chosen.roster()) is not None:
-                rows = chosen.choose(roster)
-                batches = chosen.of_roster(roster, rows, draft.parent)
+            elif (account_rows := chosen.account_rows()) is not None:
+                rows = chosen.choose(account_rows)
+                batches = chosen.of_rows(account_rows, rows, draft.parent)
                 write_table(batches, len(rows), draft, out, self._provenance)
             else:
                 table, rows = chosen.kept()
                 batches = chosen.labels.batches(table, rows, options.vectors)
                 write_table(batches, len(rows), draft, out, self._provenance)
 
-    def write_new(self, roster: Roster, out: Path | None) -> pa.Table:
+    def write_new(self, account_rows: AccountRows, out: Path | None) -> pa.Table:
         """The table of accounts that the study has never seen, and any file of it."""
-        table = pa.concat_tables(self._chosen.of_roster(roster, self._chosen.choose(roster), None))
+        table = pa.concat_tables(
+            self._chosen.of_rows(account_rows, self._chosen.choose(account_rows), None)
+        )
         if out is not None:
             with self._drafting(out) as draft:
                 write_table([table], len(table), draft, out, self._provenance)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphkit.core.arrays import Array
+from graphkit.core.arrays import FEWEST_USERS, Array
 from graphkit.core.results.account_tables import Matched, match_table
-from graphkit.core.results.anonymity import CROWD
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.store.arrays import take_rows
 from graphkit.errors import InputError
@@ -103,7 +102,7 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
                 {"party": values.filter(tested).to_pandas(), "leaning": leaning[tested]}
             ).dropna(subset="party")
             parties, between = compare_parties(
-                accounts, options.order, leaning_is_circular(view), CROWD
+                accounts, options.order, leaning_is_circular(view), FEWEST_USERS
             )
             found.by_party = PartyComparison(accounts, parties, bool(options.order))
             measures += between
@@ -113,7 +112,9 @@ def validate(view: GraphView, known: Known, options: ValidationOptions) -> Valid
     if found.by_party and found.by_score:
         name, party = found.by_score.name, found.by_party.accounts["party"]
         scores = pd.Series(known.columns[name][tested])
-        for each, count, value in within_parties(party, scores, pd.Series(leaning[tested]), CROWD):
+        for each, count, value in within_parties(
+            party, scores, pd.Series(leaning[tested]), FEWEST_USERS
+        ):
             measure = f"Spearman with {name} within {each}"
             measures.append({"measure": measure, "accounts": count, "value": value})
     columns = ["measure", "left", "right", "accounts", "value", "ci_low", "ci_high"]

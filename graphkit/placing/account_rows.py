@@ -74,7 +74,7 @@ class GraphRows:
 
 
 @dataclass(frozen=True)
-class Roster:
+class AccountRows:
     """Some accounts, each by its number in each graph's build, which is negative for none."""
 
     labels: LabelTable
@@ -84,7 +84,7 @@ class Roster:
     new: pa.Table | None = None  # the first graph's columns, where its build has no such accounts
 
     @classmethod
-    def of_everyone(cls, labels: LabelTable) -> "Roster":
+    def of_everyone(cls, labels: LabelTable) -> "AccountRows":
         """The first graph's accounts, and then those that only the second has."""
         numbers = [np.arange(view.facts("build")["nodes"], dtype=np.int32) for view in labels.views]
         if len(numbers) > 1:
@@ -95,37 +95,39 @@ class Roster:
         return cls(labels, [GraphRows(view) for view in labels.views], numbers)
 
     @classmethod
-    def of_ids(cls, labels: LabelTable, ids: pa.Array) -> "Roster":
+    def of_ids(cls, labels: LabelTable, ids: pa.Array) -> "AccountRows":
         return cls(labels, [GraphRows(view) for view in labels.views], []).with_ids(ids)
 
     @classmethod
-    def of_list(cls, labels: LabelTable, table: Table) -> "Roster":
+    def of_list(cls, labels: LabelTable, table: Table) -> "AccountRows":
         """Each account of the table once, in the study's order, and last the unknown."""
-        roster = cls.of_ids(labels, pa.array([], pa.large_string())).with_table(table)
-        ids = roster.ids(np.arange(len(roster)))
+        account_rows = cls.of_ids(labels, pa.array([], pa.large_string())).with_table(table)
+        ids = account_rows.ids(np.arange(len(account_rows)))
         first = np.unique(pc.index_in(ids, ids.drop_null()).drop_null())
         rows = np.flatnonzero(ids.is_valid())[first]
-        keys = [each for own in roster.numbers for each in (own[rows] < 0, own[rows].clip(0))]
+        keys = [each for own in account_rows.numbers for each in (own[rows] < 0, own[rows].clip(0))]
         rows = rows[np.lexsort(keys[::-1])]
         counts = {
             "listed": len(rows),
             "repeated": len(ids) - ids.null_count - len(rows),
             "blank": ids.null_count,
             "ambiguous in case or @, and so unknown": int(
-                np.sum(~roster.known & (np.min(roster.numbers, axis=0) == AMBIGUOUS))
+                np.sum(~account_rows.known & (np.min(account_rows.numbers, axis=0) == AMBIGUOUS))
             ),
         }
         log.info(f"Rows of {table.name}: {_counted(counts)}.")
-        return replace(roster, numbers=[own[rows] for own in roster.numbers], listed=ids.take(rows))
+        return replace(
+            account_rows, numbers=[own[rows] for own in account_rows.numbers], listed=ids.take(rows)
+        )
 
-    def with_ids(self, ids: pa.Array) -> "Roster":
+    def with_ids(self, ids: pa.Array) -> "AccountRows":
         """Other accounts of the same study."""
         views, text = self.labels.views, ids.cast(pa.large_string())
         numbers = [find_accounts(v.built, text) if len(ids) else np.empty(0, int) for v in views]
         return replace(self, numbers=numbers, listed=text, new=None)
 
-    def with_table(self, table: Table) -> "Roster":
-        """A row for each of the table's, of which one at least is the study's or this roster's."""
+    def with_table(self, table: Table) -> "AccountRows":
+        """A row for each of the table's, of which one at least is the study's or this account_rows's."""
         found = self.with_ids(table.ids("account"))
         for column in ("account", "handle"):  # the graph's ids may be handles
             if column == "handle" and column in table:
@@ -158,8 +160,8 @@ class Roster:
             spellings.append(self.listed.take(rows))
         return pc.coalesce(*spellings)
 
-    def rows_in(self, other: "Roster") -> Array:
-        """For each account, its last row in another roster, or NO_ROW."""
+    def rows_in(self, other: "AccountRows") -> Array:
+        """For each account, its last row in another account_rows, or NO_ROW."""
         rows = np.full(len(self), NO_ROW, np.int32)
         if self.listed is not None and other.listed is not None:
             from_end = pc.index_in(self.listed, other.listed[::-1]).fill_null(len(other))

@@ -13,7 +13,7 @@ from graphkit.core.results.label_table import LabelTable, as_frame
 from graphkit.core.store.accounts import require_accounts
 from graphkit.core.store.arrays import StoredArray
 from graphkit.errors import InputError
-from graphkit.placing.account_rows import Roster
+from graphkit.placing.account_rows import AccountRows
 from graphkit.placing.placer import Links
 from graphkit.spelling import mention
 
@@ -22,32 +22,32 @@ def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
     """The account's row, and those of the nearest by the cosine of their vectors."""
     if not isinstance(count, Integral) or count < 0:
         raise InputError(f"{mention('nearest')} must be a whole number from 0, not {count!r}.")
-    roster = Roster.of_ids(labels, pa.array([str(account).strip()]))
-    if not roster.known[0] or isinstance(account, float):
+    account_rows = AccountRows.of_ids(labels, pa.array([str(account).strip()]))
+    if not account_rows.known[0] or isinstance(account, float):
         require_accounts(labels.views[0].built, [account])
-    own = roster.table()
+    own = account_rows.table()
     (row,) = labels.find(own["account"].combine_chunks())
-    similarity = _cosines(roster, row)
+    similarity = _cosines(account_rows, row)
     ranked = np.nan_to_num(-similarity, nan=np.inf)
     if row >= 0:
         ranked[row] = np.inf
     rows = np.argpartition(ranked, min(count, len(ranked) - 1))[:count]
     rows = rows[np.argsort(ranked[rows], kind="stable")]
     rows = rows[ranked[rows] < np.inf]
-    nearest = [roster.with_ids(labels.ids().take(rows)).table()] if len(rows) else []
+    nearest = [account_rows.with_ids(labels.ids().take(rows)).table()] if len(rows) else []
     table = as_frame(pa.concat_tables([own, *nearest]))
     table.insert(1, "similarity", at_rows(similarity, np.append(max(row, NO_ROW), rows)))
     return table
 
 
-def _cosines(roster: Roster, row: int) -> Array:
+def _cosines(account_rows: AccountRows, row: int) -> Array:
     """Of each kept account with one account, which takes its neighbours' mean if it was pruned."""
-    labels = roster.labels
+    labels = account_rows.labels
     if row >= 0:
         view = next(view for view in labels.views if labels.places(view)[row] >= 0)
         sources = labels.places(view)[[row]]
     else:
-        pairs = zip(roster.graphs, roster.numbers, strict=True)
+        pairs = zip(account_rows.graphs, account_rows.numbers, strict=True)
         graph, number = next(pair for pair in pairs if pair[1][0] >= 0)
         view = graph.view
         sources = graph.placer.neighbours(Links.of_build(view, number)).indices

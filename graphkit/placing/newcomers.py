@@ -24,12 +24,12 @@ from graphkit.errors import InputError
 from graphkit.ingest.edges import Edges, check_edges, plan_partitions, read_edges, save_in_memory
 from graphkit.ingest.needs import BLOCK_ROWS
 from graphkit.ingest.options import BuildOptions
-from graphkit.placing.account_rows import Roster
+from graphkit.placing.account_rows import AccountRows
 from graphkit.placing.placer import Links
 from graphkit.spelling import mention
 
 
-def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
+def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> AccountRows:
     """`edges` are of the first graph's kind: `EdgeFiles`, a data frame, a matrix or a graph."""
     view = labels.views[0]
     options = replace(options, ids=options.ids or view.chain.recorded_options("build").ids)
@@ -63,10 +63,10 @@ def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> Roster:
             own[used] - first_new, others[used], weights[used], shape, add_repeats
         )
 
-    roster = Roster.of_ids(labels, distinct.take(new))
+    account_rows = AccountRows.of_ids(labels, distinct.take(new))
     links = Links(rows(sources, targets), rows(targets, sources))
-    unknown = [np.full(len(new), UNKNOWN), *roster.numbers[1:]]
-    return replace(roster, numbers=unknown, new=roster.graphs[0].place(links))
+    unknown = [np.full(len(new), UNKNOWN), *account_rows.numbers[1:]]
+    return replace(account_rows, numbers=unknown, new=account_rows.graphs[0].place(links))
 
 
 def _read(edges: Any, options: BuildOptions, retweets: bool) -> list[Edges]:

@@ -19,7 +19,7 @@ from graphkit.core.public import public
 from graphkit.errors import InputError
 from graphkit.simulate.feed import FeedPlan, feed_tables
 from graphkit.simulate.follows import draw_edges
-from graphkit.simulate.options import WaveOptions
+from graphkit.simulate.options import SecondWaveOptions
 from graphkit.simulate.profiles import profiles
 from graphkit.simulate.retweets import Landscape, draw_retweets, plan_landscape
 from graphkit.simulate.second_wave import events, plan_second_wave, plan_shifts, shift_leaning
@@ -89,7 +89,7 @@ def simulate_crawl(
         )
     if not 0 <= seed < 2**31:
         raise InputError(f"{mention('seed')} must be from 0 to {2**31 - 1}, not {seed}.")
-    if WaveOptions(second_wave, change).change is not None and not second_wave:
+    if SecondWaveOptions(second_wave, change).change is not None and not second_wave:
         raise InputError(f"{mention('change')} is for a {mention('second_wave')}.")
     out, ids = Path(out).expanduser(), partial(account_ids, seed=seed)
     written = [name for name in _WRITTEN if second_wave or name != _LATER]

@@ -6,7 +6,7 @@ from graphkit.core.options import Options, option
 
 
 @dataclass(frozen=True)
-class WaveOptions(Options):
+class SecondWaveOptions(Options):
     second_wave: bool = option(False, bool, "also write a later crawl, in the folder second-wave")
     change: float | None = option(
         None,

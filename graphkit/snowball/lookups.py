@@ -8,7 +8,7 @@ from graphkit.errors import InputError, ResourceError
 from graphkit.snowball.checked import CheckedSource
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone
-from graphkit.snowball.requester import Asker, Errand, Request
+from graphkit.snowball.requester import Asker, Exchange, Request
 from graphkit.snowball.state import State
 from graphkit.snowball.visits import stop_unless_skipped
 
@@ -21,7 +21,7 @@ def resolve_seeds(
     """The id of each seed that has one. A handle may change hands, so it is resolved once."""
     ids: dict[str, str | None] = state.note("seeds", {})
 
-    def resolve(seed: str) -> Errand:
+    def resolve(seed: str) -> Exchange:
         try:
             ids[seed] = yield Request(seed, partial(source.resolve_seed, seed))
         except Gone as reason:
@@ -33,8 +33,8 @@ def resolve_seeds(
         advance(len(ids) / len(seeds))
 
     with progress("finding the seeds") as advance:
-        errands = map(resolve, [seed for seed in seeds if seed not in ids])
-        asker.run(lambda: next(errands, None))
+        exchanges = map(resolve, [seed for seed in seeds if seed not in ids])
+        asker.run(lambda: next(exchanges, None))
     state.keep("seeds", ids)
     unknown = [seed for seed in seeds if ids[seed] is None]
     if len(unknown) == len(seeds):
@@ -60,7 +60,7 @@ def count_followers(
     profiles, done = state.profiles, 0
     to_do = profiles.choose_uncounted(max(_ALWAYS_COUNTED, _PROFILES_AT_ONCE * state.crawled))
 
-    def count(accounts: list[str]) -> Errand:
+    def count(accounts: list[str]) -> Exchange:
         nonlocal done
         try:
             found = yield Request("profiles", partial(source.fetch_profiles, accounts))
@@ -76,5 +76,5 @@ def count_followers(
         advance(done / to_do)
 
     with progress("fetching follower counts") as advance:
-        errands = map(count, profiles.uncounted(_PROFILES_AT_ONCE))
-        asker.run(lambda: next(errands, None))
+        exchanges = map(count, profiles.uncounted(_PROFILES_AT_ONCE))
+        asker.run(lambda: next(exchanges, None))

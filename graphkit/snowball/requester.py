@@ -34,26 +34,26 @@ class Request(NamedTuple):
 
 
 # It yields a request, and is sent the answer or thrown the error. Only the calls run in threads.
-Errand = Generator[Request, Any, None]
+Exchange = Generator[Request, Any, None]
 
 
 class Asker:
-    """Runs errands. `save` is called before each request, so a kill costs only those in flight."""
+    """Runs exchanges. `save` is called before each request, so a kill costs only those in flight."""
 
     def __init__(self, at_once: int, rate: float | None, save: Callable[[], None]):
         self._at_once, self._save = at_once, save
-        self._finished: SimpleQueue[tuple[Errand, Any, Exception | None]] = SimpleQueue()
+        self._finished: SimpleQueue[tuple[Exchange, Any, Exception | None]] = SimpleQueue()
         self._in_flight, self._is_stopped = 0, False
         self._turn = Lock()  # whoever sleeps with it holds back every request
         self._gap, self._next_turn, self._pauses = 1 / rate if rate else 0, 0.0, 0
         self.last_answered: Request | None = None
 
-    def run(self, next_errand: Callable[[], Errand | None]) -> None:
-        """`next_errand` may have none for now, and more once another has ended."""
+    def run(self, next_exchange: Callable[[], Exchange | None]) -> None:
+        """`next_exchange` may have none for now, and more once another has ended."""
         try:
             while True:
-                while self._in_flight < self._at_once and (errand := next_errand()):
-                    self._resume(errand, None, None)
+                while self._in_flight < self._at_once and (exchange := next_exchange()):
+                    self._resume(exchange, None, None)
                 self._save()
                 if not self._in_flight:
                     return
@@ -64,23 +64,23 @@ class Asker:
             self._is_stopped = True  # or the threads would go on asking after the crawl has ended
             raise
 
-    def _resume(self, errand: Errand, answer: Any, error: Exception | None) -> None:
+    def _resume(self, exchange: Exchange, answer: Any, error: Exception | None) -> None:
         try:
-            request = errand.throw(error) if error else errand.send(answer)
+            request = exchange.throw(error) if error else exchange.send(answer)
         except StopIteration:
             return
         self._save()
         self._in_flight += 1
         if self._at_once == 1:  # a user's source need not be safe in threads
-            self._serve(errand, request)
+            self._serve(exchange, request)
         else:  # as a daemon, so that Ctrl-C does not wait for a slow server
-            Thread(target=self._serve, args=[errand, request], daemon=True).start()
+            Thread(target=self._serve, args=[exchange, request], daemon=True).start()
 
-    def _serve(self, errand: Errand, request: Request) -> None:
+    def _serve(self, exchange: Exchange, request: Request) -> None:
         try:
-            self._finished.put((errand, self._ask(request), None))
+            self._finished.put((exchange, self._ask(request), None))
         except Exception as error:
-            self._finished.put((errand, None, error))
+            self._finished.put((exchange, None, error))
 
     def _ask(self, request: Request) -> Any:
         """Return the answer, after any outage. `Failing` means that this request is at fault.

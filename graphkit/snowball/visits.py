@@ -13,7 +13,7 @@ from graphkit.errors import ResourceError
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS, CheckedPage, CheckedSource
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone, Private
-from graphkit.snowball.requester import Asker, Errand, Request
+from graphkit.snowball.requester import Asker, Exchange, Request
 from graphkit.snowball.state import CRAWLED, ListState, State
 from graphkit.spelling import mention
 
@@ -70,13 +70,13 @@ class Visits:
         self._done, self._last_count = 0, time.monotonic()
 
     def run(self) -> None:
-        self._asker.run(self._next_errand)
+        self._asker.run(self._next_exchange)
         while self._last_tries:
-            errands, self._last_tries = iter(self._last_tries), []
-            self._asker.run(partial(next, errands, None))
-            self._asker.run(self._next_errand)
+            exchanges, self._last_tries = iter(self._last_tries), []
+            self._asker.run(partial(next, exchanges, None))
+            self._asker.run(self._next_exchange)
 
-    def _next_errand(self) -> Errand | None:
+    def _next_exchange(self) -> Exchange | None:
         if self._feeds:
             return self._read_feed(self._feeds.popleft(), is_last_try=False)
         while self._number <= self._begun and self._state.status(self._number):
@@ -89,7 +89,7 @@ class Visits:
         self._places_taken += 1
         return self._visit(self._number - 1, is_last_try=False)
 
-    def _visit(self, number: int, is_last_try: bool) -> Errand:
+    def _visit(self, number: int, is_last_try: bool) -> Exchange:
         status = yield from self._read_lists(number, (FOLLOWERS, FOLLOWEES), is_last_try)
         self._state.add_visit(number, status)
         if status in CRAWLED:
@@ -102,7 +102,7 @@ class Visits:
         elif status != "failed" or self._options.skip_failing:
             self._places_taken -= 1
 
-    def _read_feed(self, number: int, is_last_try: bool) -> Errand:
+    def _read_feed(self, number: int, is_last_try: bool) -> Exchange:
         status = yield from self._read_lists(number, (REPOSTS,), is_last_try)
         if status not in CRAWLED:
             unfinished = self._state.list_state(number, REPOSTS)
@@ -146,7 +146,7 @@ class Visits:
             return "failed"
         return "capped" if any(each.capped for each in lists) else "crawled"
 
-    def _read(self, at: ListState, account: str) -> Errand:
+    def _read(self, at: ListState, account: str) -> Exchange:
         seen = set(self._state.entries(at.account, at.side) if at.listed else ())
         cap, idle = self._options.cap, 0
         while at.capped is None:

@@ -139,11 +139,11 @@ def test_one_pause_serves_all_the_requests_in_flight(waits):
             together.wait(PATIENCE)
             raise RateLimited(300)
 
-    def errand():
+    def exchange():
         yield Request("", call)
 
-    errands = (errand() for _ in range(4))
-    Asker(4, None, lambda: None).run(lambda: next(errands, None))
+    exchanges = (exchange() for _ in range(4))
+    Asker(4, None, lambda: None).run(lambda: next(exchanges, None))
     assert waits == [300]
 
 

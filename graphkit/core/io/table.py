@@ -14,7 +14,7 @@ from graphkit.core.io.numbers import Notation
 from graphkit.core.io.times import as_times
 from graphkit.core.io.values import (
     Locate,
-    as_flags,
+    as_booleans,
     as_text,
     folded,
     in_one_spelling,
@@ -100,7 +100,7 @@ class Table:
         return notation.numbers(self.columns[column], column, self.locate, counts)
 
     def flags(self, column: str) -> pa.Array:
-        return as_flags(self.columns[column], column, self.locate)
+        return as_booleans(self.columns[column], column, self.locate)
 
     def times(self, column: str, order: str | None) -> Array:
         return as_times(self.columns[column], order, self.locate)

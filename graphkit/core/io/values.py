@@ -127,7 +127,7 @@ def all_digits(text: pa.Array) -> bool:
     return not any(pc.ascii_is_decimal(part).false_count for part in (text[:1], text))  # fails fast
 
 
-def as_flags(column: pa.Array, what: str, locate: Locate) -> pa.Array:
+def as_booleans(column: pa.Array, what: str, locate: Locate) -> pa.Array:
     saved = without_missing(as_text(column, locate))
     true, false = (pc.is_in(pc.utf8_lower(saved), pa.array(words)) for words in (TRUE, FALSE))
     neither = pc.and_not(saved.is_valid(), pc.or_(true, false))

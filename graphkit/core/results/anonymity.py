@@ -15,7 +15,6 @@ from scipy.spatial import KDTree
 from graphkit.core.arrays import FEWEST_USERS, UNASSIGNED, Array, Labels
 from graphkit.core.results.composition import Trait
 
-CROWD = FEWEST_USERS
 MOST_VALUES, _RANGES = 20, 7
 _BLURS = 4093  # patterns of errors, among which a community's members choose
 
@@ -61,8 +60,8 @@ class SharedColumn:
             np.bincount(cells[part], minlength=np.prod(shape)).reshape(shape)
             for part in (~unnamed, unnamed)
         )
-        hidden[hidden.sum(axis=1) < CROWD] = 0
-        rare = np.where(hidden < CROWD, hidden, 0)
+        hidden[hidden.sum(axis=1) < FEWEST_USERS] = 0
+        rare = np.where(hidden < FEWEST_USERS, hidden, 0)
         hidden -= rare
         hidden[:, -1] += rare.sum(axis=1)
         # The same members get the same errors at every resolution, or a mean would remove them.
@@ -93,7 +92,7 @@ def _patches(groups: Array, has_value: Array) -> Array:
     totals = np.bincount(groups[has_value], minlength=groups.max(initial=0) + 1)
     starts = np.cumsum(totals) - totals
     earlier = np.cumsum(has_value) - has_value - starts[groups]
-    own = np.minimum(earlier // CROWD, totals[groups] // CROWD - 1)
+    own = np.minimum(earlier // FEWEST_USERS, totals[groups] // FEWEST_USERS - 1)
     return np.where(own < 0, UNASSIGNED, starts[groups] + own)
 
 
@@ -103,7 +102,7 @@ def _without_rare(codes: Array, values: list[str], unnamed: Array) -> tuple[Arra
 
     def is_rare(codes: Array, among: Array) -> Array:
         counts = np.bincount(codes[among] + 1, minlength=other + 2)
-        return among & (codes != UNASSIGNED) & (counts[codes + 1] < CROWD)
+        return among & (codes != UNASSIGNED) & (counts[codes + 1] < FEWEST_USERS)
 
     codes = np.where(is_rare(codes, unnamed), other, codes)
     codes = np.where(is_rare(codes, np.ones(len(codes), bool)), other, codes)
@@ -116,9 +115,11 @@ def _without_rare(codes: Array, values: list[str], unnamed: Array) -> tuple[Arra
 def _in_ranges(numbers: Array) -> tuple[Array, list[str]]:
     """Ranges of about equally many accounts, with round edges."""
     known = np.sort(numbers[np.isfinite(numbers)])
-    if len(known) < 2 * CROWD:
+    if len(known) < 2 * FEWEST_USERS:
         return np.full(len(numbers), UNASSIGNED), []
-    inner = known[CROWD - 1 : len(known) - CROWD + 1]  # an outlier must not set an edge
+    inner = known[
+        FEWEST_USERS - 1 : len(known) - FEWEST_USERS + 1
+    ]  # an outlier must not set an edge
     ends = np.quantile(inner, np.linspace(0, 1, _RANGES + 1), method="lower")
     edges = np.unique(ends[1:-1])
     if edges[0] == known[0] and inner[-1] > edges[-1]:  # most are 0, say, and the rest lie above

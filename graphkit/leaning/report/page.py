@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from graphkit.core.arrays import FEWEST_USERS
 from graphkit.core.options import Options
 from graphkit.core.report.report import Report, settings_of
-from graphkit.core.results.anonymity import CROWD
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.origin import origin_of
 from graphkit.core.wording import decimals, with_interval
@@ -162,7 +162,7 @@ def _parties(report: Report, found: PartyComparison, aucs: pd.DataFrame, view: G
     report.say(
         f"Parties run from the left, {order}; any that are not compared come last. A point is an "
         "account, and the black bar is its party's median leaning. A party with fewer than "
-        f"{CROWD} leanings is only counted, since its figures would give its members' away."
+        f"{FEWEST_USERS} leanings is only counted, since its figures would give its members' away."
     )
     report.draw("validation", *figures.by_party(found, view))
     report.show(parties.drop(columns="centre"), "Parties")

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from graphkit.core.arrays import UNASSIGNED
-from graphkit.core.results.anonymity import CROWD, SharedColumn
+from graphkit.core.arrays import FEWEST_USERS, UNASSIGNED
+from graphkit.core.results.anonymity import SharedColumn
 from graphkit.core.results.composition import Categories, Trait
 
 COUNT = 3000
@@ -59,7 +59,7 @@ def test_two_columns_are_dealt_apart():
 
 def test_a_community_with_too_few_values_shows_none():
     values = [None] * COUNT
-    values[1:CROWD], values[101:150] = ["a"] * (CROWD - 1), ["a"] * 49
+    values[1:FEWEST_USERS], values[101:150] = ["a"] * (FEWEST_USERS - 1), ["a"] * 49
     column = of_text(values)
     assert (column.dealt(PLACES, LABELS, POSITIONS)[:100] == UNASSIGNED).all()
     assert not column.counts(LABELS)[0].any() and column.counts(LABELS)[1, 0] in (48, 49, 50)
@@ -91,6 +91,6 @@ def test_numbers_lie_in_the_ranges_that_name_them(numbers):
     assert not any("987" in value for value in column.values)
     for code, value in enumerate(column.values):
         own, words = numbers[:-2][column.codes[:-2] == code], value.replace(",", "").split()
-        assert len(own) >= CROWD
+        assert len(own) >= FEWEST_USERS
         assert words[0] == "under" or own.min() >= float(words[0])
         assert words[-1] == "more" or own.max() < float(words[-1])
