@@ -107,12 +107,12 @@ class Study(
 
     @property
     def default_labels(self) -> Path:
-        """Where `run` exports, unless told otherwise."""
+        """The file to which `run` exports, unless it is told otherwise."""
         return self.path / "labels.parquet"
 
     @property
     def ends_in_explorer(self) -> bool:
-        """For graphkit's own commands: whether `run` is to write the explorer, and can."""
+        """Whether `run` is to write the explorer, and can. It is for graphkit's own commands."""
         return self._config.explore is not None and self._view(None).has_map
 
     @public(*_options_of("build"))
@@ -582,7 +582,10 @@ class Study(
         return forked
 
     def graph_for(self, command: str, graph: str | None) -> str:
-        """For graphkit's own commands: the graph given, else the only one, else the usual one."""
+        """Return the graph given, else the only one, else the command's usual one.
+
+        It is for graphkit's own commands.
+        """
         if graph is not None:
             return self._chain(graph).graph
         present = [each for each in GRAPHS if self._chain(each).stored]

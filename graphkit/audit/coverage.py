@@ -18,7 +18,10 @@ class _Row(NamedTuple):
 
 
 def coverage(sample: Sample, traits: dict[str, Array]) -> pd.DataFrame:
-    """`traits` are of authors; fetched and unfetched friends are compared on them."""
+    """Tabulate how much of the participants' feeds the data covers.
+
+    `traits` are of authors; fetched and unfetched friends are compared on them.
+    """
     rows = [*_of_friends(sample), *_of_impressions(sample)]
     friends, fetched = sample.friends[1], sample.friend_fetched
     for name, values in traits.items():

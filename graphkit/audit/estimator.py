@@ -110,7 +110,10 @@ class Estimate:
 
 
 def estimate_group(feed: Feed, group: Group, published: Array | None = None) -> Estimate:
-    """In the feed and in its control. `published` is the group's, if that is already known."""
+    """Estimate a group's amplification in the feed, and in its control if there is one.
+
+    `published` counts the group's posts, if they have been counted already.
+    """
     published = group.published(feed) if published is None else published
     found = estimate(feed, published, group.seen(feed), group.fixed_author)
     if feed.control is None:
@@ -119,7 +122,10 @@ def estimate_group(feed: Feed, group: Group, published: Array | None = None) -> 
 
 
 def estimate(feed: Feed, published: Array, seen: Array, fixed_author: bool = False) -> Estimate:
-    """`published` and `seen` count the group's posts, for each pair."""
+    """Estimate a group's amplification, with its uncertainty.
+
+    `published` and `seen` count the group's posts, for each pair.
+    """
     rate, rate_without = feed.rates
     shares = rate * published
     observed, expected = feed.by_participant(seen), feed.by_participant(shares)

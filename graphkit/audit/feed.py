@@ -48,7 +48,7 @@ class Feed:
 
     @cached_property
     def rates(self) -> tuple[Array, Array]:
-        """For each pair, the share of posts that its participant saw: in all, and without it."""
+        """The share of posts that each pair's participant saw: in all, and without that pair."""
         seen, published = (
             self.by_participant(each)[self.participant] for each in (self.seen, self.published)
         )
@@ -79,7 +79,7 @@ class Feed:
         return np.searchsorted(self.participant, np.arange(self.participants + 1))
 
     def within(self, first: Array, stop: Array) -> "Feed":
-        """Only the posts in these ranges too."""
+        """Return the feed with only those of its posts that are in these ranges."""
         first = np.clip(first, self.first, self.stop)
         stop = np.clip(stop, first, self.stop)
         kept = (first[self.seen_pair] <= self.seen_post) & (self.seen_post < stop[self.seen_pair])

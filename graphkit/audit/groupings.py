@@ -50,7 +50,10 @@ class Classes(NamedTuple):
     levels: list[Level]
 
     def grouping(self, analysis: str, owners: Array | None = None, **kind: Any) -> Grouping:
-        """`owners` are the pairs' authors, where the codes are authors'."""
+        """Make a grouping with a group for each class.
+
+        `owners` are the pairs' authors, where the codes are authors'.
+        """
         codes = (self.codes if owners is None else self.codes[owners]).astype(np.int16)
         taken = {level.group for level in self.levels}
         levels = [*self.levels, Level("(missing)" if UNKNOWN in taken else UNKNOWN)]
@@ -58,7 +61,7 @@ class Classes(NamedTuple):
         return Grouping(analysis, levels, lambda number: codes == number, **kind)
 
     def sole_owners(self, owners: Array) -> Array:
-        """For each level, the one owner of all its members, or SEVERAL."""
+        """Return for each level the one owner of all its members, or SEVERAL."""
         any_owner = np.full(len(self.levels) + 1, SEVERAL)
         any_owner[self.codes] = owners
         any_owner[self.codes[any_owner[self.codes] != owners]] = SEVERAL

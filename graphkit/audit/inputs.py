@@ -75,7 +75,7 @@ _COLUMNS = {  # required, and optional
 
 
 def find_tables(source: Any) -> Mapping[str, Any]:
-    """From a folder, or from data frames and files by the tables' names."""
+    """Find the audit's tables in a folder, or in a mapping from names to frames and files."""
     found = source if isinstance(source, Mapping) else _find_files(Path(source).expanduser())
     check_names(found, _COLUMNS, "a table of the audit")
     for name in ("friends", "impressions"):

@@ -40,7 +40,7 @@ def compare_pools(
     circular: bool,
     ranges: list[tuple[float, float]],
 ) -> pd.DataFrame:
-    """By participant, for those with known `values` in all three pools."""
+    """Compare the three pools of posts, for each participant with known `values` in all."""
     rows = {}
     for who, pools in enumerate(_pools(feed, outside, values)):
         if not all(len(each) for each, _ in pools):

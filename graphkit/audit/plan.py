@@ -137,7 +137,7 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
 
 
 def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
-    """`wanted` is a column, or TABLE.COLUMN."""
+    """Return the grouping by one column, which is given by its name or as TABLE.COLUMN."""
     tables = {n: t for n, t in sample.tables.items() if n in ("accounts", "posts", "friends")}
     found = {
         name: column

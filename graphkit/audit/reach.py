@@ -21,14 +21,20 @@ class Reach(NamedTuple):
 
 
 def count_reach(published: int, viewers: Array, posts: Array) -> Reach:
-    """`viewers` and `posts` are those of every impression of a published post."""
+    """Count the published posts that anyone saw, and those that only one participant saw.
+
+    `viewers` and `posts` are those of every impression of a published post.
+    """
     distinct = np.unique(viewers.astype(np.int64) << 32 | posts)
     audiences = np.bincount(distinct & 0xFFFFFFFF)
     return Reach(published, int(np.sum(audiences > 0)), int(np.sum(audiences == 1)))
 
 
 def refuse_if_drawn_from_impressions(reach: Reach, source: str) -> None:
-    """Where many posts reached only one participant, a whole supply has many that reached none."""
+    """Refuse a table of posts that seems to list only those that were seen.
+
+    Where many posts reached only one participant, a whole supply has many that reached none.
+    """
     unseen = reach.published - reach.seen
     if reach.published >= _FEWEST_POSTS and (
         unseen <= _UNSEEN_FOR_EACH_SEEN_ONCE * reach.seen_by_one

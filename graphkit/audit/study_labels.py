@@ -20,7 +20,10 @@ Columns = dict[str, tuple[Labelling, Level]]
 
 
 def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -> Labels:
-    """`options.choice` says by which communities a friend is in a participant's own or not."""
+    """Look up the study's labels for the audit's authors and participants.
+
+    `options.choice` says by which communities a friend is in a participant's own or not.
+    """
     ids = {"authors": sample.author_ids}
     if sample.has("participants", "account"):
         ids["participants"] = sample.column("participants", "ids", "account")

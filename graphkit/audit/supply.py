@@ -89,7 +89,7 @@ class Supply:
         return at_rows(values, self._rows[table])
 
     def post_authors(self) -> Array:
-        """Of the ordered posts."""
+        """The author of each post, in the posts' order."""
         return self._authors["posts"][self._rows["posts"]]
 
     def _describing(self, name: str, what: str, numbers: dict[str, Array], count: int) -> Array:

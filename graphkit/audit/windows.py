@@ -30,7 +30,10 @@ class Windows(NamedTuple):
 def observation_windows(
     table: Table | None, rows: Array, impressions: Table, viewers: Array, options: AuditOptions
 ) -> Windows:
-    """`rows` are the participants' rows of `table`, and `viewers` the impressions' participants."""
+    """Return the time during which each participant could have seen a post.
+
+    `rows` are the participants' rows of `table`, and `viewers` the impressions' participants.
+    """
     start = (
         moment(options.from_, mention("from_"), order=options.dates) if options.from_ else EARLIEST
     )

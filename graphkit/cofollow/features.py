@@ -35,7 +35,9 @@ class Likeness(NamedTuple):
 
 
 def compare_audiences(follows: Matrix, members: Matrix) -> Likeness:
-    """`members` has a row for each audience, and a column for each distinct user of `follows`.
+    """Measure how alike each two audiences are.
+
+    `members` has a row for each audience, and a column for each distinct user of `follows`.
 
     A user's cosine with themself makes small samples look odd, so the mainstream score leaves
     such pairs out. It estimates the cosine that whole audiences would have with their mean.

@@ -1,4 +1,4 @@
-"""Who may be sampled, and what accounts are called."""
+"""Choosing the users that co-following may sample, and the names that its pages show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -87,7 +87,10 @@ class Rivalry:
         )
 
     def telling(self) -> pd.DataFrame:
-        """`account` holds `build` numbers. Only the rates of `all` count those who follow both."""
+        """Tabulate the accounts that best tell the two audiences apart.
+
+        `account` holds `build` numbers. Only the rates of `all` count those who follow both.
+        """
         rates = [self._follows[self._sides == side].mean(axis=0) for side in (False, True)]
         tables = []
         for name, weights in zip(

@@ -19,7 +19,9 @@ _MEASURED_AGAIN = 500
 
 
 class Ranking:
-    """`users` are the account's sample; other accounts sample their `usable` followers.
+    """It ranks accounts by how alike their audience is to one account's.
+
+    `users` are the account's sample; other accounts sample their `usable` followers.
 
     It renumbers the friends in `out`, the most followed first, so that sums stay in the cache.
     """

@@ -1,4 +1,4 @@
-"""A labelling's communities described, over all of a graph's accounts."""
+"""The table that describes a labelling's communities: their ties, leaning, accounts and words."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,13 +47,13 @@ class Profile:
 
 
 def leaning_of(labels: LabelTable) -> Array | None:
-    """Of the first graph's accounts, from whichever graph has the leaning."""
+    """Return the leaning of the first graph's accounts, from whichever graph has one."""
     score = labels.scores.get("leaning")
     return None if score is None else labels.values_of(score)[: len(labels.views[0])]
 
 
 def mean_leanings(groups: Array, values: Array, count: int, circular: bool) -> Array:
-    """Of each of `count` groups; NaN for an empty one."""
+    """Return the mean leaning of each of `count` groups, or NaN for an empty one."""
     members = np.bincount(groups, minlength=count)
     if circular:
         sines, cosines = (np.bincount(groups, f(np.pi * values), count) for f in (np.sin, np.cos))
@@ -141,7 +141,7 @@ class Profiler:
         return ids if self._handles is None else self._handles.take(places).fill_null(ids)
 
     def profile(self, level: Level, other: Labelling | None = None) -> Profile:
-        """Of the profiler's labelling, or of an `other` one of the same graph."""
+        """Describe a level of the profiler's labelling, or of an `other` of the same graph."""
         labelling = other or self._labelling
         view, labels = self.view, labelling.labels(level)
         count = max(0, labels.max())

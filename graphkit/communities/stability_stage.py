@@ -30,13 +30,16 @@ _SHARED = ("build", "prune")  # the stages that no seed changes
 
 
 def with_leaning(chain: Chain, options: StabilityOptions) -> StabilityOptions:
-    """So that a new leaning is tested anew. Today's method cannot repeat an earlier one's."""
+    """Note which leaning is tested, so that a new one is tested anew.
+
+    A leaning that an earlier method made cannot be repeated, and is left out.
+    """
     testable = "leaning" in chain and not chain.by_earlier_method("leaning")
     return replace(options, leaning=chain["leaning"].record.output if testable else None)
 
 
 def check_method(chain: Chain, options: StabilityOptions) -> None:
-    """Runs of today's method would say nothing about labels that an earlier one made."""
+    """Refuse labels that an earlier method made, of which today's runs would say nothing."""
     if chain.by_earlier_method("cluster"):
         raise StudyError(
             f"An earlier method made the communities of the {chain.graph} graph, and it cannot be "

@@ -30,7 +30,7 @@ class LevelledOptions(Options):
         return replace(self, **changes, default_levels=earlier.default_levels or not levels)
 
     def levels(self, usual: list[Any]) -> list[Any]:
-        """In ascending order, given the default ones."""
+        """Return the levels to make in ascending order, given the default ones."""
         chosen = getattr(self, self.LEVELS) or []
         return sorted({*chosen, *(usual if self.default_levels else [])})
 

@@ -30,7 +30,9 @@ class Agreement:
 
 
 def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement:
-    """`other` is a table, or a method's name. Accounts that a table does not label are left out.
+    """Score the communities against `other`, which is a table or a method's name.
+
+    Accounts that a table does not label are left out.
 
     Every level is scored. The communities are those of the chosen level that agrees best.
     """

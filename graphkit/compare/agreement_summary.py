@@ -1,4 +1,4 @@
-"""What `compare` prints of a table of labels."""
+"""The lines that `compare` prints about a table of labels."""
 
 import pandas as pd
 

@@ -29,7 +29,9 @@ class Fates(NamedTuple):
 
 
 def find_fates(both: scipy.sparse.coo_array, before: Array, after: Array) -> Fates:
-    """`both` counts the shared accounts by their two communities.
+    """Find what became of each community.
+
+    `both` counts the shared accounts by their two communities.
 
     `before` and `after` count all accounts of each community, also those that are not shared.
     """
@@ -72,7 +74,7 @@ def _seldom_shared(shared: Array, sizes: Array) -> Array:
 
 
 def jaccard(both: scipy.sparse.coo_array, old: Array, young: Array) -> Array:
-    """Of pairs of communities, over the shared accounts."""
+    """Return the Jaccard index of pairs of communities, over the shared accounts."""
     if not len(old):
         return np.empty(0)
     common = both.tocsr()[old, young]

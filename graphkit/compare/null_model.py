@@ -1,4 +1,4 @@
-"""Whether two groups of accounts are further apart in one graph than the luck of edges explains.
+"""Whether two groups of accounts are further apart in one graph than chance would put them.
 
 Had nothing changed, it would be chance which of the two graphs an edge is in. So the null model
 deals the edges to the graphs again. The groups were found in one of the graphs, and fit its luck;

@@ -102,7 +102,7 @@ def both_graphs(first: Side, second: Side, accounts: Array) -> list[scipy.sparse
 
 
 def compare_neighbours(first: Side, second: Side) -> Neighbours | None:
-    """On a sample of the shared accounts, and their shared neighbours. None if too few have any."""
+    """Compare the neighbours of a sample of the shared accounts, unless too few have any."""
     shared = np.flatnonzero(first.there >= 0)
     sample = np.random.default_rng(0).choice(shared, min(len(shared), _TESTED_ACCOUNTS), False)
     in_both = np.where(first.there >= 0, np.arange(len(first.there)), UNKNOWN)

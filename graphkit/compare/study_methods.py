@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def names_a_study(source: Any) -> bool:
-    """And not a table."""
+    """Whether the argument is a study or its folder, and not a table."""
     if isinstance(source, str | PathLike):
         return is_study(Path(source).expanduser())
     return isinstance(source, StudyRecords)

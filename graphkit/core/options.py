@@ -76,7 +76,7 @@ class Options:
 
     @classmethod
     def from_record(cls, recorded: Mapping[str, Any]) -> Self:
-        """An option that was added since has its default, and one that was removed is ignored."""
+        """Read stored options. One added since has its default, and one removed is ignored."""
         return cls(**{e.name: recorded[e.name] for e in fields(cls) if e.name in recorded})
 
     def as_record(self) -> dict[str, Any]:
@@ -91,7 +91,7 @@ class Options:
 
     @property
     def files(self) -> list[str]:
-        """Those that the options name, and that the command reads."""
+        """The files that the options name, and that the command reads."""
         named = (getattr(self, e.name) for e in fields(self) if e.metadata.get("table"))
         return [value for value in named if isinstance(value, str)]
 
@@ -148,7 +148,7 @@ def parse_bytes(text: str, name: str) -> int:
 
 
 def format_bytes(size: int) -> str:
-    """Rounded up, so that a need given back as --memory is enough."""
+    """Write a size, rounded up so that a need is enough when it is given as the budget."""
     if size > 1 << 30:
         return f"{math.ceil(size / (1 << 30) * 10) / 10:.1f} GiB"
     return f"{math.ceil(size / (1 << 20))} MiB"

@@ -14,6 +14,11 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def listed_counts(counts: Mapping[str, int]) -> str:
+    """Write each count that is not 0 before its label, as in '3 kept, 1 placed'."""
+    return ", ".join(f"{count:,} {label}" for label, count in counts.items() if count)
+
+
 def form_of(account: object) -> str:
     """Show how an id is spelled without naming its account: 'ann.1@x' has the form 'aaa.9@a'."""
     return repr("".join("9" if c.isdigit() else "a" if c.isalpha() else c for c in str(account)))

@@ -71,7 +71,10 @@ class LabellingPart:
     def data(
         self, places: Array, columns: list[SharedColumn], comparisons: Comparisons, directed: Csr
     ) -> dict[str, Any]:
-        """`places` are the accounts on the map, and `directed` is the pruned graph."""
+        """Return what the page holds of this labelling.
+
+        `places` are the accounts on the map, and `directed` is the pruned graph.
+        """
         labelling, method = self.labelling, self.labelling.method
         levels, table = labelling.filled_levels, labelling.table().set_index(method.level)
         colours = inherited_colours(labelling)

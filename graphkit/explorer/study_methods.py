@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class ExplorerMethods(StudyRecords):
     @property
     def default_explorer(self) -> Path:
-        """Where `explore` writes, unless told otherwise."""
+        """The file that `explore` writes, unless it is told otherwise."""
         return self.path / "explorer.html"
 
     @public(ExploreOptions)

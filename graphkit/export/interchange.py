@@ -40,7 +40,7 @@ class Look:
     places: Array | None
 
     def viz(self) -> list[dict[str, Any]]:
-        """In the terms of GEXF."""
+        """Return each node's size, colour and position, in the terms of GEXF."""
         shares = np.sqrt(self.amounts / self.amounts.max(initial=1))
         nodes: list[dict[str, Any]] = [
             {"size": round(size, 2)} for size in (_LARGEST * shares).clip(_SMALLEST).tolist()
@@ -56,7 +56,7 @@ class Look:
 
 
 def look_of_communities(nodes: pa.Table, shown: Communities, mapped: bool) -> Look:
-    """`nodes` has every community of a level, in order."""
+    """Return how to draw a graph of communities. `nodes` has all of a level's, in order."""
     labels = [
         f"{name or number} (weak)" if shown.is_weak(number) else name
         for number, name in enumerate(shown.names, 1)

@@ -46,7 +46,10 @@ def harmless_provenance(provenance: dict[str, Any]) -> dict[str, Any]:
 
 
 class Pseudonyms:
-    """`p` and the first 32 hex digits of HMAC-SHA-256. The letter keeps it from being a number."""
+    """It turns an id into `p` and the first 32 hex digits of its HMAC-SHA-256.
+
+    The letter keeps a pseudonym from being read as a number.
+    """
 
     def __init__(self, key_file: str):
         path = Path(key_file).expanduser()

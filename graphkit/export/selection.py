@@ -31,6 +31,8 @@ from graphkit.measures.centrality import community_roles, pagerank
 from graphkit.placing.account_rows import AccountRows, count_statuses, log_statuses
 from graphkit.spelling import mention
 
+_NONE_CHOSEN = f"No account of {mention('only')} is in those {mention('communities')}."
+
 
 def _saved(table: Table) -> dict[str, pa.Array]:
     return {name: table.saved(name) for name in table.columns if name != "account"}
@@ -46,13 +48,9 @@ def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Ta
 
 def table_of_everyone(labels: LabelTable, vectors: bool) -> pd.DataFrame:
     """Return what `export --all` would write."""
-    chosen, account_rows = (
-        Selection(labels, ExportOptions(vectors=vectors)),
-        AccountRows.of_everyone(labels),
-    )
-    return as_frame(
-        pa.concat_tables(chosen.of_rows(account_rows, chosen.choose(account_rows), None))
-    )
+    selection = Selection(labels, ExportOptions(vectors=vectors))
+    everyone = AccountRows.of_everyone(labels)
+    return as_frame(pa.concat_tables(selection.of_rows(everyone, selection.choose(everyone), None)))
 
 
 class Selection:
@@ -99,9 +97,7 @@ class Selection:
             chosen &= match_list(labels, options.table(options.only))
         rows = np.flatnonzero(chosen)
         if not len(rows):
-            raise InputError(
-                f"No account of {mention('only')} is in those {mention('communities')}."
-            )
+            raise InputError(_NONE_CHOSEN)
         table = self._as_asked(labels.table(rows), rows)
         if self.hide:
             table, order = self.hide.disguise(table)
@@ -119,7 +115,7 @@ class Selection:
         return AccountRows.of_everyone(self.labels) if options.all else None
 
     def choose(self, account_rows: AccountRows) -> Array:
-        """The rows to write."""
+        """Return the rows that the options choose to write."""
         rows = np.arange(len(account_rows), dtype=np.uint32)
         if self.options.only_communities:
             name = self.labelling.method.column(self.one_level())
@@ -129,9 +125,7 @@ class Selection:
             ]
             rows = rows[np.concatenate(inside)]
             if not len(rows):
-                raise InputError(
-                    f"No account of {mention('only')} is in those {mention('communities')}."
-                )
+                raise InputError(_NONE_CHOSEN)
         return rows
 
     def of_rows(
@@ -158,10 +152,8 @@ class Selection:
         options, statuses = self.options, Counter[str]()
         if options.accounts is not None:
             known = read_table(options.table(options.accounts), ACCOUNT, PROFILE, lambda _: True)
-            saved, matches = (
-                _saved(known),
-                account_rows.rows_in(account_rows.with_table(known))[rows],
-            )
+            saved = _saved(known)
+            matches = account_rows.rows_in(account_rows.with_table(known))[rows]
             log.info(f"{np.sum(matches != NO_ROW):,} accounts have a row in {known.name}.")
         for span, found in account_rows.tables(rows):
             statuses += count_statuses(found)

@@ -1,4 +1,4 @@
-"""`build`: the whole directed graph as CSR in both directions, out of core."""
+"""The stage `build`, which stores the directed graph's rows in both directions, out of core."""
 
 import numpy as np
 

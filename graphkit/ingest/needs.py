@@ -12,7 +12,10 @@ BLOCK_ROWS = 4_000_000  # edges in a partition
 
 
 def for_build(rows: int, held_whole: int = 0) -> Needs:
-    """`held_whole` is the bytes that the largest file takes which cannot be streamed."""
+    """Return what `build` needs for so many rows.
+
+    `held_whole` is the bytes that the largest file takes which cannot be streamed.
+    """
     partition = 220 * min(rows, BLOCK_ROWS) + held_whole
     return Needs(alone=4 * rows, shared=0, partition=partition, disk=45 * rows)
 

@@ -1,4 +1,4 @@
-"""From partitions' pieces of any length to zarr arrays, with one task for each chunk."""
+"""Joining the partitions' results, of any lengths, into zarr arrays, a chunk to each task."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,12 +1,13 @@
 """What `build` and `prune` did, in lines of text, from their entries in `info`."""
 
 from graphkit.core.pipeline.kinds import Info
+from graphkit.core.wording import listed_counts
 from graphkit.ingest.options import PruneOptions
 from graphkit.spelling import Spelling, as_flag
 
 
 def _counts(info: Info, labels: dict[str, str]) -> str:
-    return ", ".join(f"{info[name]:,} {label}" for name, label in labels.items() if info.get(name))
+    return listed_counts({label: info.get(name, 0) for name, label in labels.items()})
 
 
 def build(info: Info) -> list[str]:
@@ -56,7 +57,7 @@ def prune(info: Info) -> list[str]:
 
 
 def heavy_pruning(facts: Info, options: PruneOptions, spelling: Spelling = as_flag) -> str | None:
-    """If most accounts or most edges are dropped: how many, and which option drops them."""
+    """Say so if pruning drops most accounts or most edges, and which option keeps more."""
     light, others = facts["edges_too_light"], facts["edges_of_removed_nodes"]
     accounts = facts["nodes_removed"] / (facts["nodes_removed"] + facts["nodes"])
     edges = (light + others) / (light + others + facts["edges"])

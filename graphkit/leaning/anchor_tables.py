@@ -1,4 +1,4 @@
-"""The accounts of a leaning's anchors: how much rests on each, and which may not belong."""
+"""A table of the anchors' accounts, with how much rests on each and which may not belong."""
 
 from collections.abc import Iterator
 

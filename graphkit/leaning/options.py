@@ -61,7 +61,7 @@ class LeaningOptions(Options):
 
 @dataclass(frozen=True)
 class PositionOptions(Options):
-    """`leaning --known` fills these in from its table. The record holds no account's score."""
+    """The options that `leaning --known` takes from its table. No account's score is stored."""
 
     columns: Any = option(None, str, "the names of the scales", many=True, ordered=True)
     digest: str | None = option(None, str, "fingerprint of the known accounts and their scores")

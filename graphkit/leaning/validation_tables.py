@@ -1,4 +1,4 @@
-"""A study's leaning against known parties and scores, and against hidden follows."""
+"""Testing a study's leaning against known parties and scores, and against hidden follows."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -18,7 +18,7 @@ from graphkit.core.io.table import NO_ROW, Table, at_rows
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.label_table import LabelTable, confidence_column, kept_columns
 from graphkit.core.store.accounts import AMBIGUOUS, UNKNOWN, find_accounts, ids_of
-from graphkit.core.wording import form_of
+from graphkit.core.wording import form_of, listed_counts
 from graphkit.errors import InputError
 from graphkit.placing.placer import Links, Placer
 
@@ -59,7 +59,7 @@ class GraphRows:
         return pa.table(columns, self._kept.column_names).cast(self._kept.schema)
 
     def table(self, numbers: Array) -> pa.Table:
-        """For `build` numbers in any order. A negative one is unknown."""
+        """Return the rows for `build` numbers in any order. A negative number is unknown."""
         known = numbers >= 0
         wanted, order = np.unique(numbers[known].astype(np.uint32), return_inverse=True)
         places = np.minimum(self._numbers.searchsorted(wanted), len(self._numbers) - 1)
@@ -115,7 +115,7 @@ class AccountRows:
                 np.sum(~account_rows.known & (np.min(account_rows.numbers, axis=0) == AMBIGUOUS))
             ),
         }
-        log.info(f"Rows of {table.name}: {_counted(counts)}.")
+        log.info(f"Rows of {table.name}: {listed_counts(counts)}.")
         return replace(
             account_rows, numbers=[own[rows] for own in account_rows.numbers], listed=ids.take(rows)
         )
@@ -127,7 +127,7 @@ class AccountRows:
         return replace(self, numbers=numbers, listed=text, new=None)
 
     def with_table(self, table: Table) -> "AccountRows":
-        """A row for each of the table's, of which one at least is the study's or this account_rows's."""
+        """Match a user's table, of which at least one account must be here or in the study."""
         found = self.with_ids(table.ids("account"))
         for column in ("account", "handle"):  # the graph's ids may be handles
             if column == "handle" and column in table:
@@ -149,7 +149,7 @@ class AccountRows:
         return np.max(self.numbers, axis=0) >= 0
 
     def ids(self, rows: Array) -> pa.Array:
-        """As the study spells them, if it knows them."""
+        """Return the accounts' ids, as the study spells them if it knows them."""
         spellings = []
         for view, numbers in zip(self.labels.views, self.numbers, strict=True):
             known = numbers[rows] >= 0
@@ -161,7 +161,7 @@ class AccountRows:
         return pc.coalesce(*spellings)
 
     def rows_in(self, other: "AccountRows") -> Array:
-        """For each account, its last row in another account_rows, or NO_ROW."""
+        """Return each account's last row among the `other` accounts, or NO_ROW."""
         rows = np.full(len(self), NO_ROW, np.int32)
         if self.listed is not None and other.listed is not None:
             from_end = pc.index_in(self.listed, other.listed[::-1]).fill_null(len(other))
@@ -173,7 +173,7 @@ class AccountRows:
         return rows
 
     def table(self, rows: Array | None = None) -> pa.Table:
-        """`status` is the better of the two graphs', which then have one each as well."""
+        """Return the labels. With two graphs, each has a status, and `status` is the better."""
         rows = np.arange(len(self)) if rows is None else rows
         parts = [each.table(own[rows]) for each, own in zip(self.graphs, self.numbers, strict=True)]
         if self.new is not None:
@@ -203,15 +203,11 @@ class AccountRows:
 
 
 def count_statuses(table: pa.Table) -> Counter[str]:
-    """In the order of `STATUSES`."""
+    """Count the accounts of each status, in the order of `STATUSES`."""
     return Counter(
         {each: pc.sum(pc.equal(table["status"], each)).as_py() or 0 for each in STATUSES}
     )
 
 
 def log_statuses(what: str, counts: Counter[str]) -> None:
-    log.info(f"{what}: {_counted({each: counts[each] for each in STATUSES})}.")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
+    log.info(f"{what}: {listed_counts({each: counts[each] for each in STATUSES})}.")

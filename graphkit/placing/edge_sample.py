@@ -26,7 +26,7 @@ class _Drawn(NamedTuple):
 
 
 class EdgeSampler:
-    """From the build, since light edges place accounts too, and may stray more often.
+    """It samples the unpruned edges, since light ones place accounts too, and stray more.
 
     An account's stride is the spacing of its sampled edges. Strides are powers of two, so the
     build is read once, and yet no labelling's sample depends on which others the study has.

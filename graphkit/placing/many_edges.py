@@ -1,4 +1,4 @@
-"""Placing an account with many edges by the rule that labels kept accounts."""
+"""Placing an account that has many edges, by the same rule that labels the kept accounts."""
 
 import numpy as np
 

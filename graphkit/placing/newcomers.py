@@ -30,7 +30,10 @@ from graphkit.spelling import mention
 
 
 def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> AccountRows:
-    """`edges` are of the first graph's kind: `EdgeFiles`, a data frame, a matrix or a graph."""
+    """Place the accounts of these edges that the study has never seen.
+
+    `edges` are of the first graph's kind: `EdgeFiles`, a data frame, a matrix or a graph.
+    """
     view = labels.views[0]
     options = replace(options, ids=options.ids or view.chain.recorded_options("build").ids)
     batches = _read(edges, options, view.name == "retweets")

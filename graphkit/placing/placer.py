@@ -31,7 +31,7 @@ class Links(NamedTuple):
 
     @classmethod
     def of_build(cls, view: GraphView, numbers: Array) -> "Links":
-        """`numbers` ascend."""
+        """Read the edges of the accounts with these `build` numbers, which ascend."""
         weighted, numbers = view.facts("build")["weighted"], numbers.astype(np.int64)
         return cls(*(take_rows(view.built / way, numbers, weighted) for way in ("out", "in")))
 
@@ -97,7 +97,7 @@ class Placer:
         return bool(getattr(self._view.chain.recorded_options(stage), "weighted", False))
 
     def neighbours(self, links: Links) -> Csr:
-        """In either direction, by their places among the kept."""
+        """Return each account's kept neighbours in either direction, by their places."""
         beyond = max(int(each.indices.max(initial=0)) for each in links) + 1 - len(self._places)
         places = self._places
         if beyond > 0:  # new accounts are numbered after the build's
@@ -105,7 +105,7 @@ class Placer:
         return only_neighbours(union(*links), places)
 
     def table(self, links: Links) -> pa.Table:
-        """With a `status`, and the columns of kept accounts that placing can fill."""
+        """Return each account's `status`, and those of the columns that placing can fill."""
         rows, lightest = self.neighbours(links), self._view.chain.options("prune").min_weight
         heavy = union(*(heavy_edges(each, lightest or 0) for each in links))
         columns = {

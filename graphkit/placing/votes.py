@@ -53,7 +53,7 @@ class Mixing(NamedTuple):
 
 
 def fit_mixing(labels: Labels, sample: EdgeSample) -> Mixing:
-    """`labels` count from 1."""
+    """Estimate how often edges join each two communities. `labels` count from 1."""
     classes = labels.clip(0)
     accounts = np.bincount(classes)
     ends, count = (classes[sample.neighbours], classes[sample.accounts]), len(accounts)

@@ -142,7 +142,7 @@ def _write_second_wave(
 
 
 def write_retweets(landscape: Landscape, seed: int, out: Path) -> None:
-    """With each account's true leaning, and a study.toml that names the anchors."""
+    """Write the retweets, each account's true leaning, and a study.toml with the anchors."""
     _write_retweets(landscape, partial(account_ids, seed=seed), seed, out)
     _write_config(landscape, seed, out)
 

@@ -56,7 +56,7 @@ def plan_landscape(world: World, scale: float, seed: int) -> Landscape:
 
 
 def draw_retweets(landscape: Landscape, piece: slice, seed: int) -> tuple[Array, Array, Array]:
-    """For a range of the landscape: who retweets, whom, and how often."""
+    """Draw who retweets whom, and how often, for a range of the landscape."""
     random = np.random.default_rng([seed, 1, 2, piece.start])
     degrees = 2 + random.lognormal(2.62, 1, piece.stop - piece.start).astype(int)
     sources = np.repeat(np.arange(piece.start, piece.stop), degrees)

@@ -76,7 +76,7 @@ def _choose_events(world: World, each: int, random: np.random.Generator) -> tupl
 
 
 def shift_leaning(landscape: Landscape, shifts: Array) -> Landscape:
-    """`shifts` has an entry for each community."""
+    """Move each community's leaning by its entry in `shifts`."""
     leaning = (landscape.leaning + np.append(shifts, 0)[landscape.community] + 1) % 2 - 1
     order = np.argsort(leaning, kind="stable")
     moved = replace(landscape, leaning=leaning)
@@ -84,7 +84,7 @@ def shift_leaning(landscape: Landscape, shifts: Array) -> Landscape:
 
 
 def plan_shifts(landscape: Landscape, count: int, change: float, seed: int) -> Array:
-    """Of each community's leaning. Those with an anchor stay, since they hold the scale."""
+    """Draw each community's shift. Those with an anchor stay, since they hold the scale."""
     random = np.random.default_rng([seed, 5])
     shifts = random.choice([-_LEANING_SHIFT, _LEANING_SHIFT], count)
     shifts[random.random(count) >= change] = 0

@@ -55,7 +55,10 @@ order by id
 def write_accounts(
     path: Path, state: State, has_profiles: bool, with_reposts: int | None
 ) -> dict[str, int]:
-    """`with_reposts` is the last account whose reposts are written. Returns a count by status."""
+    """Write the table of accounts, and return how many have each status.
+
+    `with_reposts` is the last account whose reposts are written.
+    """
     schema = pa.schema(
         _VISIT | ({} if with_reposts is None else _REPOSTS) | (_PROFILE if has_profiles else {})
     )

@@ -68,7 +68,7 @@ class Bluesky:
             return Page(reposts, _next(body, cursor), profiles)
 
     def fetch_profiles(self, accounts: Sequence[str]) -> list[Profile]:
-        """With their counts. Accounts that are gone are not among them."""
+        """Fetch these accounts' profiles, with their counts. Those that are gone are left out."""
         with self._answer("app.bsky.actor.getProfiles", actors=list(accounts)) as body:
             return [_profile(each) for each in body["profiles"]]
 

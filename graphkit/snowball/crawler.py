@@ -19,7 +19,7 @@ from graphkit.snowball.lookups import count_followers, name_unknown_seeds, resol
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.parts import Parts
 from graphkit.snowball.protocol import Source
-from graphkit.snowball.requester import Asker
+from graphkit.snowball.requester import Requester
 from graphkit.snowball.seeds import Seeds, read_seeds
 from graphkit.snowball.sources import load_source
 from graphkit.snowball.state import State
@@ -134,13 +134,13 @@ class _Crawler:
             options = replace(options, reposts=True)
         self._folder, self._state, self._source, self._options = folder, state, source, options
         rate = options.rate or source.requests_per_second
-        self._asker = Asker(source.requests_at_once, rate, state.save)
+        self._requester = Requester(source.requests_at_once, rate, state.save)
 
     def run(self, seeds: Seeds) -> CrawlResult:
         state, source, options = self._state, self._source, self._options
         ids = dict(zip(seeds.accounts, seeds.accounts, strict=True))
         if source.has("resolve_seed"):
-            ids = resolve_seeds(seeds.accounts, source, state, self._asker)
+            ids = resolve_seeds(seeds.accounts, source, state, self._requester)
         log.info(
             f"Crawling up to {options.limit:,} accounts (--limit), of which {state.crawled:,} "
             "are done. Ctrl-C stops, and writes what there is."
@@ -149,10 +149,10 @@ class _Crawler:
         state.db.commit()
         try:
             with progress("crawling") as advance:
-                visits = Visits(state, source, self._asker, options, advance)
+                visits = Visits(state, source, self._requester, options, advance)
                 visits.run()
             if source.has("fetch_profiles"):
-                count_followers(source, state, self._asker, options)
+                count_followers(source, state, self._requester, options)
             state.db.commit()
             stop_unless_skipped(visits.failures, options)
         except BaseException:

@@ -8,7 +8,7 @@ from graphkit.errors import InputError, ResourceError
 from graphkit.snowball.checked import CheckedSource
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone
-from graphkit.snowball.requester import Asker, Exchange, Request
+from graphkit.snowball.requester import Exchange, Request, Requester
 from graphkit.snowball.state import State
 from graphkit.snowball.visits import stop_unless_skipped
 
@@ -16,7 +16,7 @@ _ALWAYS_COUNTED, _PROFILES_AT_ONCE = 10_000, 25
 
 
 def resolve_seeds(
-    seeds: Sequence[str], source: CheckedSource, state: State, asker: Asker
+    seeds: Sequence[str], source: CheckedSource, state: State, requester: Requester
 ) -> dict[str, str]:
     """The id of each seed that has one. A handle may change hands, so it is resolved once."""
     ids: dict[str, str | None] = state.note("seeds", {})
@@ -34,7 +34,7 @@ def resolve_seeds(
 
     with progress("finding the seeds") as advance:
         exchanges = map(resolve, [seed for seed in seeds if seed not in ids])
-        asker.run(lambda: next(exchanges, None))
+        requester.run(lambda: next(exchanges, None))
     state.keep("seeds", ids)
     unknown = [seed for seed in seeds if ids[seed] is None]
     if len(unknown) == len(seeds):
@@ -54,7 +54,7 @@ def _examples(seeds: Sequence[str]) -> str:
 
 
 def count_followers(
-    source: CheckedSource, state: State, asker: Asker, options: CrawlOptions
+    source: CheckedSource, state: State, requester: Requester, options: CrawlOptions
 ) -> None:
     """Lists show no counts. A large crawl spends on them one request for each crawled account."""
     profiles, done = state.profiles, 0
@@ -77,4 +77,4 @@ def count_followers(
 
     with progress("fetching follower counts") as advance:
         exchanges = map(count, profiles.uncounted(_PROFILES_AT_ONCE))
-        asker.run(lambda: next(exchanges, None))
+        requester.run(lambda: next(exchanges, None))

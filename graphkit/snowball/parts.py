@@ -58,7 +58,7 @@ def part_files(folder: Path) -> set[Path]:
 
 
 class Parts:
-    """`rows` is about how many entries make a file."""
+    """It writes a crawl's edges, in files of about `rows` entries."""
 
     def __init__(self, folder: Path, state: State, rows: int):
         self._folder, self._state, self._rows = folder, state, rows
@@ -74,7 +74,7 @@ class Parts:
             written, found = Buckets(scratch / "written"), Buckets(scratch / "found")
 
             def places(accounts: pa.Array) -> Array:
-                """Among the visited, or else -1. The others are counted, by their hashes."""
+                """Return each account's place among the visited, or -1, and count the others."""
                 place = pc.index_in(accounts, self._visited).fill_null(-1).to_numpy()
                 unvisited = hashes(accounts.filter(place < 0))
                 found.add(unvisited, unvisited % np.uint64(shares))
@@ -94,7 +94,7 @@ class Parts:
             return edges, sum(len(pc.unique(found.read(each))) for each in range(shares))
 
     def write_reposts(self, last: int) -> int:
-        """Of the accounts up to `last`. Returns how many there are."""
+        """Write the reposts of the accounts up to `last`, and return how many there are."""
         runs = self._runs(last, REPOSTS, REPOSTS)
         tables = (self._edges(self._entries(*run, REPOSTS, REPOSTS)) for run in runs)
         return self._write("retweets", tables, len(runs))

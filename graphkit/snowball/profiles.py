@@ -45,7 +45,7 @@ class Profiles:
         self._db = db
 
     def screen(self, profiles: Collection[Profile]) -> set[str]:
-        """Those that opt out, now or earlier. Of such an account only the id is kept."""
+        """Save profiles, and return the accounts that opted out, of which only ids are kept."""
         new = [{"id": each.account} for each in profiles if each.opted_out]
         self._db.executemany(_OPT_OUT, new)
         self._db.executemany("delete from profiles where id = :id", new)

@@ -37,8 +37,8 @@ class Request(NamedTuple):
 Exchange = Generator[Request, Any, None]
 
 
-class Asker:
-    """Runs exchanges. `save` is called before each request, so a kill costs only those in flight."""
+class Requester:
+    """It runs exchanges, and calls `save` before each request so that a kill costs little."""
 
     def __init__(self, at_once: int, rate: float | None, save: Callable[[], None]):
         self._at_once, self._save = at_once, save
@@ -49,7 +49,10 @@ class Asker:
         self.last_answered: Request | None = None
 
     def run(self, next_exchange: Callable[[], Exchange | None]) -> None:
-        """`next_exchange` may have none for now, and more once another has ended."""
+        """Run exchanges until there are no more.
+
+        `next_exchange` may have none for now, and more once another has ended.
+        """
         try:
             while True:
                 while self._in_flight < self._at_once and (exchange := next_exchange()):

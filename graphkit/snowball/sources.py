@@ -61,7 +61,7 @@ class StudySource:
 
 
 def load_source(source: Any, options: CrawlOptions, stack: ExitStack) -> tuple[Source, Origin]:
-    """From bluesky, a study or its folder, `module:object`, or the object. A class is called."""
+    """Open a source: bluesky, a study or its folder, `module:object`, or an object or class."""
     if isinstance(source, str) and source.lower() == "bluesky":
         return stack.enter_context(closing(Bluesky(options.url))), Origin(name="bluesky")
     if options.url:

@@ -63,7 +63,7 @@ class Origin(NamedTuple):
 
 
 class State:
-    """`at_risk` is how many seconds of work a kill may cost."""
+    """A crawl's database. `at_risk` is how many seconds of work a kill may cost."""
 
     def __init__(self, path: Path, at_risk: float):
         self.db, self._at_risk, self._saved = sqlite3.connect(path), at_risk, time.monotonic()
@@ -117,7 +117,10 @@ class State:
         self.db.executemany("insert or ignore into accounts (id) values (?)", zip(ids))
 
     def account(self, number: int) -> str | None:
-        """None if the queue is shorter, with all that the ended visits have listed."""
+        """Return the account at this place in the queue, or None if the queue is not so long.
+
+        The queue is first extended by all that the ended visits have listed.
+        """
         while (found := self._one("select id from accounts where number = ?", number)) is None:
             following = self.note("queued", 0) + 1
             if self.status(following) is None:

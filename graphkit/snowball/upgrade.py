@@ -11,7 +11,7 @@ _LISTED = "select id from links join accounts on number = other where account = 
 
 
 def upgrade(state: State, folder: Path) -> None:
-    """In one transaction. The old queue holds the whole frontier, and stays."""
+    """Convert a database of release 0.1 in one transaction. Its queue is whole, and stays."""
     db = state.db
     if not db.execute("select 1 from sqlite_master where name = 'links'").fetchone():
         return

@@ -13,7 +13,7 @@ from graphkit.errors import ResourceError
 from graphkit.snowball.checked import FOLLOWEES, FOLLOWERS, REPOSTS, CheckedPage, CheckedSource
 from graphkit.snowball.options import CrawlOptions
 from graphkit.snowball.protocol import Failing, Gone, Private
-from graphkit.snowball.requester import Asker, Exchange, Request
+from graphkit.snowball.requester import Exchange, Request, Requester
 from graphkit.snowball.state import CRAWLED, ListState, State
 from graphkit.spelling import mention
 
@@ -26,7 +26,10 @@ class _OptedOut(Exception):
 
 
 def stop_unless_skipped(failures: dict[str, Failing], options: CrawlOptions) -> None:
-    """`failures` has the error of each thing that the source kept failing on."""
+    """Stop if the source kept failing on anything, unless the options say to go on.
+
+    `failures` has the error of each thing that the source kept failing on.
+    """
     if not failures:
         return
     about, error = next(iter(failures.items()))
@@ -50,11 +53,11 @@ class Visits:
         self,
         state: State,
         source: CheckedSource,
-        asker: Asker,
+        requester: Requester,
         options: CrawlOptions,
         advance: Advance,
     ):
-        self._state, self._source, self._asker = state, source, asker
+        self._state, self._source, self._requester = state, source, requester
         self._options, self._advance = options, advance
         self._number, self._begun = state.visited + 1, state.last_visited
         self._crawled = state.crawled
@@ -70,11 +73,11 @@ class Visits:
         self._done, self._last_count = 0, time.monotonic()
 
     def run(self) -> None:
-        self._asker.run(self._next_exchange)
+        self._requester.run(self._next_exchange)
         while self._last_tries:
             exchanges, self._last_tries = iter(self._last_tries), []
-            self._asker.run(partial(next, exchanges, None))
-            self._asker.run(self._next_exchange)
+            self._requester.run(partial(next, exchanges, None))
+            self._requester.run(self._next_exchange)
 
     def _next_exchange(self) -> Exchange | None:
         if self._feeds:
@@ -137,7 +140,7 @@ class Visits:
             self._state.forget_pages(number)
             return "opted out"
         except Failing as error:
-            if self._asker.last_answered is None:  # the source may not work at all
+            if self._requester.last_answered is None:  # the source may not work at all
                 stop_unless_skipped({account: error}, self._options)
             if is_last_try:
                 self.failures[account] = error

@@ -12,7 +12,7 @@ import pytest
 from graphkit import __version__, crawl
 from graphkit.errors import InputError, ResourceError
 from graphkit.snowball import RateLimited
-from graphkit.snowball.requester import Asker, Request
+from graphkit.snowball.requester import Request, Requester
 from graphkit.snowball.xrpc import Server
 from tests.snowball import invented_network as network
 from tests.snowball.mock_bluesky import Refusal
@@ -143,7 +143,7 @@ def test_one_pause_serves_all_the_requests_in_flight(waits):
         yield Request("", call)
 
     exchanges = (exchange() for _ in range(4))
-    Asker(4, None, lambda: None).run(lambda: next(exchanges, None))
+    Requester(4, None, lambda: None).run(lambda: next(exchanges, None))
     assert waits == [300]
 
 

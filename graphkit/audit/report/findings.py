@@ -18,7 +18,7 @@ _MOST_TOLD = 6  # groups of one grouping
 
 
 def findings(found: Audit, tables: dict[str, pd.DataFrame]) -> Iterator[str]:
-    """`tables` are the shareable ones."""
+    """Give the findings as sentences, from those `tables` that may be shared."""
     covered = tables["coverage"].set_index("measure")["value"]
     yield _counts(found, covered)
     yield from _left_out(tables["ledger"])

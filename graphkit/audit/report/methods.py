@@ -29,7 +29,10 @@ _CLUSTERING = {
 def methods(
     found: Audit, study: dict[str, Any], models: dict[str, Any], origins: list[Origin]
 ) -> list[str]:
-    """`study` is the provenance of a study's labels, and `models` that of the posts' scores."""
+    """Write the paragraphs on the audit's methods.
+
+    `study` is the provenance of a study's labels, and `models` that of the posts' scores.
+    """
     simulated = [_SIMULATED[each.kind] for each in origins if each.simulated]
     parts = [*simulated, *_counting(found)], _estimating(found), _labelling(found, study, models)
     return [" ".join(sentences) for sentences in parts]

@@ -23,7 +23,10 @@ _TEST = ["ci_low", "ci_high", "p", "p_adjusted", "note"]
 def audit_report(
     found: Audit, study: dict[str, Any] | None, models: dict[str, Any], origins: list[Origin]
 ) -> Report:
-    """`study` is the provenance of a study's labels, and `models` that of the posts' scores."""
+    """Put the audit's report together.
+
+    `study` is the provenance of a study's labels, and `models` that of the posts' scores.
+    """
     options = found.options
     settings = {"options": settings_of(options), "split": found.split, "study": study}
     report = Report("Feed audit", settings, found.tables, origins=origins)

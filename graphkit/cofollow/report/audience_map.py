@@ -45,7 +45,7 @@ class _Panel(NamedTuple):
 
     @property
     def span(self) -> tuple[float, float]:
-        """From bottom to top, without the room that it left empty."""
+        """The heights that the panel uses, from bottom to top, without the room left empty."""
         spots = self.spots if self.zoom is None else self.spots[self.named]
         heights = np.concatenate([spots[:, 1], *(each.box[:, 1] for each in self.names)])
         return heights.min() - 2 * _NAME_HEIGHT, heights.max() + 2 * _NAME_HEIGHT

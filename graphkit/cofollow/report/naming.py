@@ -27,7 +27,7 @@ class Name(NamedTuple):
 
 
 def place_names(spots: Array, sizes: Array, wanted: list[int], room: Array) -> list[Name]:
-    """As many of `wanted` as fit, the earlier first."""
+    """Place as many of the `wanted` names as fit, the earlier ones first."""
     points = np.stack([spots - _POINT_RADIUS, spots + _POINT_RADIUS], axis=1)
     names: list[Name] = []
     for point in wanted:

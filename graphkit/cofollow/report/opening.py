@@ -19,7 +19,7 @@ def start_report(title: str, sampling: Sampling) -> Report:
 
 
 def describe_samples(report: Report, sampling: Sampling, vectors: str = OWN_WEIGHTS) -> None:
-    """`vectors` says how users became vectors."""
+    """Tell in a report who was sampled. `vectors` says how users became vectors."""
     options, audiences = sampling.options, sampling.audiences
     low, high = audiences["friends_median"].min(), audiences["friends_median"].max()
     median = f"{low:,g} to {high:,g}" if high > low else f"{low:,g}"

@@ -20,7 +20,10 @@ from graphkit.spelling import mention
 
 @contextmanager
 def connect(options: ComputeOptions, cluster: Mapping[str, Any], shared: Path) -> Iterator[Workers]:
-    """`cluster` is study.toml's section, and `shared` a folder that the workers can read."""
+    """Yield the workers that the options ask for.
+
+    `cluster` is study.toml's section, and `shared` a folder that the workers can read.
+    """
     memory = None if options.memory is None else parse_bytes(options.memory, mention("memory"))
     with ExitStack() as stack:
         if options.scheduler:

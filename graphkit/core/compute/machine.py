@@ -31,7 +31,7 @@ def allotted_threads() -> int:
 
 
 def allotted_memory() -> int:
-    """In bytes: the least of the machine's, a container's and the scheduler's allocation."""
+    """Return the bytes at hand: the least of the machine's, a container's and a batch job's."""
     from distributed.system import memory_limit
 
     per_cpu = _environment_number("SLURM_MEM_PER_CPU") * _environment_number("SLURM_CPUS_ON_NODE")

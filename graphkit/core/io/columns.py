@@ -10,7 +10,7 @@ _MOST_LISTED = 12
 
 
 def plain_name(name: str) -> str:
-    """`User ID`, `user_id_str` and `user` are all `user`."""
+    """Simplify a column's name, so that `User ID`, `user_id_str` and `user` are all `user`."""
     return re.sub(r"(?<=..)id(str)?$|(?<=^id)str$", "", letters(name))
 
 

@@ -64,7 +64,10 @@ def table_batches(
     others: Callable[[str], bool] = lambda name: True,
     unnamed: bool = False,
 ) -> Iterator[Table]:
-    """With `unnamed`, one column of text without a header is the required one."""
+    """Read a table a batch at a time.
+
+    With `unnamed`, one column of text without a header is the required one.
+    """
     account = source.account_column if "account" in required else None
 
     def is_header(cells: Sequence[str]) -> bool:

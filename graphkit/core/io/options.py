@@ -64,7 +64,7 @@ class ReadingOptions(Options):
 
 @dataclass(frozen=True)
 class AccountReadingOptions(ReadingOptions):
-    """For a command that reads tables about accounts."""
+    """The options of a command that reads tables about accounts."""
 
     account_column: str | None = option(
         None,

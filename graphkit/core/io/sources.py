@@ -52,7 +52,7 @@ def is_hidden(name: str) -> bool:
 
 
 def lone_ending(paths: list[Path]) -> str | None:
-    """Such as `.gexf.gz`, if all the files that could hold edges are of that one kind."""
+    """Return the ending, such as `.gexf.gz`, that all the files which could hold edges share."""
     others = [path for path in paths if is_input(path, _READ_IF_ALONE)]
     endings = {path.name[path.name.lower().rindex(format_of(path)) :] for path in others}
     return endings.pop() if len(endings) == 1 and not any(map(is_input, paths)) else None

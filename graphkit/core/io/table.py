@@ -137,7 +137,7 @@ class Table:
         return self.labels(column)
 
     def row_of_each(self, owners: Array, count: int, what: str | None) -> Array:
-        """For each of `count` owners its last row, or NO_ROW. A negative owner is none.
+        """Return the last row of each of `count` owners, or NO_ROW. A negative owner is none.
 
         Rows of one owner that disagree are an error about that `what`, if it is given.
         """

@@ -78,7 +78,7 @@ def holds(text: pa.Array, signs: Iterable[int | bytes]) -> bool:
 
 
 def as_handles(text: pa.Array) -> pa.Array:
-    """Without an @, in lower case and in one Unicode form."""
+    """Write text as handles are compared: without an @, in lower case and in one Unicode form."""
     other = pc.invert(pc.string_is_ascii(text)).fill_null(False)
     if other.true_count:  # few handles are, and some releases of Arrow cannot compose
         rare = text.filter(other).dictionary_encode()
@@ -97,7 +97,7 @@ def from_frame(series: Any) -> pa.Array:
 
 
 def as_text(column: pa.Array, locate: Locate) -> pa.Array:
-    """Without the spaces around it. A blank is null."""
+    """Return a column as text without the spaces around it. A blank becomes null."""
     column = decoded(column)
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)

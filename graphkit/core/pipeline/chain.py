@@ -1,4 +1,4 @@
-"""A graph's stages at one moment, and which of them are current. Needs only JSON."""
+"""Which of a graph's stages are stored and current. It reads only JSON, so it is quick."""
 
 import shlex
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from graphkit.spelling import mention
 
 
 class Chain:
-    """The records are read once, and every array is checked against them.
+    """A graph's stages at one moment. Each array that is read is checked against its record.
 
     So whoever keeps to one chain sees one run, or is refused. `planned` has the options of the
     stages that the command under way is to make.
@@ -57,12 +57,12 @@ class Chain:
         return self[stage].record.facts
 
     def recorded_options(self, stage: str) -> Any:
-        """Through the dataclass, so that an option which the record lacks has its default."""
+        """Return a stage's stored options. One that the record lacks has its default."""
         stored = self.stored.get(stage)
         return STAGES[stage].options.from_record(stored.record.options if stored else {})
 
     def options(self, stage: str) -> Any:
-        """Those that a stage will have when the command under way ends."""
+        """Return the options that a stage will have when the command under way ends."""
         return self.derived(stage, self._planned.get(stage) or self.recorded_options(stage))
 
     def derived(self, stage: str, chosen: Options) -> Any:

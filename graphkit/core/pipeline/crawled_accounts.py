@@ -1,4 +1,4 @@
-"""The crawls that a graph's edges came from: taking over their profiles and private accounts."""
+"""Copying into a study the profiles and private accounts of the crawls that it is built from."""
 
 import os
 import shutil
@@ -96,7 +96,7 @@ def _noted_tables(chain: Chain) -> list[Path]:
 
 
 def refuse_mixed_graphs(files: EdgeFiles) -> None:
-    """As when a crawl's whole folder is named."""
+    """Refuse files that hold both of a crawl's graphs, as when its whole folder is named."""
     crawls = [folder.parent for folder in _crawl_folders(path.parent for path in files.paths)]
     for crawl in crawls:
         if crawls.count(crawl) > 1:
@@ -132,7 +132,7 @@ def _problem_with(path: Path, chain: Chain) -> str | None:
 
 
 def require_private_list(chain: Chain) -> None:
-    """Without the list, pages would name private accounts."""
+    """Stop if the list of private accounts is damaged, since pages would then name them."""
     if problem := _problem_with(private_file(chain.store), chain):
         raise Damaged(f"{private_file(chain.store)}, the list of private accounts, {problem}")
 
@@ -147,7 +147,7 @@ def _private_in(chain: Chain, tables: list[Path]) -> pa.Array:
 
 
 def recorded_as_private(root: Path) -> pa.Array:
-    """By any crawl that either graph was ever built from. A crawl may have gone on since."""
+    """Return the accounts that any crawl of this study found private, also since it was built."""
     chains = [Chain(GraphStore(root, graph)) for graph in GRAPHS]
     return pa.concat_arrays([_private_in(chain, _noted_tables(chain)) for chain in chains])
 

@@ -30,7 +30,7 @@ class EdgeFiles:
 
     @classmethod
     def still_at(cls, patterns: list[str]) -> "EdgeFiles | None":
-        """Those of the files that are there, or None if there are none."""
+        """Return the files that these patterns still find, or None if there are none."""
         paths = sorted({path for pattern in patterns for path in _matches(pattern)})
         return cls(patterns, paths) if paths else None
 

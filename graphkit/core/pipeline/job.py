@@ -151,7 +151,7 @@ class WorkOrder:
 
     @property
     def scratch(self) -> Path:
-        """Only the same job under the same release resumes from this folder."""
+        """The job's working folder, from which only the same job of the same release resumes."""
         release = graphkit.__version__, self.kind.revision
         key = fingerprint([self.options, self.source, self.plan, release])
         return self.store.work.absolute() / f"{self.kind.name}-{key[:12]}"
@@ -159,7 +159,7 @@ class WorkOrder:
 
 @contextmanager
 def attempt(order: WorkOrder, workers: Workers, needs: Needs) -> Iterator[Job]:
-    """If the block ends normally, what its job wrote becomes the stage."""
+    """Yield a job. If the block ends normally, what the job wrote becomes the stage."""
     started = time.monotonic()
     store, stage, scratch = order.store, order.kind.name, order.scratch
     if scratch.exists() and not (scratch / "draft").exists():  # killed just after its commit

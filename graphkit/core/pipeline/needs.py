@@ -43,7 +43,10 @@ class Needs:
 
 
 def check_fit(stage: str, needs: Needs, workers: "Workers", folder: Path, spent: int = 0) -> None:
-    """`spent` is disk that earlier stages will take, or, if negative, that this one already has."""
+    """Refuse a stage that needs more memory or disk than there is.
+
+    `spent` is disk that earlier stages will take, or, if negative, that this one already has.
+    """
     if needs.memory > workers.memory:
         limit = "a worker has" if workers.remote else "the budget is"
         raise TooLarge(

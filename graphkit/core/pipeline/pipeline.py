@@ -19,7 +19,7 @@ from graphkit.errors import StudyError
 
 
 class Pipeline:
-    """`planned` has the options of each stage that is wanted.
+    """It makes one graph's stages. `planned` has the options of each stage that is wanted.
 
     `workers` is called only when there is work, since it may submit batch jobs.
     """
@@ -59,7 +59,7 @@ class Pipeline:
         return self.stands(name, chain) and not chain.by_earlier_method(name)
 
     def _refuse_early(self, kind: StageKind, chain: Chain) -> None:
-        """So that a slip in an anchor's name, or a lack of memory, is not found after training."""
+        """Check the later stages now, so that a wrong anchor is not found only after training."""
         *_, before, _ = (name for name in lineage(kind.name) if not STAGES[name].serves)
         chain.require(before)
         wanted = [kind.name]

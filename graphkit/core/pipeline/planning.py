@@ -35,7 +35,7 @@ class Request:
 
 
 class Plan:
-    """`options` has an entry for each wanted stage, in the order in which they are made."""
+    """The stages that a command is to make. `options` has each one's, in the order of making."""
 
     def __init__(self, request: Request, store: GraphStore, config: Config):
         self.store, self.unfinished = store, Unfinished(store)

@@ -1,4 +1,4 @@
-"""Behind a `Study`: holding the locks and the workers while a command's stages are made."""
+"""Carrying out a command: holding the locks and the workers while its stages are made."""
 
 from contextlib import ExitStack
 from dataclasses import replace

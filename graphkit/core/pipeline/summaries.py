@@ -7,7 +7,7 @@ from graphkit.core.pipeline.registry import STAGES
 
 
 def stage_report(info: Info) -> str:
-    """From a stage's entry in `info`."""
+    """Describe a stage in a few lines, from its entry in `info`."""
     stage = info["stage"]
     if info["stale"]:
         first, rest = "stale: what it was made from has changed", list[str]()

@@ -1,4 +1,4 @@
-"""What a partition function is handed, wherever it runs."""
+"""What a step of a stage is given for one partition, whether it runs on a thread or a worker."""
 
 import shutil
 import threading
@@ -38,7 +38,7 @@ class Task:
 
     @property
     def draft(self) -> Path:
-        """Where the stage's arrays are written."""
+        """The folder in which the stage's arrays are written."""
         return self.scratch / "draft"
 
     def file(self, folder: str, name: object) -> Path:

@@ -19,13 +19,13 @@ def community_palette() -> list[str]:
 
 
 def community_colours(labelling: Labelling, level: Level) -> Array:
-    """As #rrggbb, for each community; entry 0 is for the unassigned."""
+    """Return each community's colour as #rrggbb. Entry 0 is for the unassigned."""
     places = inherited_colours(labelling).get(level, [-1])
     return np.array([*community_palette(), NO_COMMUNITY])[places]
 
 
 def inherited_colours(labelling: Labelling) -> dict[Level, Array]:
-    """For each level, each community's place in the palette; entry 0 is for the unassigned.
+    """Return each community's place in the palette, by level. Entry 0 is for the unassigned.
 
     From the coarsest level down, a community's largest child takes its colour.
     """

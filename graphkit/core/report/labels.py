@@ -19,7 +19,7 @@ def short(text: object, most: int = 28) -> str:
 
 
 def short_names(texts: Iterable[object], most: int = 28) -> list[str]:
-    """As `short`, but texts that differ get labels that differ."""
+    """Shorten texts as `short` does, but so that different texts stay different."""
     names = list(map(str, texts))
     labels = {text: short(text, most) for text in names}
     for clashing in _clashes(labels):

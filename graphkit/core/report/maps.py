@@ -116,7 +116,7 @@ def draw_groups(panel: Any, places: Array, groups: Array, colours: Array) -> int
 
 
 def write_captions(panel: Any, places: Array, labels: Array, communities: Communities) -> bool:
-    """On the named communities and the largest. Returns whether any of those is weak."""
+    """Caption the named communities and the largest, and return whether any of them is weak."""
     numbers = sorted(range(1, len(communities) + 1), key=lambda n: not communities.names[n - 1])
     mapped, weak, captions = ~np.isnan(places[:, 0]), False, []
     extent = np.ptp(places[mapped], axis=0).max() if mapped.any() else 0

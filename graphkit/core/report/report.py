@@ -188,7 +188,7 @@ def check_folder(out: str | Path, force: bool = False) -> None:
 
 
 def settings_of(options: Any) -> dict[str, Any]:
-    """For the record. Reports are passed around, so a table is given without its folder."""
+    """Return the options for a report's record. Reports are shared, so no folder is named."""
     settings = {name.rstrip("_"): value for name, value in vars(options).items()}
     for entry in fields(options):
         if entry.metadata.get("table") and (table := settings[entry.name]) is not None:

@@ -169,7 +169,7 @@ def panels(count: int = 1, across: int = 2, height: float = 3.1, **shared: Any) 
 
 
 def count_axis(axis: Any) -> None:
-    """Whole numbers, written out."""
+    """Mark an axis with whole numbers, written out in full."""
     axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     axis.set_major_formatter("{x:,.0f}")
 
@@ -188,7 +188,7 @@ def sheets(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
 
 
 def leaning_colours(circular: bool) -> list[str]:
-    """From -1 to +1. On a circle the ends meet."""
+    """Return the colours of leaning from -1 to +1. On a circle, the two ends have one colour."""
     return _CIRCLE if circular else _AXIS
 
 

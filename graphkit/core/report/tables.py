@@ -29,7 +29,7 @@ class PageTable:
 
     @property
     def least_width(self) -> int:
-        """With much less room than this, the page sets each row as a block."""
+        """The width that the table needs. With much less, the page sets each row as a block."""
         return ceil(sum(column.least_width + _PADDING for column in self.columns))
 
 

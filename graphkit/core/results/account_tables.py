@@ -14,7 +14,7 @@ from graphkit.core.io.named import ACCOUNT, Names, read_table
 from graphkit.core.io.options import TableSource
 from graphkit.core.io.table import Table, at_rows
 from graphkit.core.store.accounts import AMBIGUOUS, PRUNED, UNKNOWN
-from graphkit.core.wording import form_of
+from graphkit.core.wording import form_of, listed_counts
 from graphkit.errors import InputError
 from graphkit.spelling import mention
 
@@ -37,7 +37,7 @@ class Matched:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{count:,} {fate}" for fate, count in self.counts.items() if count)
+        return listed_counts(self.counts)
 
 
 def match_table(
@@ -47,7 +47,10 @@ def match_table(
     others: Any = lambda name: True,
     strict: bool = False,
 ) -> Matched:
-    """`accounts` has a length, and can `find` ids. With `strict`, repeats may not disagree."""
+    """Read a user's table, and find its row for each of a study's accounts.
+
+    `accounts` has a length, and can `find` ids. With `strict`, repeated rows may not disagree.
+    """
     table = read_table(source, ACCOUNT, HANDLE | dict(optional or {}), others)
     return _match(accounts, table, strict)
 

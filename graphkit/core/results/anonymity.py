@@ -1,4 +1,4 @@
-"""A user's columns as a shared page may show them: an unnamed account only as one of a crowd.
+"""A user's columns as a shared page may show them, so that none gives an unnamed account away.
 
 Hiding rare values is not enough. Several common values together can fit one account alone, and
 the counts of two communities that differ by one account give that account's values. So values
@@ -21,7 +21,10 @@ _BLURS = 4093  # patterns of errors, among which a community's members choose
 
 @dataclass(frozen=True)
 class SharedColumn:
-    """`codes` has each account's place among `values`: one more for any other, or UNASSIGNED."""
+    """A column as a page may show it.
+
+    `codes` has each account's place among `values`: one more for any other, or UNASSIGNED.
+    """
 
     name: str
     values: list[str]
@@ -50,7 +53,7 @@ class SharedColumn:
     def counts(self, labels: Labels) -> Array:
         """The accounts of each community, from 1, by their code.
 
-        Unnamed ones count under a value only where a crowd has it, and give or take one.
+        Unnamed ones count under a value only where enough of them have it, give or take one.
         """
         shape = labels.max() + 1, len(self.values) + 1
         places = np.flatnonzero((self.codes != UNASSIGNED) & (labels != UNASSIGNED))
@@ -88,7 +91,7 @@ class SharedColumn:
 
 
 def _patches(groups: Array, has_value: Array) -> Array:
-    """Numbers for runs of points that each have a crowd of values. `groups` is sorted."""
+    """Number runs of points so that each has enough values to hide one. `groups` is sorted."""
     totals = np.bincount(groups[has_value], minlength=groups.max(initial=0) + 1)
     starts = np.cumsum(totals) - totals
     earlier = np.cumsum(has_value) - has_value - starts[groups]
@@ -97,7 +100,7 @@ def _patches(groups: Array, has_value: Array) -> Array:
 
 
 def _without_rare(codes: Array, values: list[str], unnamed: Array) -> tuple[Array, list[str]]:
-    """A value needs a crowd to be listed, and a crowd of the unnamed to be shown for one."""
+    """List a value only if enough accounts have it, and show it only if enough unnamed do."""
     other = len(values)
 
     def is_rare(codes: Array, among: Array) -> Array:

@@ -50,7 +50,7 @@ def trait_columns(known: Matched) -> list[str]:
 
 
 def read_trait(known: Matched, column: str, accounts: int) -> Trait:
-    """Of the first so many accounts."""
+    """Read a column of a user's table, for the first so many `accounts`."""
     name = known.table.spellings[column]
     try:
         values = known.column("values", column)[:accounts]

@@ -20,7 +20,7 @@ from graphkit.errors import StudyError
 
 
 class GraphView:
-    """Accounts are numbered by their place among those kept."""
+    """A graph's stored results. Accounts are numbered by their place among the kept ones."""
 
     def __init__(self, chain: Chain, choice: Choice | None = None):
         """`choice` may make another level than the suggested one the column `community`."""
@@ -45,7 +45,7 @@ class GraphView:
         return ids_of(self.built, self._numbers[places])
 
     def find(self, ids: pa.Array) -> Array:
-        """Negative for those that are unknown or pruned."""
+        """Return each id's place, or a negative number if it is unknown or pruned."""
         return kept_places(self.pruned, find_accounts(self.built, ids))
 
     @cached_property
@@ -54,12 +54,12 @@ class GraphView:
 
     @cached_property
     def followers(self) -> Array:
-        """Or retweeters; before pruning."""
+        """Each account's number of followers, or of retweeters, before pruning."""
         return self._edges("in")
 
     @cached_property
     def followees(self) -> Array:
-        """Or accounts retweeted; before pruning."""
+        """How many accounts each one follows, or has retweeted, before pruning."""
         return self._edges("out")
 
     def _edges(self, direction: str) -> Array:
@@ -84,7 +84,7 @@ class GraphView:
 
     @cached_property
     def labellings(self) -> list[Labelling]:
-        """Those that are current, the default first."""
+        """The labellings that are current, with the default first."""
         return [
             Labelling(self.chain, method)
             for name, method in labellings().items()
@@ -92,7 +92,7 @@ class GraphView:
         ]
 
     def labelling(self, method: str | None = None) -> Labelling:
-        """By default the first that the graph has. A stale one is refused, or else left out."""
+        """Return a method's labelling or the graph's first. A stale one is refused or skipped."""
         method = method or next(filter(self._holds, labellings()), LEVELS.name)
         self.chain.require(stage_of_method(method))
         current = (each for each in self.labellings if each.method.name == method)

@@ -96,11 +96,11 @@ class LabelTable:
         return self._join()[0][rows]
 
     def places(self, view: GraphView) -> Array:
-        """Of each row among a graph's kept accounts, or NO_ROW."""
+        """Return each row's place among a graph's kept accounts, or NO_ROW."""
         return self._join()[1][self.views.index(view)]
 
     def find(self, ids: pa.Array) -> Array:
-        """Rows, or else why the first graph that knows an id has none."""
+        """Return each id's row, or else a negative code that says why it has none."""
         rows = np.full(len(ids), UNKNOWN)
         for view in self.views:
             own = np.flatnonzero(self.places(view) != NO_ROW)
@@ -128,7 +128,7 @@ class LabelTable:
         return pa.table(columns)
 
     def vectors(self, view: GraphView, rows: Array) -> Iterator[Vectors]:
-        """A batch at a time, with NaN where there is none."""
+        """Give these rows' vectors a batch at a time, with NaN where an account has none."""
         places = np.where(rows < 0, NO_ROW, self.places(view)[rows.clip(0)])
         stored = StoredArray(view.chain["embed"] / "vectors")
         whole = None if (np.diff(places[places >= 0]) > 0).all() else stored.read()
@@ -142,7 +142,7 @@ class LabelTable:
         return as_frame(pa.concat_tables(self.batches(self.table(), np.arange(len(self)), vectors)))
 
     def batches(self, table: pa.Table, rows: Array, vectors: bool) -> Iterator[pa.Table]:
-        """`table`, whose rows are these, in pieces; with the vectors if they are asked for."""
+        """Give `table`, whose rows are these, in pieces, with the vectors if they are asked for."""
         embedded = self.views if vectors else []
         streams = {self.column_name(view, "vector"): self.vectors(view, rows) for view in embedded}
         for span in spans(len(table), _BATCH_ROWS):
@@ -154,18 +154,18 @@ class LabelTable:
 
 
 def as_frame(table: pa.Table) -> pd.DataFrame:
-    """Whole numbers stay whole beside a missing value."""
+    """Convert a table to pandas, so that whole numbers stay whole beside a missing value."""
     nullable = {pa.int32(): pd.Int32Dtype(), pa.int64(): pd.Int64Dtype()}
     return table.to_pandas(types_mapper=nullable.get)
 
 
 def as_column(values: Array) -> pa.Array:
-    """NaN is missing."""
+    """Convert values to Arrow, with NaN as a missing value."""
     return pa.array(np.ascontiguousarray(values), from_pandas=True)
 
 
 def kept_columns(view: GraphView, places: pa.Array | None = None) -> dict[str, pa.Array]:
-    """Of all the kept accounts, or of those at these places."""
+    """Return every column, for all the kept accounts or for those at these places."""
 
     def chosen(read: Callable[[], pa.Array]) -> pa.Array:
         return read() if places is None else read().take(places)

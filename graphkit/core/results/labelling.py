@@ -22,7 +22,7 @@ Level = float  # a minimum size, a block model's level, or the like
 
 
 class Labelling:
-    """Levels are listed from the finest to the coarsest."""
+    """One method's communities of a graph. Levels are listed from the finest to the coarsest."""
 
     def __init__(self, chain: Chain, method: Method):
         self._chain, self._kind = chain, STAGES[stage_of_method(method.name)]
@@ -42,7 +42,7 @@ class Labelling:
 
     @property
     def filled_levels(self) -> list[Level]:
-        """Those with communities."""
+        """The levels that have communities."""
         if not self.has_communities:
             advice = " `graphkit info` says why."
             if self.method.level == "size":
@@ -53,7 +53,7 @@ class Labelling:
         return [level for level in self.levels if self._rows[level]["communities"]]
 
     def level(self, chosen: Level | None = None) -> Level:
-        """By default the level nearest to the best suggestion or, without one, the finest."""
+        """Check a chosen level, or return the one nearest to the best suggestion, or the finest."""
         if chosen is None:
             if not self.suggested:
                 return self.filled_levels[0]
@@ -80,7 +80,7 @@ class Labelling:
         return float(self._rows[level].get("resolution", level))
 
     def next_coarser(self, level: Level) -> Level | None:
-        """Of those with communities."""
+        """Return the next coarser level that has communities, if there is one."""
         later = self.levels[self.levels.index(level) + 1 :]
         return next((each for each in self.filled_levels if each in later), None)
 
@@ -88,7 +88,7 @@ class Labelling:
         return read_array(self.stage / self.method.column(self.level(level)))
 
     def _stored(self, level: Level, measure: str) -> Array | None:
-        """Not every method writes every measure, and earlier releases wrote others."""
+        """Read a measure if it is stored. Not every method or release writes every measure."""
         name = self.method.column(level, measure)
         return read_array(self.stage / name) if name in self.stage.record.arrays else None
 
@@ -107,7 +107,7 @@ class Labelling:
         return table
 
     def stability(self, level: Level) -> Array | None:
-        """Of each community: over the runs of `stability`, or else as the method estimates it."""
+        """Return each community's stability, from `stability` or as the method estimates it."""
         if self._chain.runs(self.method) and self._rows[level]["communities"]:
             matches = read_array(self._chain["stability"] / self.method.column(level, "jaccard"))
             return np.asarray(matches.mean(axis=1))
@@ -131,7 +131,7 @@ class Labelling:
         return [f"c{each.hexdigest()}" for each in digests]  # a spreadsheet sees no number in it
 
     def flows(self, levels: list[Level] | None = None) -> Iterator[tuple[Array, Array, Array]]:
-        """From each level to the next finer: two communities, 0 for none, and their accounts."""
+        """Give the flows to each finer level: both communities, 0 for none, and their accounts."""
         for coarse, fine in pairwise((levels or self.filled_levels)[::-1]):
             table = overlaps(self.labels(coarse), self.labels(fine))
             yield np.maximum(table.row - 1, 0), np.maximum(table.col - 1, 0), table.data.astype(int)
@@ -147,7 +147,7 @@ class Chosen:
 
     @property
     def level(self) -> Level:
-        """For a command that takes one level."""
+        """The chosen level, for a command that takes one."""
         if len(self.asked) > 1:
             kind = self.labelling.method.level
             raise InputError(
@@ -163,7 +163,7 @@ class Chosen:
 
     @property
     def levels(self) -> list[Level]:
-        """For a command that takes several. Given only a method, it takes all of that one's."""
+        """The chosen levels, for a command that takes several. A method alone means all of its."""
         if self.by_default:
             return [self.level]
         every = self.asked or self.labelling.filled_levels

@@ -112,7 +112,7 @@ def read_names(
 def read_names_of_each(
     source: TableSource, shown: Mapping[Labelling, Sequence[Level]], unstated: Level | None = None
 ) -> dict[Labelling, Names]:
-    """For several labellings, at their levels. A table without methods names the first."""
+    """Read the names of several labellings' levels. A table without methods names the first."""
     names: dict[Labelling, Names] = {labelling: {} for labelling in shown}
     if source.origin is None:
         return names

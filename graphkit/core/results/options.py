@@ -47,7 +47,7 @@ def names_of(options: Any) -> TableSource | None:
 
 @dataclass(frozen=True)
 class LevelOptions(Options):
-    """For a command that takes one level."""
+    """The options of a command that takes one level."""
 
     method: str | None = method_option()
     communities: int | None = communities_option()
@@ -83,7 +83,7 @@ def names_option() -> Any:
 
 @dataclass(frozen=True)
 class CommunityOptions(Options):
-    """For a table with every level, of which one is also the column `community`."""
+    """The options of a table with every level, of which one is also the column `community`."""
 
     communities: int | None = communities_option()
     level: float | None = level_option()

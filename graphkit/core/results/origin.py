@@ -14,7 +14,7 @@ class Origin:
 
 
 def origin_of(*chains: Chain) -> Origin:
-    """Of one study, from those of its graphs that a report uses."""
+    """Return a study's origin, from those of its graphs that a report uses."""
     origins = [origin_of_build(chain["build"]) for chain in chains]
     return Origin(origins[0].name, any(each.simulated for each in origins))
 

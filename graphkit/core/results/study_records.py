@@ -1,4 +1,4 @@
-"""A study's folder and its records, from which every other reader starts."""
+"""A study's folder and its records, on which every feature's methods of `Study` are built."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,7 +24,7 @@ class StudyRecords:
 
     @public()
     def info(self) -> dict[str, dict[str, Info]]:
-        """For each graph and stage: its counts, options, time, memory, and whether it is stale."""
+        """Return each stage's counts, options, time and memory, and whether it is stale."""
         return {
             chain.graph: {stage: chain.describe(stage) for stage in chain.stored}
             for chain in self._chains()
@@ -42,7 +42,7 @@ class StudyRecords:
         }
 
     def label_table(self, graph: str | None = None, choice: Choice | None = None) -> "LabelTable":
-        """For graphkit's own commands. `labels` is the one to use."""
+        """Open the stored results, for graphkit's own commands. Users call `labels`."""
         from graphkit.core.results.label_table import LabelTable
 
         return LabelTable(self._chosen_chains(graph), choice)
@@ -52,7 +52,7 @@ class StudyRecords:
         return Chain(GraphStore(self.path, graph))
 
     def _chains(self) -> list[Chain]:
-        """Of the graphs that the study has."""
+        """Return the chain of each graph that the study has."""
         require_study(self.path)
         return [chain for chain in map(self._chain, GRAPHS) if chain.stored]
 

@@ -23,7 +23,7 @@ _MOST_CANDIDATES = 20_000
 
 
 def ids_of(built: Stage, numbers: Array) -> pa.Array:
-    """As text, for `build` numbers in any order."""
+    """Return the ids, as text, of the accounts with these `build` numbers, in any order."""
     wanted, order = np.unique(numbers, return_inverse=True)
     text = built.record.facts["ids"] == "text"
     return read_ids(built / "ids", text, wanted).combine_chunks().take(order)
@@ -101,7 +101,7 @@ def _find_text(built: Stage, names: pa.Array, spelling: Any) -> Array:
 
 
 def kept_places(pruned: Stage, numbers: Array) -> Array:
-    """From `build` numbers to places among the kept accounts."""
+    """Turn `build` numbers into places among the kept accounts."""
     kept = read_array(pruned / "accounts").astype(np.int64)
     places = np.minimum(kept.searchsorted(numbers), len(kept) - 1)
     return np.where(kept[places] == numbers, places, np.where(numbers < 0, numbers, PRUNED))
@@ -110,7 +110,7 @@ def kept_places(pruned: Stage, numbers: Array) -> Array:
 def require_accounts(
     built: Stage, names: Sequence[Any], what: str = "The account", pruned: Stage | None = None
 ) -> Array:
-    """`build` numbers or, with `pruned`, places among the kept accounts."""
+    """Find accounts, or refuse. Returns `build` numbers or, with `pruned`, the kept places."""
     if any(isinstance(name, float) for name in names):
         raise InputError("An account's id must be text or an integer: a float loses digits.")
     texts = [str(name).strip() for name in names]

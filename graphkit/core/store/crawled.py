@@ -16,12 +16,12 @@ PROFILE_COLUMNS = ("handle", "bio", "followers_count")
 
 
 def profiles_file(built: Stage) -> Path:
-    """It goes when the graph is built anew."""
+    """Return the file of crawled profiles, which is removed when the graph is built anew."""
     return built.path / "profiles.parquet"
 
 
 def private_file(store: GraphStore) -> Path:
-    """It outlasts every build."""
+    """Return the file that lists the private accounts, which outlasts every build."""
     return store.root / store.graph / "private.parquet"
 
 

@@ -31,7 +31,7 @@ class Record:
 
     @property
     def revision(self) -> int:
-        """Of the method that made the stage."""
+        """The revision of the method that made the stage."""
         return int(self.notes.get("revision", 1))
 
 
@@ -122,7 +122,7 @@ class GraphStore:
         return self.root / self.graph / stage
 
     def replaced(self, stage: str) -> Path:
-        """Where a stage stands between the two renames that replace it."""
+        """Return the folder in which a stage stands between the two renames that replace it."""
         return self.work / f"replaced-{stage}"
 
     def find(self, stage: str) -> Stage | None:

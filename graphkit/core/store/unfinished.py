@@ -13,7 +13,7 @@ Requests = dict[str, dict[str, Any]]
 
 
 class Unfinished:
-    """Only the holder of the graph's lock may change it."""
+    """The stages that were begun and not finished. Only the lock's holder may change them."""
 
     def __init__(self, store: GraphStore):
         self._path = store.work / "unfinished.json"

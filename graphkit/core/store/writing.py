@@ -88,7 +88,7 @@ def reporting_full_disk(root: Path) -> Iterator[None]:
 
 
 def commit(store: GraphStore, stage: str, draft: Path, record: Record) -> None:
-    """At every moment, either the old stage or the new one can be found whole."""
+    """Put a draft in a stage's place, so that the old stage or the new is always there whole."""
     write_record(draft, record)
     for path in [*draft.rglob("zarr.json"), draft]:
         flush(path)
