@@ -4,6 +4,7 @@ Each batch only adds to counts, and the verdict is on all the edges together. So
 on the order of the rows, or on their files.
 """
 
+import re
 from collections import Counter
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ from graphkit.spelling import mention
 _ENDS = ("source", "target")
 _MOST_STRAYS = 5  # different words among numbers, above which they are plainly accounts
 _NUMBERS_PER_STRAY = 10
+_LIKE_A_WORD = re.compile(r"[#%<(\[]?[\w .-]+[>)\]]?")  # as a blank or a comment is written
 
 
 def blank_words(options: BuildOptions) -> list[str]:
@@ -74,6 +76,8 @@ def refuse_doubtful_ids(counts: Counter[str], options: BuildOptions) -> None:
         if are_few or (numbers and not others):
             # An account, unlike a blank, is often at both ends. Of many words, only some are noted.
             at_both = others if len(others) <= _MOST_STRAYS else []
+            if len(words) <= _MOST_STRAYS:
+                words = list(filter(_LIKE_A_WORD.fullmatch, words))
             doubtful += [word for word in words[:_MOST_STRAYS] if word not in at_both]
         if counts[f"text {end}"] and not options.missing:
             doubtful += own

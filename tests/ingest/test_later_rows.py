@@ -51,6 +51,7 @@ def test_targets_with_spaces_are_lists_unless_a_source_has_one_too(edges_of):
     ("content", "expected"),
     [
         (NUMBERS + "ann,1\n2,ann\n", "1>2 ann>1 2>ann"),
+        (NUMBERS + "=1+1,2\n", "1>2 =1+1>2"),
         (HANDLES + "5,6\n7,8\nsum,bo\n", "ann>bo 5>6 7>8 sum>bo"),
         ("#tag,ann\nann,bo\nbo,ann\n", "#tag>ann ann>bo bo>ann"),
         ("1,2,{}\n" * 1000 + "2,3,{'weight': 3}\n", "1>2 2>3:3"),
