@@ -146,14 +146,15 @@ def score_halves(edges: np.ndarray, home: Path, deal: int) -> Counter:
         for group in planted:
             members = labels["account"][labels["community"].isin(group)]
             changed = plant(changed, members.to_numpy(), random)
-        fates = first.compare(studied_edges(changed, home / fate, seed=1)).tables["fates"]
+        counts["planted"] += len(planted)
+        second = studied_edges(changed, home / fate, seed=1)
+        if not second.levels()["communities"].any():  # so none of its events is found
+            continue
+        fates = first.compare(second).tables["fates"]
         for group in planted:
-            own = fates[fates["community"].isin(group)]
-            right = own[own["fate"] == fate]
-            counts["planted"] += 1
+            right = fates[fates["community"].isin(group) & (fates["fate"] == fate)]
             counts["right fate"] += len(right) > 0
             counts["right fate, beyond chance"] += bool(right["beyond_chance"].any())
-            counts["any fate, beyond chance"] += bool(own["beyond_chance"].any())
     return counts
 
 
@@ -165,7 +166,7 @@ def measure_halves(folder: Path, data: Path, graphs: list[str], deals: int) -> p
                 read_edges(data / name), folder / f"{name}-{deal}", deal
             )
             print(name, deal, dict(rows[name, deal]), flush=True)
-    table = pd.DataFrame(rows).T.groupby(level=0).sum()
+    table = pd.DataFrame(rows).T.groupby(level=0).sum().astype(int)
     return pd.concat([table, table.sum().to_frame("all").T])
 
 
