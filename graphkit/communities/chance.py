@@ -52,5 +52,6 @@ def _random_copy(graph: Csr, model: RandomGraphs, random: np.random.Generator) -
     if graph.weights is not None:
         weights = random.choice(graph.weights, len(sources))
     rows, columns = np.append(sources, targets), np.append(targets, sources)
-    shape = len(model.accounts), len(model.accounts)
-    return rows_from_edges(rows, columns, np.tile(weights, 2), shape, add_repeats=True)
+    return rows_from_edges(
+        rows, columns, np.tile(weights, 2), len(model.accounts), add_repeats=True
+    )

@@ -3,10 +3,12 @@
 import numpy as np
 
 from graphkit.core.arrays import Array, offsets
+from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
 from graphkit.core.graph.rows import rows_from_edges
 from graphkit.core.pipeline.job import Job
 from graphkit.core.pipeline.task import Task
-from graphkit.core.store.scratch import load_array, save_array
+from graphkit.core.store.scratch import load_joined, save_array
 from graphkit.ingest.edges import Source
 from graphkit.ingest.numbering import load_block, number_accounts
 from graphkit.ingest.options import BuildOptions
@@ -53,27 +55,46 @@ def build(
 def _route(task: Task, block: tuple[str, Array], starts: Array, weighted: bool) -> list[list[int]]:
     """Give a block's edges their final numbers, and order them by the range of either end."""
     name, cuts = block
-    numbers = np.concatenate(
-        [
-            load_array(task.file("places", number), slice(*cut)) + np.uint32(starts[number])
-            for number, cut in enumerate(cuts)
-        ]
-    )
+    numbers = load_joined([task.file("places", number) for number in range(len(cuts))], cuts)
     range_of = np.repeat(np.arange(len(cuts), dtype=np.uint16), np.diff(cuts).ravel())
+    numbers += starts.astype(np.uint32)[range_of]
     edges, weights = load_block(task, name)
-    if weighted and weights is None:
-        weights = np.ones(edges.shape[1])
-    numbered = numbers[edges]
+    if weights is None:
+        weights = np.ones(edges.shape[1] if weighted else 0)
+    pairs, moved = np.empty((edges.shape[1], 2), np.uint32), np.empty_like(weights)
     bounds = []
     for side, direction in enumerate(DIRECTIONS):
         ranges = range_of[edges[side]]
-        order = np.argsort(ranges, kind="stable")
-        pairs = np.column_stack([numbered[side][order], numbered[1 - side][order]])
-        save_array(task.file("routed", f"{name}.{direction}"), pairs)
-        if weights is not None:
-            save_array(task.file("routed", f"{name}.{direction}.weights"), weights[order])
         bounds.append(offsets(np.bincount(ranges, minlength=len(cuts))).tolist())
+        ends = edges[side], edges[1 - side]
+        _deal(*ends, weights, numbers, ranges, np.array(bounds[-1]), pairs, moved)
+        save_array(task.file("routed", f"{name}.{direction}"), pairs)
+        if weighted:
+            save_array(task.file("routed", f"{name}.{direction}.weights"), moved)
     return bounds
+
+
+@kernel
+def _deal(
+    rows: Array,
+    columns: Array,
+    weights: Array,
+    numbers: Array,
+    ranges: Array,
+    next_places: Array,
+    pairs: Array,
+    moved_weights: Array,
+) -> None:
+    """Write each edge, under its final numbers, to the next free place of its range."""
+    for edge in range(len(rows)):
+        coming = min(edge + EDGES_AHEAD, len(rows) - 1)
+        prefetch(numbers, rows[coming])
+        prefetch(numbers, columns[coming])
+        place = next_places[ranges[edge]]
+        next_places[ranges[edge]] = place + 1
+        pairs[place, 0], pairs[place, 1] = numbers[rows[edge]], numbers[columns[edge]]
+        if len(weights):
+            moved_weights[place] = weights[edge]
 
 
 def _sort(
@@ -89,10 +110,10 @@ def _sort(
 
     def gather(suffix: str) -> Array:
         files = [task.file("routed", f"{name}.{direction}{suffix}") for name in blocks]
-        return np.concatenate([load_array(file, slice(*cuts[n])) for n, file in enumerate(files)])
+        return load_joined(files, cuts)
 
     pairs, weights = gather(""), gather(".weights") if weighted else None
-    shape = (int(starts[number + 1] - starts[number]), int(starts[-1]))
-    rows = pairs[:, 0] - np.uint32(starts[number])
-    csr = rows_from_edges(rows, pairs[:, 1], weights, shape, add_repeats)
+    pairs[:, 0] -= np.uint32(starts[number])
+    accounts = int(starts[number + 1] - starts[number])
+    csr = rows_from_edges(pairs[:, 0], pairs[:, 1], weights, accounts, add_repeats)
     return save_rows(task, direction, number, csr)

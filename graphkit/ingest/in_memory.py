@@ -100,9 +100,8 @@ def _both_directions(edges: NamedEdges, chosen: Array, numbers: Array) -> list[C
     if not edges.directed:
         sources, targets = np.append(sources, targets), np.append(targets, sources)
         weights = None if weights is None else np.tile(weights, 2)
-    shape = len(numbers), len(numbers)
     return [
-        rows_from_edges(rows, columns, weights, shape, add_repeats=False)
+        rows_from_edges(rows, columns, weights, len(numbers), add_repeats=False)
         for rows, columns in ((sources, targets), (targets, sources))
     ]
 

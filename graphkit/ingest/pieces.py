@@ -10,7 +10,7 @@ from graphkit.core.arrays import Array, Csr, offsets
 from graphkit.core.pipeline.job import Job
 from graphkit.core.pipeline.task import Task
 from graphkit.core.store.arrays import StoredArray
-from graphkit.core.store.scratch import load_array, save_array
+from graphkit.core.store.scratch import load_array, load_joined, save_array
 
 
 def piece(task: Task, array: str, number: int) -> Path:
@@ -65,11 +65,10 @@ def assemble_graph(job: Job, graph: str, sizes: Sequence[Sequence[int]], weighte
 def _write_chunk(
     task: Task, rows: slice, array: str, starts: Array, shifts: Sequence[int] | None
 ) -> None:
-    parts = []
-    for number in np.flatnonzero((starts[:-1] < rows.stop) & (starts[1:] > rows.start)).tolist():
-        low, high = max(rows.start, starts[number]), min(rows.stop, starts[number + 1])
-        part = load_array(
-            piece(task, array, number), slice(low - starts[number], high - starts[number])
-        )
-        parts.append(part + shifts[number] if shifts else part)
-    StoredArray(task.draft / array).write(rows.start, np.concatenate(parts))
+    numbers = np.flatnonzero((starts[:-1] < rows.stop) & (starts[1:] > rows.start))
+    bounds = np.column_stack([starts[numbers], starts[numbers + 1]]).clip(rows.start, rows.stop)
+    files = [piece(task, array, number) for number in numbers.tolist()]
+    values = load_joined(files, bounds - starts[numbers, None])
+    if shifts:
+        values += np.repeat(np.take(shifts, numbers), bounds[:, 1] - bounds[:, 0])
+    StoredArray(task.draft / array).write(rows.start, values)

@@ -60,10 +60,10 @@ def newcomers(labels: LabelTable, edges: Any, options: BuildOptions) -> AccountR
     )
 
     def rows(own: Array, others: Array) -> Csr:
-        used, shape = (own >= first_new) & ~loops, (len(new), first_new + len(new))
+        used = (own >= first_new) & ~loops
         add_repeats = view.name == "retweets"
         return rows_from_edges(
-            own[used] - first_new, others[used], weights[used], shape, add_repeats
+            own[used] - first_new, others[used], weights[used], len(new), add_repeats
         )
 
     account_rows = AccountRows.of_ids(labels, distinct.take(new))

@@ -9,10 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.core.arrays import Array
-from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.jit import inline, kernel
 from graphkit.core.compute.random import scramble
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
 
 MOST_ACCOUNTS = 2**31 - 1
+_FREE = -1  # a slot of the hash table that no id has taken
 
 
 def joined(columns: Sequence[pa.Array]) -> pa.Array:
@@ -24,13 +26,53 @@ def joined(columns: Sequence[pa.Array]) -> pa.Array:
 
 def number(ids: pa.Array) -> tuple[pa.Array, Array]:
     """The distinct ids in order, and each given id's place among them."""
-    encoded = ids.dictionary_encode()
-    distinct = encoded.dictionary
-    is_text = distinct.type != pa.uint64()
-    order = np.asarray(pc.sort_indices(distinct)) if is_text else np.argsort(distinct.to_numpy())
+    distinct, order, codes = (_encode_integers if ids.type == pa.uint64() else _encode_text)(ids)
     places = np.empty(len(order), np.uint32)
     places[order] = np.arange(len(order), dtype=np.uint32)
-    return distinct.take(order), places[encoded.indices.to_numpy()]
+    return distinct, places[codes]
+
+
+def _encode_text(ids: pa.Array) -> tuple[pa.Array, Array, Array]:
+    """Return the distinct ids in order, their codes, and the code of each given id."""
+    encoded = ids.dictionary_encode()
+    order = np.asarray(pc.sort_indices(encoded.dictionary))
+    return encoded.dictionary.take(order), order, encoded.indices.to_numpy()
+
+
+def _encode_integers(ids: pa.Array) -> tuple[pa.Array, Array, Array]:
+    """Do the same for integers, for which Arrow's hash table spends its time waiting for memory."""
+    table = np.full(len(ids) * 3 // 2 + 1, _FREE, np.int32)
+    seen, codes = np.empty(len(ids), np.uint64), np.empty(len(ids), np.int32)
+    count = _look_up(ids.to_numpy(), table, seen, 0, codes)
+    # Sorting the values and looking them up again is several times quicker than an argsort.
+    distinct, order = pa.array(np.sort(seen[:count])), np.empty(count, np.int32)
+    _look_up(distinct.to_numpy(), table, seen, count, order)
+    return distinct, order, codes
+
+
+@inline
+def _first_slot(word: Any, table: Array) -> Any:
+    return np.int64((scramble(word) >> np.uint64(32)) * np.uint64(len(table)) >> np.uint64(32))
+
+
+@kernel
+def _look_up(words: Array, table: Array, seen: Array, count: int, codes: Array) -> int:
+    """Fill `codes` with each word's place in `seen`, and return how many have now been seen.
+
+    A new word is added after the first `count`. `table` is a hash table of those places.
+    """
+    last = len(words) - 1
+    for row, word in enumerate(words):
+        prefetch(table, _first_slot(words[min(row + EDGES_AHEAD, last)], table))
+        prefetch(seen, table[_first_slot(words[min(row + EDGES_AHEAD // 3, last)], table)])
+        slot = _first_slot(word, table)
+        while table[slot] != _FREE and seen[table[slot]] != word:
+            slot = slot + 1 if slot + 1 < len(table) else 0
+        if table[slot] == _FREE:
+            table[slot], seen[count] = count, word
+            count += 1
+        codes[row] = table[slot]
+    return count
 
 
 def place_of(value: Any, ids: pa.Array) -> int:

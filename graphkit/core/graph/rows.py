@@ -1,29 +1,47 @@
 """Making, filtering and joining CSR rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy.sparse
+import pyarrow as pa
 
-from graphkit.core.arrays import Array, Csr
+from graphkit.core.arrays import Array, Csr, offsets
 from graphkit.core.compute.jit import kernel
+from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
+from graphkit.core.graph import ids
 
 REMOVED = -1  # the new number of an account that pruning removes
 
 
 def rows_from_edges(
-    rows: Array, columns: Array, weights: Array | None, shape: tuple[int, int], add_repeats: bool
+    rows: Array, columns: Array, weights: Array | None, row_count: int, add_repeats: bool
 ) -> Csr:
     """Repeated edges become one, with the sum of their weights or else the mean."""
+    keys = np.left_shift(rows, 32, dtype=np.int64)  # one integer for each edge, to sort by
+    keys |= columns
+    if weights is None:
+        keys.sort()
+    else:
+        distinct, places = ids.number(pa.array(keys.view(np.uint64)))
+        keys = distinct.to_numpy().astype(np.int64)
+        repeats = 1 if add_repeats else np.bincount(places)
+        weights = (np.bincount(places, weights) / repeats).astype(np.float32)
+    degrees, indices = np.zeros(row_count, np.int64), np.empty(len(keys), np.uint32)
+    count = _unpack(keys, degrees, indices)
+    return Csr(offsets(degrees), indices[:count], weights)
 
-    def summed(values: Array) -> Any:
-        return scipy.sparse.coo_matrix((values, (rows, columns)), shape).tocsr()
 
-    matrix = summed(np.ones(len(rows), np.bool_) if weights is None else weights.astype(np.float64))
-    if weights is not None:
-        repeats = 1 if add_repeats else summed(np.ones(len(rows))).data
-        weights = (matrix.data / repeats).astype(np.float32)
-    return Csr(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), weights)
+@kernel
+def _unpack(keys: Array, degrees: Array, indices: Array) -> int:
+    """Fill in the degrees and neighbours from sorted edges, and return how many are distinct."""
+    count, previous = 0, -1
+    for key in keys:
+        if key != previous:
+            degrees[key >> 32] += 1
+            indices[count] = key & 0xFFFFFFFF
+            count, previous = count + 1, key
+    return count
 
 
 def heavy_edges(rows: Csr, min_weight: float) -> Csr:
@@ -52,60 +70,67 @@ def numbers_of(kept: Array) -> Array:
 
 def only_neighbours(rows: Csr, numbers: Array) -> Csr:
     """Every row, with only the neighbours that are not REMOVED, under their new numbers."""
-    return _like(rows, _renumber(rows.plain, np.zeros(rows.rows, np.int32), numbers))
+    return _filled(_renumber, [rows], np.zeros(rows.rows, np.int32), numbers)
 
 
 def renumber(rows: Csr, first_row: int, numbers: Array) -> Csr:
     """Only the rows and neighbours that are not REMOVED, under their new, ascending numbers."""
-    return _like(rows, _renumber(rows.plain, numbers[first_row:], numbers))
+    return _filled(_renumber, [rows], numbers[first_row:], numbers)
 
 
 def union(outgoing: Csr, incoming: Csr) -> Csr:
     """Neighbours in either direction. A mutual pair is one edge, with the sum of its weights."""
-    return _like(outgoing, _union(outgoing.plain, incoming.plain))
+    return _filled(_union, [outgoing, incoming])
 
 
-def _like(model: Csr, plain: tuple[Array, Array, Array]) -> Csr:
-    return Csr(plain[0], plain[1], None if model.weights is None else plain[2])
+def _filled(fill: Callable[..., int], graphs: list[Csr], *arguments: Array) -> Csr:
+    """Let a kernel write a graph that is no larger than these together, and count its rows.
+
+    The room is made here because NumPy asks for huge pages, and numba does not.
+    """
+    room, weighted = sum(len(each.indices) for each in graphs), graphs[0].weights is not None
+    indptr, indices = np.zeros(graphs[0].rows + 1, np.int64), np.empty(room, np.uint32)
+    weights = np.empty(room if weighted else 0, np.float32)
+    rows = fill(*(each.plain for each in graphs), *arguments, (indptr, indices, weights))
+    edges = slice(indptr[rows])
+    return Csr(indptr[: rows + 1], indices[edges], weights[edges] if weighted else None)
 
 
 @kernel
-def _renumber(rows: Any, of_rows: Array, numbers: Array) -> tuple[Array, Array, Array]:
+def _renumber(rows: Any, of_rows: Array, numbers: Array, out: Any) -> int:
     indptr, indices, weights = rows
-    new_indptr = np.zeros(len(indptr), np.int64)
-    new_indices, new_weights = np.empty_like(indices), np.empty_like(weights)
+    new_indptr, new_indices, new_weights = out
     kept = count = 0
     for row in range(len(indptr) - 1):
         if of_rows[row] == REMOVED:
             continue
         for edge in range(indptr[row], indptr[row + 1]):
-            number = numbers[indices[edge]]
-            new_indices[count] = number
+            prefetch(numbers, indices[np.uint64(min(edge + EDGES_AHEAD, len(indices) - 1))])
+            number = numbers[indices[np.uint64(edge)]]
+            new_indices[np.uint64(count)] = number
             if len(weights):
                 new_weights[count] = weights[edge]
             count += number != REMOVED
         kept += 1
         new_indptr[kept] = count
-    return new_indptr[: kept + 1], new_indices[:count], new_weights[:count]
+    return kept
 
 
 @kernel
-def _union(left: Any, right: Any) -> tuple[Array, Array, Array]:
-    indptr = np.zeros(len(left[0]), np.int64)
-    indices = np.empty(len(left[1]) + len(right[1]), np.uint32)
-    weights = np.zeros(len(left[2]) + len(right[2]), np.float32)
+def _union(left: Any, right: Any, out: Any) -> int:
+    indptr, indices, weights = out
     count = 0
     for row in range(len(indptr) - 1):
         i, left_end, j, right_end = left[0][row], left[0][row + 1], right[0][row], right[0][row + 1]
         while i < left_end or j < right_end:
-            a = np.int64(left[1][i]) if i < left_end else 1 << 32
-            b = np.int64(right[1][j]) if j < right_end else 1 << 32
-            indices[count] = min(a, b)
+            a = np.int64(left[1][np.uint64(i)]) if i < left_end else 1 << 32
+            b = np.int64(right[1][np.uint64(j)]) if j < right_end else 1 << 32
+            indices[np.uint64(count)] = min(a, b)
             if len(weights):
                 weights[count] = (left[2][i] if a <= b else 0) + (right[2][j] if b <= a else 0)
             i, j, count = i + (a <= b), j + (b <= a), count + 1
         indptr[row + 1] = count
-    return indptr, indices[:count], weights[:count]
+    return len(indptr) - 1
 
 
 @kernel

@@ -13,7 +13,7 @@ from zarr.codecs import Crc32cCodec
 
 from graphkit.core.arrays import Array, Csr, offsets, ranges
 from graphkit.core.compute.threads import in_threads, spans
-from graphkit.core.store.files import flush
+from graphkit.core.store.files import atomically
 from graphkit.core.store.records import Recorded
 from graphkit.errors import StudyError
 
@@ -89,12 +89,19 @@ class StoredArray:
         stop = first_row + len(values)
         if first_row % self.chunk_rows or (stop % self.chunk_rows and stop != len(self)):
             raise ValueError(f"Rows {first_row} to {stop} are not whole chunks of {self.path}.")
-        opened: Any = zarr.open_array(self.path, mode="r+", zarr_format=3)
-        every_chunk: Any = {"write_empty_chunks": True}  # so that a missing file is always a fault
-        array = zarr.Array(zarr.AsyncArray(opened.metadata, opened.store_path, every_chunk))
         for rows in spans(len(values), self.chunk_rows):
-            array[first_row + rows.start : first_row + rows.stop] = values[rows]
-            flush(self.file((first_row + rows.start) // self.chunk_rows))
+            self._write_chunk((first_row + rows.start) // self.chunk_rows, values[rows])
+
+    def _write_chunk(self, chunk: int, values: Array) -> None:
+        """Write what zarr would, without its copies: the bytes, zeros to fill up, and a CRC-32C."""
+        if values.shape[1:] != self.shape[1:]:
+            raise ValueError(f"An array of shape {values.shape} is not rows of {self.path}.")
+        if missing := self.chunk_rows - len(values):
+            values = np.concatenate([values, np.zeros((missing, *self.shape[1:]), values.dtype)])
+        data = np.ascontiguousarray(values, self.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
+        with atomically(self.file(chunk)) as draft, draft.open("wb") as file:
+            file.write(data.data)
+            file.write(google_crc32c.value(data).to_bytes(4, "little"))
 
     def _chunk(self, chunk: int) -> Array:
         """The same bytes are checked and used, so no writer can come between."""

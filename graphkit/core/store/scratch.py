@@ -1,11 +1,14 @@
 """The files that the partitions of a stage hand to each other."""
 
+import math
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from graphkit.core.arrays import Array
+from graphkit.core.arrays import Array, offsets
 from graphkit.core.store.files import atomically
 
 
@@ -17,8 +20,27 @@ def save_array(path: Path, array: Array) -> None:
         file.write(array.reshape(-1).view(np.uint8).data)
 
 
-def load_array(path: Path, rows: slice | None = None) -> Array:
-    return np.load(path) if rows is None else np.array(np.load(path, mmap_mode="r")[rows])
+def load_array(path: Path) -> Array:
+    return np.load(path)
+
+
+def load_joined(paths: Sequence[Path], cuts: Array) -> Array:
+    """Join some rows of each of several like arrays. `cuts` has each one's start and stop.
+
+    They are read straight into place, since mapping a file costs a fault for every few pages.
+    """
+    bounds = offsets(cuts[:, 1] - cuts[:, 0])
+    for number, path in enumerate(paths):
+        with path.open("rb") as file:
+            np.lib.format.read_magic(file)
+            (_, *width), _, dtype = np.lib.format.read_array_header_1_0(file)
+            if number == 0:
+                joined = np.empty((bounds[-1], *width), dtype)
+            part = joined[bounds[number] : bounds[number + 1]].reshape(-1).view(np.uint8)
+            file.seek(int(cuts[number, 0]) * math.prod(width) * dtype.itemsize, os.SEEK_CUR)
+            if file.readinto(part.data) != len(part):
+                raise EOFError(f"{path} is shorter than it was written.")
+    return joined
 
 
 def save_column(path: Path, column: pa.Array) -> None:

@@ -75,6 +75,21 @@ def test_chunks_of_zeros_are_written_and_never_shared(tmp_path, small_partitions
         StoredArray(tmp_path / "zeros").write(0, np.ones(300, np.uint32))
 
 
+@pytest.mark.parametrize("dtype", [bool, np.uint64, np.float32])
+@pytest.mark.parametrize("shape", [(7,), (7, 2)])
+def test_chunks_are_the_bytes_that_zarr_writes(tmp_path, monkeypatch, dtype, shape):
+    monkeypatch.setattr(
+        "graphkit.core.store.arrays.CHUNK_BYTES", 3 * np.ones(shape, dtype)[0].nbytes
+    )
+    values = np.arange(1, np.prod(shape) + 1).reshape(shape).astype(dtype)
+    write_array(tmp_path / "ours", values)
+    theirs = StoredArray.create(tmp_path / "theirs", shape, dtype)
+    zarr.open_array(theirs.path)[:] = values
+    for chunk in range(3):
+        ours = StoredArray(tmp_path / "ours").file(chunk)
+        assert ours.read_bytes() == theirs.file(chunk).read_bytes()
+
+
 def test_an_array_of_the_reference_size_is_few_files(tmp_path):
     assert len(StoredArray.create(tmp_path / "vectors", (6_000_000, 128), np.float32).chunks) < 200
 
