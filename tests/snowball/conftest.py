@@ -43,7 +43,7 @@ def mock(tmp_path, monkeypatch):
 def waits(monkeypatch):
     """The crawl's own, and no other thread's. Nothing else moves its clock."""
     clock = Clock()
-    for module in ("asking", "xrpc"):
+    for module in ("requester", "xrpc"):
         monkeypatch.setattr(f"graphkit.snowball.{module}.time", clock)
     return clock.waits
 
