@@ -166,7 +166,7 @@ def estimate(feed: Feed, published: Array, seen: Array, fixed_author: bool = Fal
 
 
 def _of_fixed_author(feed: Feed, observed: Array, expected: Array) -> Ratio:
-    """Only participants are sampled.
+    """Estimate for one fixed author, so that only the participants are a sample.
 
     A few of them often agree by chance, so the variance is at least what counts of this size
     have, among participants who differ as much as they do over all the feed's authors. And a

@@ -86,7 +86,7 @@ def _private_rows(account_rows: AccountRows) -> list[int]:
 
 
 def _names(shown: Columns, options: AuditOptions) -> dict[str, dict[str, str]]:
-    """For each named column of one labelling, the names by the communities' numbers."""
+    """Return the names by the communities' numbers, for each named column of one labelling."""
     if options.names is None:
         return {}
     if not shown:

@@ -178,7 +178,7 @@ class Supply:
         self.friend_fetched = np.isin(self._friend_keys, self._keys)
 
     def _order_posts(self) -> tuple[Array, Array]:
-        """By author, and then by the stretch of time between any two ends of windows."""
+        """Order the posts by author, and then by the stretch of time between ends of windows."""
         ledger, authors, windows = self.ledger, self._authors["posts"], self.windows
         self._created = created = self._times("posts", "created_at")
         ledger.drop("posts", "a retweet", self._retweets["posts"])

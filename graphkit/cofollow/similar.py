@@ -91,7 +91,7 @@ class Ranking:
 
 @kernel
 def _renumber(indptr: Array, indices: Array, dimension: Array, weights: Array) -> Array:
-    """In place. Returns each user's squared length."""
+    """Renumber the friends in place, and return each user's squared length."""
     squares = np.zeros(len(indptr) - 1)
     for user in range(len(squares)):
         for edge in range(indptr[user], indptr[user + 1]):

@@ -64,7 +64,7 @@ def alluvial(comparison: Comparison) -> Figure:
 
 
 def _shown(comparison: Comparison) -> tuple[list[int], list[int]]:
-    """In an order in which few bands cross."""
+    """Return each side's communities, in an order in which few bands cross."""
     found, flows = comparison.changes.found, comparison.changes.flows
     numbers = comparison.changes.fates["community"].to_numpy(int)
     fate, match = found.fate[numbers], found.match[numbers]
@@ -93,7 +93,7 @@ def _column(snapshot: Snapshot, numbers: list[int], notes: list[str], absent: st
 
 
 def _bands(comparison: Comparison, left: _Column, right: _Column) -> Array:
-    """As shares of those drawn. What touches no shown community is left out."""
+    """Return the bands as shares of those drawn. What touches no shown community is left out."""
     flows, bands = comparison.changes.flows, np.zeros((len(left.texts), len(right.texts)))
     np.add.at(bands, (left.slot[flows.both.row], right.slot[flows.both.col]), flows.both.data)
     np.add.at(bands[:, -1], left.slot, flows.left)

@@ -93,7 +93,7 @@ def named(profiler: Profiler, places: Array, nameable: Array) -> dict[str, list[
 
 
 def _fitting_bios(bios: pa.Array, followers: Array) -> pa.Array:
-    """Those of the most followed, as many as keep the page small."""
+    """Keep the bios of the most followed accounts, as many as leave the page small."""
     bios = pc.utf8_slice_codeunits(bios, 0, _LONGEST_BIO)
     ranked = np.argsort(-followers, kind="stable")[:MOST_PROMINENT]
     sizes = pc.binary_length(bios).fill_null(0).to_numpy()

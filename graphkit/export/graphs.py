@@ -46,7 +46,7 @@ def subgraph(chosen: Selection) -> tuple[pa.Table, Any, Look]:
 
 
 def _colours(chosen: Selection, rows: Array) -> Array | None:
-    """By community, at the first of the chosen resolutions or else at the suggested one."""
+    """Colour accounts by community, at the first chosen level or else at the suggested one."""
     if not chosen.view.labellings:
         return None
     labelling = chosen.labelling

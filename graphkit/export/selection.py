@@ -39,7 +39,7 @@ def _saved(table: Table) -> dict[str, pa.Array]:
 
 
 def _beside(table: pa.Table, columns: dict[str, pa.Array], rows: Array) -> pa.Table:
-    """With these rows of the columns of --accounts."""
+    """Add these rows of the user's columns to the table."""
     for name, column in columns.items():
         own = f"accounts_{name}" if name in table.column_names else name
         table = table.append_column(own, at_rows(column, rows))
@@ -167,7 +167,7 @@ class Selection:
         log_statuses("Accounts", statuses)
 
     def _as_asked(self, table: pa.Table, rows: Array) -> pa.Table:
-        """With the chosen columns, and any names and profiles. `rows` are those among the kept."""
+        """Keep the chosen columns, and add names and profiles. `rows` are among the kept."""
         table = table.select([name for name in table.column_names if name not in self._dropped])
         if self.options.centrality:
             places = pa.array(rows, mask=(rows < 0) | (rows >= len(self.view)))
@@ -201,7 +201,7 @@ class Selection:
         return set(self._unwanted_columns())
 
     def _unwanted_columns(self) -> Iterator[str]:
-        """Those of other methods and levels than were asked for, in either graph."""
+        """Give the columns of other methods and levels than were asked for, in either graph."""
         choice = self.options.choice
         if not choice.method and not choice.says_a_level:
             return

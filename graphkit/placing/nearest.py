@@ -41,7 +41,7 @@ def neighbourhood(labels: LabelTable, account: Any, count: int) -> pd.DataFrame:
 
 
 def _cosines(account_rows: AccountRows, row: int) -> Array:
-    """Of each kept account with one account, which takes its neighbours' mean if it was pruned."""
+    """Return one account's cosine with each kept one. If pruned, it takes its neighbours' mean."""
     labels = account_rows.labels
     if row >= 0:
         view = next(view for view in labels.views if labels.places(view)[row] >= 0)

@@ -59,7 +59,7 @@ def _has_edges_between_accounts(folder: Path) -> bool:
 
 
 def _well_connected(folder: Path, accounts: list[str]) -> set[str]:
-    """Those of the accounts that have enough neighbours to stand for a pole."""
+    """Return those of the accounts that have enough neighbours to stand for a pole."""
     if not part_files(folder):
         return set()
     touching = pc.field("source").isin(accounts) | pc.field("target").isin(accounts)
@@ -70,7 +70,7 @@ def _well_connected(folder: Path, accounts: list[str]) -> set[str]:
 
 
 def _leaning_section(folder: Path, graphs: list[str], anchors: Anchors) -> str | None:
-    """On the retweets if they hold every anchor, and else on the follows."""
+    """Write the anchors' section: for the retweets if they hold all, else for the follows."""
     names = {account: name for own in anchors.values() for account, name in own.items()}
     if not names:
         return None

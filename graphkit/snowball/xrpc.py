@@ -117,7 +117,7 @@ def _checked(url: str) -> str:
 
 
 def _wait(headers: httpx.Headers) -> float:
-    """By the server's clock, since ours may be wrong."""
+    """Return the seconds to wait, by the server's clock, since ours may be wrong."""
     now = time.time()
     if "Date" in headers:
         now += seconds_until(headers["Date"], now)

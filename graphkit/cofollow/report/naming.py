@@ -72,7 +72,7 @@ def _nearest_free_place(
 
 
 def _overlap(first: Array, second: Array) -> Array:
-    """Of each box of the first with each of the second."""
+    """Return whether each box of the first overlaps each of the second."""
     meet = (first[:, None, 0] < second[:, 1]) & (first[:, None, 1] > second[:, 0])
     return meet[..., 0] & meet[..., 1]
 

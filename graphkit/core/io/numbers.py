@@ -129,7 +129,7 @@ class Notation:
 
 
 def _tidy(text: pa.Array) -> pa.Array:
-    """With plain digits and signs, and without spaces or apostrophes between thousands."""
+    """Write numbers with plain digits and signs, and no spaces or apostrophes in them."""
     if not holds(text, b" '\xc2\xe2\xef"):  # the last three begin the signs that are not ASCII
         return text
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), "^\u2212", "-")

@@ -45,7 +45,7 @@ def _schema(path: Path) -> pa.Schema:
 
 
 def _note(path: Path, name: str) -> str | None:
-    """From the metadata of a Parquet file, if that is there."""
+    """Return an entry of a Parquet file's metadata, if the file and the entry are there."""
     metadata = _schema(path).metadata if path.is_file() else None
     value = (metadata or {}).get(name.encode())
     return value.decode() if value else None
@@ -56,7 +56,7 @@ def _is_of_a_crawl(table: Path) -> bool:
 
 
 def _crawl_folders(edge_folders: Iterable[Path]) -> list[Path]:
-    """Those of the folders that are a crawl's `follows` or `retweets`."""
+    """Return those of the folders that are a crawl's `follows` or `retweets`."""
     named = sorted({folder for folder in edge_folders if folder.name in GRAPHS})
     return [each for each in named if _is_of_a_crawl(each.parent / ACCOUNTS)]
 
@@ -174,7 +174,7 @@ def keep_crawled_accounts(chain: Chain) -> None:
 
 
 def _sorted_profiles(tables: list[Path], chain: Chain) -> Iterator[pa.Table]:
-    """By account, as text ids are numbered, so that a batch of accounts reads only its own part."""
+    """Sort the profiles by account, so that a batch of accounts reads only its own part."""
     parts = -(-sum(pq.read_metadata(each).num_rows for each in tables) // _PROFILES_AT_ONCE)
     firsts = np.linspace(0, chain.facts("build")["nodes"], parts, endpoint=False).astype(int)
     bounds = sorted(ids_of(chain["build"], firsts).to_pylist())[1:]

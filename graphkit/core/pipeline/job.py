@@ -203,7 +203,7 @@ def _relabelled(order: WorkOrder, arrays: dict[str, Any]) -> dict[str, float]:
 
 
 def _remove(scratch: Path) -> None:
-    """Renamed first, so that a kill cannot leave half of it to be resumed from."""
+    """Rename the folder and then remove it, so that a kill cannot leave half to resume from."""
     aside = scratch.with_name(f"{scratch.name}-removed-{uuid.uuid4().hex[:8]}")
     shutil.rmtree(scratch.rename(aside), ignore_errors=True)
 

@@ -74,7 +74,7 @@ class Plan:
         return last.with_defaults() if self._request.defaults else last
 
     def _say_what_is_kept(self, stage: str) -> None:
-        """Where a stage is to be made with options that the command does not show."""
+        """Say so if a stage is to be made with options that the command does not show."""
         options, asked = self.options[stage], self._asked(stage)
         if not asked and stage not in self.unfinished.requests and self._request.edges is None:
             return

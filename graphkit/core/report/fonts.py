@@ -37,7 +37,10 @@ def _characters_in(font: FT2Font, characters: set[str]) -> set[str]:
 
 @cache
 def _installed() -> list[str]:
-    """Those without serifs first. A last-resort font has every character, each as a box."""
+    """List the fonts, those without serifs first.
+
+    Last-resort fonts are left out, since they have every character, each as a box.
+    """
     names = {path: Path(path).name.lower() for path in font_manager.findSystemFonts()}
     paths = [path for path, name in names.items() if "lastresort" not in name]
     return sorted(paths, key=lambda p: ("sans" not in names[p], "regular" not in names[p], p))
