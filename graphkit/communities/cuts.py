@@ -75,7 +75,8 @@ def cut_at_size(
         return float(np.append(recovery(labels, cuts).stability, 0)[labels].mean())
 
     chosen = cuts.pop(int(np.argmax([support(labels) for labels in cuts])))
-    return extension.level(chosen, cuts, size, score=Tally.of(core, chosen).score)
+    score = Tally.of(core, chosen).score(extension.core_degree)
+    return extension.level(chosen, cuts, size, score=score)
 
 
 def suggest_sizes(rows: Sequence[dict[str, Any]]) -> list[int]:

@@ -27,6 +27,11 @@ class Extension(NamedTuple):
     parts: Array  # for each account, the lowest-numbered account of its connected part
     core: Array  # the accounts whose labels are given
 
+    @property
+    def core_degree(self) -> float:
+        """The mean degree of the core's accounts, in the whole graph."""
+        return float(self.graph.graph.degrees[self.core].mean())
+
     def level(self, found: Labels, trials: Sequence[Labels], least: int, **facts: Any) -> Level:
         """Give everyone a label from the core's, and keep those that the edges bear out.
 

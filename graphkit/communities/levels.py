@@ -29,7 +29,8 @@ class _Candidate(NamedTuple):
     resolution: float
     labels: Labels
     trials: Sequence[Labels]
-    tally: Tally
+    entropy: float
+    score: float
     is_sound: bool  # whether it repeats, and most nodes have company
 
 
@@ -46,9 +47,9 @@ def find_levels(
         hubs: Which accounts are the hubs of a crawl. The random graphs keep its two sides.
     """
     levels: list[Level] = []
-    chosen = _spread_out(_candidates(core, seed, extension.graph.threads, advance))
-    for number, (resolution, labels, trials, tally, _) in enumerate(chosen):
-        facts = {"resolution": round(resolution, 3), "score": tally.score}
+    chosen = _spread_out(_candidates(core, extension, seed, advance))
+    for number, (resolution, labels, trials, _, score, _) in enumerate(chosen):
+        facts = {"resolution": round(resolution, 3), "score": score}
         level = extension.level(labels, trials, SMALLEST_COMMUNITY, **facts)
         if len(level.stability) > 1 and all(_are_in_order(level, other) for other in levels):
             levels.append(level)
@@ -59,13 +60,13 @@ def find_levels(
     return [levels[index] for index in order], int(np.argmin(order))
 
 
-def _candidates(core: Csr, seed: int, threads: int, advance: Advance) -> list[_Candidate]:
+def _candidates(core: Csr, extension: Extension, seed: int, advance: Advance) -> list[_Candidate]:
     """Search randomly reweighted copies of the graph, and then the graph itself.
 
     The last search starts from the groups that all the trials keep together, which finds a higher
     modularity than any one search does (Ovelgönne and Geyer-Schulz, 2013).
     """
-    graph = Neighbourhoods(core)
+    graph, degree, threads = Neighbourhoods(core), extension.core_degree, extension.graph.threads
 
     def combine(item: tuple[float, Sequence[Labels]]) -> _Candidate:
         resolution, trials = item
@@ -73,7 +74,10 @@ def _candidates(core: Csr, seed: int, threads: int, advance: Advance) -> list[_C
         sizes, stability = np.bincount(labels)[labels], recovery(labels, trials).stability[labels]
         is_sound = stability.mean() >= REPEATABLE and np.median(sizes) >= SMALLEST_COMMUNITY
         advance(0.5)
-        return _Candidate(resolution, labels, trials, Tally.of(graph, labels), bool(is_sound))
+        tally = Tally.of(graph, labels)
+        return _Candidate(
+            resolution, labels, trials, tally.entropy, tally.score(degree), bool(is_sound)
+        )
 
     seeds = [trial_seed(seed, number) for number in range(TRIALS)]
     trials = zip(*in_threads(partial(_trial, core, advance), seeds, threads), strict=True)
@@ -92,16 +96,16 @@ def _trial(core: Csr, advance: Advance, seed: int) -> list[Labels]:
 
 def _spread_out(candidates: list[_Candidate]) -> list[_Candidate]:
     """Of the candidates from coarse to fine, return those to offer, the best score first."""
-    best = int(np.argmax([each.tally.score for each in candidates]))
+    best = int(np.argmax([each.score for each in candidates]))
     finer = candidates[best + 1 :]
     end = best + 1 + next((n for n, each in enumerate(finer) if not each.is_sound), len(finer))
-    ranked = sorted(candidates[:end], key=lambda each: -each.tally.score)
+    ranked = sorted(candidates[:end], key=lambda each: -each.score)
     gap = _ENTROPY_STEP
     while True:
         chosen: list[_Candidate] = []
         for each in ranked:
-            gaps = (abs(each.tally.entropy - other.tally.entropy) for other in chosen)
-            if each.tally.score > 0 and min(gaps, default=gap) >= gap:
+            gaps = (abs(each.entropy - other.entropy) for other in chosen)
+            if each.score > 0 and min(gaps, default=gap) >= gap:
                 chosen.append(each)
         if len(chosen) <= MOST_LEVELS:
             return chosen

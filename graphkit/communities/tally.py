@@ -9,7 +9,8 @@ from scipy.special import entr, rel_entr
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.core.arrays import UNASSIGNED, Array, Labels
 
-DETAIL_PENALTY = 1 / 3  # the power of the entropy by which the score is divided
+DETAIL_PENALTY = 1 / 3  # the power of the entropy by which the score is divided, in a dense graph
+_MOST_PENALTY = 0.9  # from 1 on, not even a perfect split would raise the score
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,16 @@ class Tally:
         """Nats: of the community at an end of an edge. It grows with the labelling's detail."""
         return float(entr(self.volumes).sum())
 
-    @property
-    def score(self) -> float:
-        """The information, discounted for the detail that it takes. It is never negative."""
+    def score(self, mean_degree: float) -> float:
+        """Return the information, discounted for the detail that it takes. It is never negative.
+
+        The sparser the graph, the more of a fine labelling's information is chance, so the power
+        grows by the number of accounts for each edge.
+        """
         if len(self.volumes) < 2 or self.modularity() <= 0:
             return 0.0
-        return float(self.information / self.entropy**DETAIL_PENALTY)
+        power = min(DETAIL_PENALTY + 2 / mean_degree, _MOST_PENALTY)
+        return float(self.information / self.entropy**power)
 
     def summary(self) -> dict[str, Any]:
         """Return the figures that every method reports of a labelling."""

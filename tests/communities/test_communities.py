@@ -80,6 +80,13 @@ def test_two_camps_in_a_very_sparse_graph(study):
     assert np.average(np.maximum(camps, 1 - camps), weights=sizes[camps.index]) > 0.95
 
 
+def test_a_very_sparse_graph_is_not_suggested_in_the_fragments_that_chance_makes(study):
+    study.run(planted(2, 1000, 0.004, 0.00005), min_degree=1, **QUICK)
+    labels = study.labels()
+    assert labels["community"].value_counts().head(2).sum() > 0.9 * len(labels)
+    assert ami(labels["account"].astype(int) // 1000, labels["community"]) > 0.8
+
+
 def test_the_labels_agree_on_either_side_of_the_smallest_core(tmp_path, monkeypatch):
     crawl, found = simulate_crawl(tmp_path, 0.001), []
     study = Study(tmp_path / "study")
