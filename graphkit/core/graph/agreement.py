@@ -45,8 +45,8 @@ def commonest(table: scipy.sparse.coo_array) -> Matches:
 
 def most_alike(table: scipy.sparse.coo_array) -> Matches:
     """For each of the first labels, the second with the highest Jaccard index, and that index."""
-    unions = table.sum(axis=1)[table.row] + table.sum(axis=0)[table.col] - table.data
-    return _best(table, table.data / unions)
+    rows, columns = (np.bincount(side, table.data)[side] for side in (table.row, table.col))
+    return _best(table, table.data / (rows + columns - table.data))
 
 
 def scores(table: scipy.sparse.coo_array) -> dict[str, float]:
