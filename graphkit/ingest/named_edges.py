@@ -123,7 +123,7 @@ def _of_graph_tool(graph: Any, weight: str | None) -> NamedEdges:
     """A filtered graph keeps its vertices' numbers, so those may have gaps."""
     vertices, edges = graph.get_vertices(), graph.get_edges([graph.edge_index]).astype(np.int64)
     sources, targets = vertices.searchsorted(edges[:, :2]).T
-    own = own_ids(dict(graph.vertex_properties.items()), NAME_FIRST)
+    own = own_ids(dict(graph.vertex_properties.items()), (*NAME_FIRST, "ids"))
     values = graph.edge_properties.get(weight or "weight")
     if values is not None and values.a is None:
         raise InputError(f"The edge property {weight or 'weight'!r} of `graph` must be numbers.")
