@@ -25,9 +25,19 @@ def demo(
     memory: str | None = None,
     scheduler: str | None = None,
 ) -> Study:
-    """Simulate a small world, and run every stage on it in the folder `path`.
+    """Simulate a small world, and run every stage on it.
 
-    The data and its truth go in that study's folder `simulated`.
+    Args:
+        path: The folder for the study. The data and its truth go in its folder `simulated`.
+
+    Returns:
+        The study, which also holds an explorer, a report and an audit.
+
+    Example:
+        >>> import tempfile
+        >>> study = graphkit.demo(tempfile.mkdtemp())
+        >>> "leaning" in study.labels()
+        True
     """
     compute = ComputeOptions.given(threads=threads, memory=memory, scheduler=scheduler)
     root = Study(path, **compute).path

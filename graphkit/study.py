@@ -49,10 +49,10 @@ from graphkit.measures.study_methods import MeasureMethods
 from graphkit.spelling import as_keyword
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
     from graphkit.core.report.report import Report
-    from graphkit.core.report.style import Figure
 
 Edges = Any  # files, folders or globs; a data frame; a sparse matrix; or a graph
 Anchors = Mapping[str, Account | Sequence[Account]]
@@ -89,7 +89,16 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ):
-        """Open the study at `path`, or prepare to start one. `config` is a study.toml."""
+        """Open a study, or prepare to start one. Nothing is written until a stage runs.
+
+        Args:
+            path: The study's folder.
+            config: A study.toml, with options for the stages.
+
+        Example:
+            >>> graphkit.Study("my-study", threads=1)
+            Study('my-study')
+        """
         self.path = Path(path).expanduser()
         configured = Config() if config is None else read_config(Path(config).expanduser())
         compute = configured.compute | ComputeOptions.given(
@@ -140,9 +149,19 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Read `edges` from files, folders or globs, or pandas, SciPy, NetworkX or igraph.
+        """Read a graph's edges into the study.
 
-        Returns the stage's entry in `info`, as `prune`, `embed` and `cluster` do.
+        Args:
+            edges: Files, folders or globs; a pandas data frame; a SciPy sparse matrix; or a graph
+                of NetworkX or igraph.
+
+        Returns:
+            The stage's entry in `info`: its counts, options, time and memory.
+
+        Example:
+            >>> edges = pd.DataFrame({"source": ["ann", "bo", "cy"], "target": ["bo", "cy", "ann"]})
+            >>> graphkit.Study("my-study").build(edges)["nodes"]
+            3
         """
         given = BuildOptions.given(
             source=source,
@@ -176,7 +195,15 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Remove light edges, and accounts with few neighbours."""
+        """Remove light edges, and accounts with few neighbours.
+
+        Returns:
+            The stage's entry in `info`: its counts, options, time and memory.
+
+        Example:
+            >>> study.prune(min_degree=10)["options"]["min_degree"]
+            10
+        """
         given = PruneOptions.given(min_degree=min_degree, min_weight=min_weight, k_core=k_core)
         call = Call("prune", given, ComputeOptions(threads, memory, scheduler), force, defaults)
         chain, stage = self._make(call, graph)
@@ -206,7 +233,15 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Give each kept account a node2vec vector, and smooth it."""
+        """Give each kept account a node2vec vector, and smooth it.
+
+        Returns:
+            The stage's entry in `info`: its counts, options, time and memory.
+
+        Example:
+            >>> study.embed(dim=32)["dim"]
+            32
+        """
         given = EmbedOptions.given(
             walker=walker,
             p=p,
@@ -242,7 +277,16 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Info:
-        """Find the levels of communities, and HDBSCAN's at each size, beside any already there."""
+        """Find the levels of communities, and HDBSCAN's at each size, beside any already there.
+
+        Returns:
+            The stage's entry in `info`: its counts, options, time and memory.
+
+        Example:
+            >>> info = study.cluster(communities=4)
+            >>> study.labels()["community"].nunique()
+            4
+        """
         given = ClusterOptions.given(communities=communities, sizes=sizes, only=only, seed=seed)
         given |= LeidenOptions.given(resolutions=resolutions, weighted=weighted)
         given |= MethodOptions.given(method=method)
@@ -272,10 +316,22 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> "Report":
-        """Place accounts among `anchors`, a mapping from names to accounts, from left to right.
+        """Place each account among political anchors, or on scales that are known for some.
 
-        With `known` scores for some accounts, estimate everyone's `position_<column>` on those.
-        The graph is the retweets, if there are any. The report goes in `out`, or in the study.
+        With `known` scores, everyone gets `position_<column>` in their units. The graph is the
+        retweets, if the study has them.
+
+        Args:
+            anchors: Two or more names, from left to right, each with an account or a list of them.
+            out: A folder for the report. By default it goes in the study.
+
+        Returns:
+            The report. The accounts' own values are in `labels`.
+
+        Example:
+            >>> report = study.leaning({"left": [0, 1], "right": [40, 41]})
+            >>> bool(study.labels()["leaning"][5] < 0)
+            True
         """
         from graphkit.core.results.disclosure import SharedView
         from graphkit.leaning import validation_tables as validation
@@ -329,7 +385,18 @@ class Study(
     ) -> "Report":
         """Find the graph's main axes without anchors, and give each account `axis_1` and so on.
 
-        The graph is the retweets, if there are any. The report goes in `out`, or in the study.
+        The graph is the retweets, if the study has them.
+
+        Args:
+            out: A folder for the report. By default it goes in the study.
+
+        Returns:
+            The report. The accounts' own values are in `labels`.
+
+        Example:
+            >>> report = study.axes(count=1)
+            >>> "axis_1" in study.labels()
+            True
         """
         from graphkit.core.results.disclosure import SharedView, naming_rule
         from graphkit.leaning.axis_ends import axis_ends
@@ -366,7 +433,12 @@ class Study(
     ) -> "DataFrame":
         """Embed, cluster and place again under other seeds, and say how far they agree.
 
-        The table has a row for each `level`, and then one for each `size`.
+        Returns:
+            A row for each `level`, and then one for each `size`, with the agreement as `ami`.
+
+        Example:
+            >>> bool(study.stability(runs=1)["ami"].max() > 0.9)
+            True
         """
         import pandas
 
@@ -424,10 +496,23 @@ class Study(
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> Path:
-        """Run every stage that is not up to date, export the labels to `out`, and return its path.
+        """Run every stage that is not up to date, and export the labels.
 
-        `follows` and `retweets` are edges, as for `build`; without them, the last ones stand.
         If the study.toml has a section `[explore]`, the explorer is written too.
+
+        Args:
+            follows: The edges of the follow graph, as for `build`. Without them, the last ones
+                stand.
+            retweets: The edges of the retweet graph, likewise.
+            out: The file for the labels. By default it is `labels.parquet` in the study.
+
+        Returns:
+            The path of the labels.
+
+        Example:
+            >>> labels = pd.read_parquet(study.run())
+            >>> labels["community"].nunique()
+            4
         """
         from graphkit.core.pipeline.runner import Runner
         from graphkit.core.results.label_table import LabelTable
@@ -509,7 +594,7 @@ class Study(
             return table_of_everyone(labels, vectors)
         return self._with_profiles(labels.frame(vectors), graph)
 
-    @public(CommunityOptions)
+    @public(CommunityOptions, NamingOptions)
     def show(
         self,
         account: Account,
@@ -518,12 +603,43 @@ class Study(
         *,
         communities: int | None = None,
         level: float | None = None,
+        accounts: Table = None,
+        name_all: bool = False,
+        min_followers: int | None = None,
+        encoding: str = "utf-8",
+        separator: str | None = None,
+        decimal: str | None = None,
+        account_column: str | None = None,
     ) -> "DataFrame":
-        """The labels of `account`, in the first row, and those of the `nearest` accounts."""
-        from graphkit.placing.nearest import neighbourhood
+        """Return the labels of one account, and of the accounts whose vectors are nearest to its
+        own.
 
+        Args:
+            account: Its id, or its handle in a crawl.
+            nearest: How many others to list.
+
+        Returns:
+            The columns of `labels` and the cosine as `similarity`, with `account` in the first row.
+            An ordinary account among the others has no id or profile, unless `name_all` is given.
+
+        Example:
+            >>> study.show(7, nearest=1)["account"].tolist()
+            ['7', 'unnamed account 1']
+        """
+        from graphkit.placing.nearest import neighbourhood, without_ordinary_names
+
+        naming = NamingOptions.of(
+            accounts=accounts,
+            name_all=name_all,
+            min_followers=min_followers,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            account_column=account_column,
+        )
         labels = self.label_table(graph, CommunityOptions(communities, level).choice)
-        return self._with_profiles(neighbourhood(labels, account, nearest), graph)
+        table = self._with_profiles(neighbourhood(labels, account, nearest, naming), graph)
+        return without_ordinary_names(table, labels, naming)
 
     @public(PlotOptions)
     def plot(
@@ -536,6 +652,8 @@ class Study(
         method: str | None = None,
         communities: int | None = None,
         level: float | None = None,
+        ax: Any = None,
+        palette: Any = None,
         colour: str | None = None,
         x: str | None = None,
         y: str | None = None,
@@ -546,8 +664,26 @@ class Study(
         separator: str | None = None,
         decimal: str | None = None,
         account_column: str | None = None,
-    ) -> "Figure":
-        """Draw a `kind` of figure: map, resolutions, flow, leaning or scores, in the file `out`."""
+    ) -> "Axes":
+        """Draw one figure of the study with Matplotlib.
+
+        Args:
+            kind: "map", "resolutions", "flow", "leaning" or "scores".
+            out: An SVG, PDF or PNG file for the whole figure.
+            ax: The axes to draw on; by default, those of a new figure. "resolutions" and "leaning"
+                have several panels, and draw as many as they are given axes.
+            palette: A colour map or its name, a list of colours, or a mapping from communities or
+                from a column's values to colours.
+
+        Returns:
+            The axes, or the first of several. The figure is their `figure`.
+
+        Example:
+            >>> ax = study.plot("map", palette="Set2")
+            >>> ax.get_title("left")
+            '4 communities at level 1'
+        """
+        from graphkit.core.report.canvas import Canvas
         from graphkit.core.report.plots import plot
 
         options = PlotOptions.of(
@@ -566,13 +702,21 @@ class Study(
             decimal=decimal,
             account_column=account_column,
         )
-        return plot(self._chosen_chains(graph), kind, options, out)
+        return plot(self._chosen_chains(graph), kind, options, out, Canvas.of(ax, palette))
 
     @public()
     def fork(self, new: str | Path) -> "Study":
-        """A copy of every stage in the folder `new`, which takes almost no time or disk.
+        """Copy every stage into another folder, which takes almost no time or disk.
 
-        Changing either study never changes the other.
+        Args:
+            new: The folder for the copy.
+
+        Returns:
+            The new study. Changing either study never changes the other.
+
+        Example:
+            >>> study.fork("trial").labels().equals(study.labels())
+            True
         """
         from graphkit.core.pipeline.fork import fork
 

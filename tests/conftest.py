@@ -6,7 +6,7 @@ import pytest
 
 from graphkit import Study, demo
 from graphkit.embedding.node2vec import train_batches
-from tests.support import QUICK, planted
+from tests.support import QUICK, planted, run_example
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,8 +48,10 @@ def finished(_finished, tmp_path):
 
 @pytest.fixture(scope="session")
 def demo_study(tmp_path_factory):
-    """Shared, so not to be changed."""
-    return demo(tmp_path_factory.mktemp("demo"))
+    """Shared, so not to be changed. The example in the docstring of `demo` makes it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tempfile.tempdir", str(tmp_path_factory.mktemp("demo")))
+        return run_example(demo)["study"]
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Small graphs and shortcuts that the tests share."""
 
+import doctest
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
+import graphkit
 from graphkit.communities.assignment import Neighbourhoods
 from graphkit.communities.extension import Level
 from graphkit.communities.tally import Tally
@@ -139,3 +141,12 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def run_example(function, **names):
+    """Run the example in a docstring, and return the names that it leaves behind."""
+    names |= {"graphkit": graphkit, "np": np, "nx": nx, "pd": pd}
+    example = doctest.DocTestParser().get_doctest(function.__doc__, names, "example", None, None)
+    failed, attempted = doctest.DocTestRunner().run(example, clear_globs=False)
+    assert attempted and not failed
+    return example.globs

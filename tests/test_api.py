@@ -77,7 +77,7 @@ def test_a_signature_has_exactly_its_options(function):
         if not entry.metadata.keys() & {"table", "parse"}:
             assert entry.metadata["kind"].__name__ in str(parameter.annotation)
     keywords = {name for name, each in parameters.items() if each.kind is each.KEYWORD_ONLY}
-    assert keywords - {"defaults", "graph"} <= {entry.name for _, entry in entries}
+    assert keywords - {"defaults", "graph", "ax", "palette"} <= {entry.name for _, entry in entries}
 
 
 def test_every_public_parameter_is_typed_and_described():

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphkit import Study
+from graphkit import Study, audit_feed
 from graphkit.cli.main import main
 from graphkit.core.results.disclosure import may_be_named
 from graphkit.core.results.options import NamingOptions
@@ -68,7 +68,9 @@ def ordinary(tmp_path, monkeypatch):
     posts = pd.DataFrame({"post": range(200), "author": authors * 10})
     seen = pd.DataFrame({"participant": people * 10, "post": range(0, 160, 2)}).merge(posts)
     friends = pd.DataFrame(product(people, authors), columns=["participant", "author"])
-    for name, table in {"posts": posts, "impressions": seen, "friends": friends}.items():
+    accounts = PEOPLE[::12][["account", "handle"]].rename(columns={"account": "author"})
+    tables = {"posts": posts, "impressions": seen, "friends": friends, "accounts": accounts}
+    for name, table in tables.items():
         table.to_csv(f"feed/{name}.csv", index=False)
     return tmp_path
 
@@ -93,16 +95,23 @@ plot study leaning out/leaning.svg
 plot study scores out/scores.svg --accounts people.csv --colour handle
 compare study people.csv --column party
 compare study people.csv
+compare study people.csv --column handle
+show study {LEFT}
 compare study later --out out/change
 cofollow rivals study {LEFT} {RIGHT} --accounts people.csv --out out/rivals
 cofollow rivals study --pairs pairs.csv --out out/pairs
 cofollow map study {LEFT} {RIGHT} --out out/map
 audit feed --study study --out out/audit
+audit feed --study study --by author --out out/authors
+audit feed --by handle --out out/handles
 """
 REFUSED = """
 explore study --accounts strangers.csv
 export study out/a.csv --only strangers.csv
 place study unrelated.csv --out out/a.csv
+show study person1o1
+leaning study --anchor l=person1o1 --anchor r=person2o2
+cofollow rivals study person1o1 person2o2 --out out/a
 """
 
 
@@ -119,9 +128,38 @@ def test_no_output_names_an_ordinary_account_unasked(ordinary, capsys, monkeypat
     texts = {path: path.read_text("utf-8") for path in files}
     texts["terminal"] = "".join(capsys.readouterr())
     texts["Python"] = Study("study").communities(accounts=PEOPLE).to_csv()
+    texts["agreement"] = Study("study").agreement(PEOPLE, column="handle").communities.to_csv()
+    texts["show"] = Study("study").show(LEFT).to_csv()
     for where, text in texts.items():
         pictures = re.findall(r"svg\+xml;base64,([\w+/=]+)", text)
         text += "".join(base64.b64decode(picture).decode() for picture in pictures)
         assert set(re.findall(r"(?<!x)(?:person|handle)(\d{3})", text)) <= {"000", "060"}, where
     assert "handle060" in texts[ordinary / "out/rivals/report.html"]
     assert "unnamed account 1" in texts[ordinary / "out/similar/report.html"]
+
+
+def test_prominent_accounts_are_still_named_and_name_all_names_the_others(ordinary):
+    study, star = Study("study"), PEOPLE["account"] == "person012"
+    people = PEOPLE.assign(followers_count=np.where(star, 1000, 999))
+    shown = study.show(LEFT, nearest=239, accounts=people)["account"]
+    assert set(shown[~shown.str.startswith("unnamed account")]) == {LEFT, "person012"}
+    assert set(study.show(LEFT, nearest=239, name_all=True)["account"]) == set(PEOPLE["account"])
+    with pytest.raises(ValueError, match=r"Did you mean 'person012'\?"):
+        study.show("person0l3", accounts=people)
+
+    hidden, full = (study.agreement(people, column="handle", name_all=b) for b in (False, True))
+    assert set(hidden.communities["label"]) == {"handle012", "(unnamed accounts)"}
+    assert set(full.communities["label"]) == set(PEOPLE["handle"])
+    assert hidden.scores.equals(full.scores)
+
+    def audited(**options):
+        table = audit_feed("feed", by="author", **options).tables["amplification"]
+        return table.set_index("group")["observed"]
+
+    everyone = audited(name_all=True)
+    assert set(everyone.index) == set(PEOPLE["account"][::12])
+    assert set(audited(study=study, min_followers=59).filter(like="person").index) == {LEFT, RIGHT}
+    followers = people[["account", "followers_count"]].set_axis(["author", "followers"], axis=1)
+    followers.to_csv("feed/accounts.csv", index=False)
+    assert audited().filter(like="person").to_dict() == {"person012": everyone["person012"]}
+    assert sorted(audited()) == sorted(everyone)

@@ -37,7 +37,7 @@ class Audit:
 def run_analyses(sample: Sample, labels: Labels, options: AuditOptions) -> Audit:
     feed, names = sample.feed, sample.participant_ids.cast("string").to_pylist()
     planned = (
-        [grouping_by(sample, labels, options.by)]
+        [grouping_by(sample, labels, options.by, options.naming)]
         if options.by
         else list(every_grouping(sample, labels, options))
     )

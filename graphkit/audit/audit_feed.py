@@ -28,6 +28,8 @@ def audit_feed(
     study: Study | str | Path | None = None,
     *,
     by: str | None = None,
+    name_all: bool = False,
+    min_followers: int | None = None,
     labelling: str | None = None,
     communities: int | None = None,
     level: float | None = None,
@@ -57,11 +59,27 @@ def audit_feed(
 ) -> Report:
     """Measure what a feed amplifies.
 
-    `tables` is a folder, or a mapping from the tables' names to data frames or files. `study` gives
-    communities and leaning, and `out` is a folder for the report.
+    Args:
+        tables: A folder, or a mapping from the tables' names to data frames or files.
+        out: A folder for the report's page, tables and figures. Without it, nothing is written.
+        study: A study or its folder, which gives the authors' communities and leaning.
+
+    Returns:
+        The report, whose `tables` and `figures` are dictionaries.
+
+    Example:
+        >>> friends = pd.DataFrame({"participant": "p1", "author": ["ann", "bo"]})
+        >>> posts = pd.DataFrame({"post": range(8), "author": ["ann", "bo"] * 4})
+        >>> seen = posts.iloc[[0, 1, 2, 4]].assign(participant="p1")
+        >>> tables = {"friends": friends, "posts": posts, "impressions": seen}
+        >>> report = graphkit.audit_feed(tables, by="author", name_all=True)
+        >>> report.tables["amplification"]["amplification_pct"].tolist()
+        [50.0, -50.0]
     """
     options = AuditOptions.of(
         by=by,
+        name_all=name_all,
+        min_followers=min_followers,
         labelling=labelling,
         communities=communities,
         level=level,

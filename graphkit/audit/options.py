@@ -14,7 +14,10 @@ from graphkit.core.options import (
 )
 from graphkit.core.results.options import (
     Choice,
+    NamingOptions,
     level_option,
+    min_followers_option,
+    name_all_option,
     names_of,
     names_option,
 )
@@ -24,6 +27,8 @@ from graphkit.spelling import mention
 @dataclass(frozen=True)
 class AuditOptions(OutputOptions, ReadingOptions):
     by: str | None = column_option("run only this grouping: a column of accounts, posts or friends")
+    name_all: bool = name_all_option()
+    min_followers: int | None = min_followers_option()
     labelling: str | None = method_option(
         "audit every level of this method (default: the column `community` alone)"
     )
@@ -84,6 +89,10 @@ class AuditOptions(OutputOptions, ReadingOptions):
     dates: str | None = option(
         None, str, "the order of day and month in dates such as 03/04/2023", choices=("dmy", "mdy")
     )
+
+    @property
+    def naming(self) -> NamingOptions:
+        return NamingOptions(name_all=self.name_all, min_followers=self.min_followers)
 
     @property
     def choice(self) -> Choice:

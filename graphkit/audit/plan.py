@@ -11,10 +11,17 @@ from graphkit.audit import groupings
 from graphkit.audit.groupings import Classes, Grouping
 from graphkit.audit.inputs import ENGAGEMENTS
 from graphkit.audit.options import AuditOptions
-from graphkit.audit.privacy import personal_groups, personal_groups_last
+from graphkit.audit.privacy import (
+    nameable_authors,
+    personal_groups,
+    personal_groups_last,
+    unnamed_groups,
+    with_stand_ins,
+)
 from graphkit.audit.sample import Sample
 from graphkit.core.arrays import Array
 from graphkit.core.io.columns import listed
+from graphkit.core.results.options import NamingOptions
 from graphkit.errors import InputError
 from graphkit.spelling import mention
 
@@ -39,6 +46,7 @@ class Labels:
     scores: list[str] = field(default_factory=list)  # the columns of positions and axes
     ledger: list[tuple[str, str, int]] = field(default_factory=list)  # accounts, by their status
     private: list[int] = field(default_factory=list)  # authors that a crawl recorded as such
+    nameable: Array | None = None  # whether the study would name each author
 
 
 def author_leaning(sample: Sample, labels: Labels) -> Array | None:
@@ -136,7 +144,7 @@ def _of_posts(sample: Sample, options: AuditOptions) -> Iterator[Grouping | Skip
             yield f"engagement_{kind}", f"there is no column {lacking} in posts"
 
 
-def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
+def grouping_by(sample: Sample, labels: Labels, wanted: str, naming: NamingOptions) -> Grouping:
     """Return the grouping by one column, which is given by its name or as TABLE.COLUMN."""
     tables = {n: t for n, t in sample.tables.items() if n in ("accounts", "posts", "friends")}
     found = {
@@ -162,14 +170,17 @@ def grouping_by(sample: Sample, labels: Labels, wanted: str) -> Grouping:
     classes = _by_column(sample, table, column)
     authors = sample.post_authors() if table == "posts" else sample.feed.author
     named = all(np.isnan(level.low) for level in classes.levels)
+    nameable = nameable_authors(sample, labels.nameable, labels.private, naming)
+    unnamed = unnamed_groups(classes, authors, nameable) if named else set()
+    personal = personal_groups(sample, classes, table, authors, labels.private)
     grouping = classes.grouping(
         column,
         of_posts=table == "posts",
         by_segment=True,
         authors=frozenset(classes.one_author_each(authors) if named else ()),
-        personal=frozenset(personal_groups(sample, classes, table, authors, labels.private)),
+        personal=frozenset(personal | unnamed),
     )
-    return personal_groups_last(grouping, sample.feed)
+    return with_stand_ins(personal_groups_last(grouping, sample.feed), unnamed)
 
 
 def _by_column(sample: Sample, table: str, column: str) -> Classes:

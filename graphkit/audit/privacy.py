@@ -1,4 +1,7 @@
-"""The labels that would name a participant or a private account. Only the files have them."""
+"""The labels that would name a person.
+
+No output names an ordinary or a private author. Only the CSV files name a participant.
+"""
 
 import zlib
 from dataclasses import replace
@@ -8,12 +11,50 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.audit.feed import Feed
-from graphkit.audit.groupings import SEVERAL, Classes, Grouping
+from graphkit.audit.groupings import OTHERS, SEVERAL, Classes, Grouping
 from graphkit.audit.sample import Sample
 from graphkit.core.arrays import Array
 from graphkit.core.io.values import as_handles
+from graphkit.core.results.disclosure import reaches_the_bar, stand_in
+from graphkit.core.results.options import NamingOptions
 
 _SERIAL_NUMBER = r"^\d{1,4}$"  # participant 3 is not author 3
+
+
+def nameable_authors(
+    sample: Sample, by_study: Array | None, private: list[int], naming: NamingOptions
+) -> Array:
+    """Return who may be named: by the table's `followers` where known, and else by the study."""
+    followers = np.full(len(sample.author_ids), np.nan)
+    if sample.has("accounts", "followers"):
+        followers = sample.values("accounts", "followers")
+    nameable = reaches_the_bar(followers, naming)
+    if by_study is not None:
+        nameable |= np.isnan(followers) & by_study
+    nameable[private] = False
+    return nameable
+
+
+def unnamed_groups(classes: Classes, authors: Array, nameable: Array) -> set[str]:
+    """If most authors have a label of their own, as of a name, return the labels to withhold."""
+    codes = [code for code, level in enumerate(classes.levels) if level.group != OTHERS]
+    with_own = set(classes.sole_owners(authors)[codes]) - {SEVERAL}
+    if 2 * len(with_own) <= len(np.unique(authors[np.isin(classes.codes, codes)])):
+        return set()
+    withheld = np.intersect1d(codes, classes.codes[~nameable[authors]])
+    return {classes.levels[code].group for code in withheld}
+
+
+def with_stand_ins(grouping: Grouping, unnamed: set[str]) -> Grouping:
+    """Return the grouping with a number in place of each of these labels."""
+    withheld = (level.group for level in grouping.levels if level.group in unnamed)
+    new = {group: stand_in(number) for number, group in enumerate(withheld, 1)}
+    return replace(
+        grouping,
+        levels=[each._replace(group=new.get(each.group, each.group)) for each in grouping.levels],
+        authors=frozenset(new.get(group, group) for group in grouping.authors),
+        personal=grouping.personal - unnamed,
+    )
 
 
 def personal_groups(

@@ -9,6 +9,7 @@ from graphkit.audit.sample import Sample
 from graphkit.core.arrays import Array
 from graphkit.core.io.table import NO_ROW
 from graphkit.core.pipeline.crawled_accounts import recorded_as_private
+from graphkit.core.results.disclosure import nameable_ids
 from graphkit.core.results.label_table import LabelTable
 from graphkit.core.results.labelling import Labelling, Level
 from graphkit.core.results.names import read_names
@@ -74,6 +75,7 @@ def labels_of_sample(known: LabelTable, sample: Sample, options: AuditOptions) -
         anchors=leaning.anchors if leaning else {},
         scores=[name for name, score in known.scores.items() if score.stage != "leaning"],
         ledger=ledger,
+        nameable=nameable_ids(known.views, sample.author_ids, options.naming),
         private=[row for row in _private_rows(account_rows) if row < len(sample.author_ids)],
     )
 

@@ -136,7 +136,7 @@ def _compare(study: "Study", arguments: Arguments) -> None:
     from graphkit.compare.agreement_summary import agreement_lines
     from graphkit.compare.study_methods import names_a_study
 
-    for_two_studies = {"out", "only", "other_names", "name_all", "force"}
+    for_two_studies = {"out", "only", "other_names", "force"}
     if names_a_study(arguments["table"]) or arguments.keys() & for_two_studies:
         _print_report(study.compare(**arguments))
         if "out" not in arguments:
@@ -153,6 +153,8 @@ def _compare(study: "Study", arguments: Arguments) -> None:
 
 
 def _show(study: "Study", arguments: Arguments) -> None:
+    from graphkit.core.results.disclosure import stand_in
+
     table = study.show(**arguments).drop(columns=["x", "y"], errors="ignore")
     own = table.drop(columns="similarity").head(1).to_dict("records")[0]
     for name, value in own.items():
@@ -162,6 +164,8 @@ def _show(study: "Study", arguments: Arguments) -> None:
         communities = [name for name in table if is_label_column(name)]
         shown = ["account", "handle", "similarity", "degree", *communities[:1], "leaning"]
         _print_table(table[1:].filter(shown))
+        if (table["account"] == stand_in(1)).any() and "name_all" not in arguments:
+            print("--name-all names ordinary accounts too.")
     _next_on(study, arguments, *_first_look(study))
 
 

@@ -123,7 +123,7 @@ def _readers(command: Any) -> None:
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")
     show.add("account", "its id", metavar="ACCOUNT").graph(None, "both")
     show.add("--nearest", "how many to list (default: 10)", type=int, metavar="N")
-    show.options(CommunityOptions)
+    show.options(CommunityOptions).options(NamingOptions)
 
     info = command("info", "show what a study holds", "my-study --json")
     info.add("--json", "every record, for programs", action="store_true")

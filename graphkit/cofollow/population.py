@@ -17,7 +17,7 @@ from graphkit.core.pipeline.chain import Chain
 from graphkit.core.results.account_tables import match_list, match_table
 from graphkit.core.results.disclosure import may_be_named, naming_rule, stand_in
 from graphkit.core.results.origin import Origin, origin_of_build
-from graphkit.core.store.accounts import require_accounts
+from graphkit.core.results.required_accounts import require_accounts
 from graphkit.core.store.crawled import profiles_of
 from graphkit.errors import InputError
 from graphkit.spelling import mention
@@ -88,7 +88,7 @@ class Population:
         return table
 
     def seeds(self, accounts: Sequence[Any]) -> tuple[Array, list[str]]:
-        seeds = require_accounts(self.source.built, accounts)
+        seeds = require_accounts(self._chain, accounts, self.options)
         self._asked += seeds.tolist()
         described = self.described(seeds).assign(seed=seeds)
         clash = described.groupby("name")["seed"].transform("nunique") > 1

@@ -35,9 +35,19 @@ class CofollowMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Report":
-        """How well their other friends tell the followers of `a` from those of `b`.
+        """Measure how well their other friends tell the followers of two accounts apart.
 
-        `out` is a folder for the report.
+        Args:
+            a: An account.
+            b: Its rival.
+            out: A folder for the report's page, tables and figures. Without it, nothing is written.
+
+        Returns:
+            The report, whose `tables` and `figures` are dictionaries.
+
+        Example:
+            >>> "user_scores" in study.cofollow_rivals(0, 40).tables
+            True
         """
         from graphkit.cofollow.report.rivals import rivals_report
         from graphkit.cofollow.rival_tables import compare_rivals
@@ -81,9 +91,19 @@ class CofollowMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Report":
-        """One summary for `pairs`, a table of rivals with the columns a and b.
+        """Compare several pairs of rivals as `cofollow_rivals` does, in one summary.
 
-        `out` is a folder for the report.
+        Args:
+            pairs: A file or a data frame with the columns a and b.
+            out: A folder for the report's page, tables and figures. Without it, nothing is written.
+
+        Returns:
+            The report, whose `tables` and `figures` are dictionaries.
+
+        Example:
+            >>> report = study.cofollow_pairs(pd.DataFrame({"a": [0], "b": [40]}))
+            >>> "summary" in report.tables
+            True
         """
         from graphkit.cofollow.report.rivals import pairs_report
         from graphkit.cofollow.rival_tables import compare_pairs
@@ -127,9 +147,18 @@ class CofollowMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Report":
-        """A map of `seeds`, on which accounts with like audiences are close.
+        """Draw a map of some accounts, on which those with like audiences are close.
 
-        `out` is a folder for the report.
+        Args:
+            seeds: The accounts to map.
+            out: A folder for the report's page, tables and figures. Without it, nothing is written.
+
+        Returns:
+            The report, whose `tables` and `figures` are dictionaries.
+
+        Example:
+            >>> study.cofollow_map([0, 40, 80]).tables["map"]["name"].tolist()
+            ['0', '40', '80']
         """
         from graphkit.cofollow.likeness import map_audiences
         from graphkit.cofollow.report.likeness import map_report
@@ -174,9 +203,18 @@ class CofollowMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Report":
-        """All well-followed accounts, by how like that of `account` their audience is.
+        """Rank all well-followed accounts by how like one account's audience their own is.
 
-        `out` is a folder for the report.
+        Args:
+            account: The account to compare them with.
+            out: A folder for the report's page, tables and figures. Without it, nothing is written.
+
+        Returns:
+            The report, whose `tables` and `figures` are dictionaries.
+
+        Example:
+            >>> "similar" in study.cofollow_similar(0, min_followers=30).tables
+            True
         """
         from graphkit.cofollow.likeness import rank_audiences
         from graphkit.cofollow.report.likeness import similar_report

@@ -8,16 +8,15 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from graphkit.core.arrays import Array
+from graphkit.core.report.canvas import OWN_CANVAS, Canvas
 from graphkit.core.report.colours import community_palette, inherited_colours
 from graphkit.core.report.maps import caption
 from graphkit.core.report.style import (
     FAINT,
     INK,
     SERIES,
-    Figure,
     count_axis,
     is_narrow,
-    panels,
     styled,
 )
 from graphkit.core.results.labelling import Labelling, Level
@@ -28,41 +27,47 @@ _LINE = 0.028  # the height of a caption, as a share of a column
 
 
 @styled
-def resolution_curves(labelling: Labelling) -> Figure:
+def resolution_curves(labelling: Labelling, canvas: Canvas = OWN_CANVAS) -> Any:
     table, method = labelling.table(), labelling.method
     levels = table[method.level]
     scale = "log" if levels.min() > 0 and method.level != "level" else "linear"
     titles = {"communities": "Communities", "unassigned": "Unassigned", "modularity": "Modularity"}
     titles |= {"ami": "Agreement across seeds (AMI)"} if "ami" in table else {}
-    figure, axes = panels(len(titles), across=len(titles) % 2 + 2, height=2.6)
-    for panel, (name, title) in zip(axes, titles.items(), strict=True):
-        panel.plot(levels, table[name].astype(float), "o-", markersize=4)
+    figure, axes = canvas.panels(len(titles), across=len(titles) % 2 + 2, height=2.6)
+    line, mark = canvas.colours([1, 2], SERIES)
+    for panel, (name, title) in zip(axes, titles.items(), strict=False):
+        panel.plot(levels, table[name].astype(float), "o-", color=line, markersize=4)
         for level in levels[table["suggested"]]:
-            panel.axvline(level, color=SERIES[1], linewidth=0.8, linestyle=":")
+            panel.axvline(level, color=mark, linewidth=0.8, linestyle=":")
         panel.set(title=title, xscale=scale, xlabel=labelling.method.level_title)
         panel.set_ylim(0, 1.1 * np.nanmax([table[name].astype(float).max(), 0.01]))
         ticks = levels[:: -(-len(table) // 4)]
         panel.set_xticks(ticks, [f"{level:,}" for level in ticks])
         panel.minorticks_off()
+        if name == "unassigned":
+            panel.yaxis.set_major_formatter(PercentFormatter(1))
     if table["suggested"].any():
-        figure.footnote(f"Dotted lines mark the suggested {method.level}s.")
+        canvas.footnote(axes[0], f"Dotted lines mark the suggested {method.level}s.")
     count_axis(axes[0].yaxis)
-    axes[1].yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
 @styled
 def flow_diagram(
-    labelling: Labelling, shown: list[Level] | None = None, names: Names | None = None
-) -> Figure:
+    labelling: Labelling,
+    shown: list[Level] | None = None,
+    names: Names | None = None,
+    canvas: Canvas = OWN_CANVAS,
+) -> Any:
     """Each community lies across from its parent, so that few bands cross.
 
     Given the levels to be `shown`, which should be few, it also captions the larger communities.
     """
     levels = (shown or labelling.filled_levels)[::-1]
-    palette = np.array([*community_palette(), FAINT])
+    usual = community_palette()
+    palette = np.array([*canvas.colours(range(1, len(usual) + 1), usual), FAINT])
     colours = {level: palette[own] for level, own in inherited_colours(labelling).items()}
-    figure, (panel,) = panels(height=5.2)
+    figure, (panel,) = canvas.panels(height=5.2)
     curve = np.linspace(0, 1, 24)
     eased, links, tops = curve**2 * (3 - 2 * curve), list(labelling.flows(shown)), np.empty(0)
     any_weak, bands_left_out = False, 0
@@ -109,7 +114,7 @@ def flow_diagram(
     footnotes = ["Hatched and starred: weak. Another run may not find these."] if any_weak else []
     if bands_left_out:
         footnotes.append(f"The {bands_left_out:,} thinnest bands are not drawn.")
-    figure.footnote(*footnotes)
+    canvas.footnote(panel, *footnotes)
     return figure
 
 

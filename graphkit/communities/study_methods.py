@@ -14,12 +14,32 @@ if TYPE_CHECKING:
 class CommunityMethods(StudyRecords):
     @public()
     def levels(self, graph: str | None = None) -> "DataFrame":
-        """One row for each level, from coarse to fine."""
+        """List the levels of communities.
+
+        Returns:
+            A row for each level, from coarse to fine, with the number and sizes of its communities.
+            The one that is `suggested` is the column `community`.
+
+        Example:
+            >>> study.levels().query("suggested")["communities"].tolist()
+            [4]
+        """
         return self._view(graph).labelling(LEVELS.name).table()
 
     @public()
     def resolutions(self, graph: str | None = None, *, method: str | None = None) -> "DataFrame":
-        """One row for each of HDBSCAN's minimum sizes, or for each level of another `method`."""
+        """List HDBSCAN's minimum sizes, or the levels of another method.
+
+        Args:
+            method: Another method that `cluster` has run, such as "leiden".
+
+        Returns:
+            A row for each size or level, with the number and sizes of its communities.
+
+        Example:
+            >>> study.resolutions()["size"].tolist()
+            [5, 10]
+        """
         view = self._view(graph)
         return view.labelling(method or (HDBSCAN.name if view.community else None)).table()
 
@@ -41,7 +61,16 @@ class CommunityMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "DataFrame":
-        """One row for each community of one level, by default that of `community`."""
+        """Describe the communities of one level, by default those of the column `community`.
+
+        Returns:
+            A row for each community, with its size, stability and characteristic accounts, and what
+            it is made of by the columns of `accounts`.
+
+        Example:
+            >>> study.communities()["accounts"].tolist()
+            [40, 40, 40, 40]
+        """
         from graphkit.communities.descriptions import Profiler
         from graphkit.core.results.names import read_names
 

@@ -6,18 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphkit.compare.options import AgreementOptions
 from graphkit.core.arrays import UNASSIGNED, Labels
 from graphkit.core.graph.agreement import overlaps, scores
+from graphkit.core.io.table import at_rows
 from graphkit.core.pipeline.table import is_label_column, methods
 from graphkit.core.results.account_tables import match_table
-from graphkit.core.results.composition import Categories, crosstab
+from graphkit.core.results.composition import Categories, Trait, crosstab, is_personal
+from graphkit.core.results.disclosure import nameable_kept
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.labelling import Labelling
 from graphkit.core.results.names import communities_at, read_names
+from graphkit.core.results.options import NamingOptions
 from graphkit.errors import InputError
 
+_UNNAMED = "(unnamed accounts)"
 _USUAL = {"label": "party community cluster class group side"}
 
 
@@ -52,9 +57,22 @@ def compare(view: GraphView, other: Any, options: AgreementOptions) -> Agreement
     best = candidates["ami"].fillna(-1).idxmax()
     against, level = table["against"][best], labelling.level(levels[best])
     ours = communities_at(labelling, level, names)
-    cells = crosstab(ours.labels, known[against])
+    shown = known[against]
+    if not is_method and is_personal(Trait(against, shown, None)):
+        shown = _without_ordinary_names(shown, view, other, options)
+    cells = crosstab(ours.labels, shown)
     first = ours.identified(cells.pop("community").fillna(0).to_numpy(int))
     return Agreement(table, against, level, pd.concat([first, cells], axis="columns"))
+
+
+def _without_ordinary_names(
+    labels: Categories, view: GraphView, table: Any, options: AgreementOptions
+) -> Categories:
+    """Join into one all the labels that are the name of an account which may not be named."""
+    naming = NamingOptions(**NamingOptions.own(vars(options)), accounts=table)
+    withheld = np.isin(labels.codes, labels.codes[~nameable_kept(view, naming)])
+    names = at_rows(labels.values, labels.codes)
+    return Categories.of(pc.if_else(withheld & (labels.codes != UNASSIGNED), _UNNAMED, names))
 
 
 def _numbered(labels: Labels) -> Categories:

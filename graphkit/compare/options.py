@@ -13,10 +13,14 @@ from graphkit.spelling import mention
 class AgreementOptions(LevelOptions, AccountReadingOptions):
     column: str | None = column_option("the column of labels (default: label or party, else all)")
     names: Any = names_option()
+    name_all: bool = option(
+        False,
+        bool,
+        "name ordinary accounts too: in a column of names, or as those that left and came",
+    )
 
 
 @dataclass(frozen=True)
 class CompareOptions(OutputOptions, AgreementOptions):
     only: Any = table_option("of two studies, compare only the accounts of this table")
     other_names: Any = table_option(f"like {mention('names')}, for the other study")
-    name_all: bool = option(False, bool, "of two studies, list the accounts that left and came")

@@ -38,14 +38,27 @@ class ComparisonMethods(StudyRecords):
         level: float | None = None,
         column: str | None = None,
         names: Table = None,
+        name_all: bool = False,
         encoding: str = "utf-8",
         separator: str | None = None,
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "Agreement":
-        """The scores of `compare` against `table`, and the communities against its labels.
+        """Set the communities against other labels.
 
-        Those are the column `community` or, of another method, the level that agrees best.
+        They are the column `community` or, of another method, the level that agrees best.
+
+        Args:
+            table: A file or a data frame of accounts and their labels, or another method's name.
+
+        Returns:
+            The `scores` of `compare`, and as `communities` a row for each community and label that
+            occur together.
+
+        Example:
+            >>> known = pd.DataFrame({"account": range(160), "party": np.arange(160) // 40})
+            >>> study.agreement(known).communities["share"].tolist()
+            [1.0, 1.0, 1.0, 1.0]
         """
         from graphkit.compare.against_labels import compare
 
@@ -56,6 +69,7 @@ class ComparisonMethods(StudyRecords):
             level=level,
             column=column,
             names=names,
+            name_all=name_all,
             encoding=encoding,
             separator=separator,
             decimal=decimal,
@@ -85,9 +99,20 @@ class ComparisonMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "DataFrame | Report":
-        """Score each level against `table`: accounts and their labels, or a method's name.
+        """Score each level against other labels, or report what changed in a later study.
 
-        Given a later study or its folder instead, report what changed; `out` is a folder for that.
+        Args:
+            table: A file or a data frame of accounts and their labels; another method's name; or a
+                later study, or its folder.
+            out: For two studies, a folder for the report.
+
+        Returns:
+            A row of scores for each level or, for two studies, the report.
+
+        Example:
+            >>> known = pd.DataFrame({"account": range(160), "party": np.arange(160) // 40})
+            >>> print(study.compare(known)["ami"].max().round(2))
+            1.0
         """
         options = CompareOptions.of(
             method=method,
@@ -107,12 +132,11 @@ class ComparisonMethods(StudyRecords):
         )
         if names_a_study(table):
             return self._compare_study(table, graph, options).write(out, force)
-        if name_all or force or any(each is not None for each in (out, only, other_names)):
+        if force or any(each is not None for each in (out, only, other_names)):
             what = table if isinstance(table, str | PathLike) else "a table"
             raise InputError(
-                f"{mention('out')}, {mention('only')}, {mention('other_names')}, "
-                f"{mention('name_all')} and {mention('force')} are for two studies, and {what} is "
-                "not a study."
+                f"{mention('out')}, {mention('only')}, {mention('other_names')} and "
+                f"{mention('force')} are for two studies, and {what} is not a study."
             )
         from graphkit.compare.against_labels import compare
 

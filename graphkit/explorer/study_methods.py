@@ -37,7 +37,18 @@ class ExplorerMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> Path:
-        """Write the explorer, one page that opens offline, to `out` or else in the study."""
+        """Write the explorer, which is one page that opens offline.
+
+        Args:
+            out: The HTML file. By default it is `explorer.html` in the study.
+
+        Returns:
+            The path of the page.
+
+        Example:
+            >>> study.explore("explorer.html").exists()
+            True
+        """
         from graphkit.explorer.page import write_explorer
 
         path = Path(out).expanduser() if out else self.default_explorer

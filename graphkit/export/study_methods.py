@@ -48,7 +48,18 @@ class ExportMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> Path:
-        """Write labels, communities, a graph or vectors, in the format of `out`'s suffix."""
+        """Write labels, communities, a graph or vectors.
+
+        Args:
+            out: The file, whose suffix chooses the format.
+
+        Returns:
+            The path of the file.
+
+        Example:
+            >>> len(pd.read_csv(study.export("labels.csv")))
+            160
+        """
         from graphkit.export.files import format_for
 
         options = ExportOptions.of(
@@ -108,9 +119,19 @@ class ExportMethods(StudyRecords):
         decimal: str | None = None,
         account_column: str | None = None,
     ) -> "DataFrame":
-        """Label the accounts of `edges` that the study has never seen, without changing it.
+        """Label accounts that the study has never seen, without changing it.
 
-        The edges are as for `build`. `out` is a file for the table.
+        Args:
+            edges: Their edges to the study's accounts, as for `build`.
+            out: A file for the table.
+
+        Returns:
+            A row for each new account, with the columns of `labels` and its `status`.
+
+        Example:
+            >>> edges = pd.DataFrame({"source": 999, "target": range(8)})
+            >>> study.place(edges)["status"].tolist()
+            ['placed']
         """
         from graphkit.core.pipeline.inputs import EdgeFiles, as_edges
         from graphkit.core.results.label_table import as_frame
@@ -213,14 +234,32 @@ class ExportMethods(StudyRecords):
 
     @public()
     def to_scipy(self, graph: str = "follows") -> "csr_array":
-        """The pruned, directed graph. Rows and columns are in the order of `labels(graph)`."""
+        """Return the pruned, directed graph as a sparse matrix.
+
+        Returns:
+            A matrix with a row for each follower and a column for each followed account, both in
+            the order of `labels(graph)`.
+
+        Example:
+            >>> study.to_scipy().shape
+            (160, 160)
+        """
         from graphkit.export.interchange import adjacency
 
         return adjacency(self._view(graph).pruned)
 
     @public()
     def to_graph_tool(self, graph: str = "follows") -> Any:
-        """The pruned, directed graph, with the ids in the vertex property `account`."""
+        """Return the pruned, directed graph for graph-tool, which must be installed.
+
+        Returns:
+            A graph whose vertices are in the order of `labels(graph)`, with the ids in the vertex
+            property `account`.
+
+        Example:
+            >>> study.to_graph_tool().num_vertices()
+            160
+        """
         from graphkit.export.interchange import pruned_graph
 
         return pruned_graph(self._view(graph))

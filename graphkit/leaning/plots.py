@@ -1,26 +1,28 @@
 """The figures of political scores that `plot` draws."""
 
+from typing import Any
+
 from graphkit.core.arrays import Array
 from graphkit.core.io.columns import listed
 from graphkit.core.pipeline.chain import Chain
+from graphkit.core.report.canvas import Canvas
 from graphkit.core.report.colouring import chosen_colouring, score_named
 from graphkit.core.report.maps import scores_plot
 from graphkit.core.report.options import PlotOptions
-from graphkit.core.report.style import Figure
 from graphkit.core.results.graph_view import GraphView
 from graphkit.core.results.label_table import LabelTable
 from graphkit.errors import InputError
 from graphkit.leaning.report.figures import landscape
 
 
-def plot_leaning(chains: list[Chain], options: PlotOptions) -> Figure:
-    return landscape(LabelTable(chains).leaning or GraphView(chains[0]))
+def plot_leaning(chains: list[Chain], options: PlotOptions, canvas: Canvas) -> Any:
+    return landscape(LabelTable(chains).leaning or GraphView(chains[0]), canvas)
 
 
-def plot_scores(chains: list[Chain], options: PlotOptions) -> Figure:
+def plot_scores(chains: list[Chain], options: PlotOptions, canvas: Canvas) -> Any:
     labels = LabelTable(chains)
     colouring = chosen_colouring(chains, labels, options)
-    return scores_plot(two_scores(labels, options), colouring)
+    return scores_plot(two_scores(labels, options), colouring, canvas)
 
 
 def two_scores(labels: LabelTable, options: PlotOptions) -> dict[str, Array]:

@@ -11,7 +11,8 @@ from graphkit.core.arrays import Array, Csr, has_vector
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.job import Job
 from graphkit.core.pipeline.task import Task
-from graphkit.core.store.accounts import find_accounts, kept_places, require_accounts
+from graphkit.core.results.required_accounts import require_accounts
+from graphkit.core.store.accounts import find_accounts, kept_places
 from graphkit.core.store.arrays import Location, StoredArray, read_array, read_csr, write_array
 from graphkit.errors import InputError
 from graphkit.leaning.axes import main_axes
@@ -74,7 +75,7 @@ def find_anchors(chain: Chain, options: LeaningOptions) -> dict[str, list[int]]:
             f"accounts' scores, as {mention('known')}."
         )
     names = [account for _, accounts in options.anchors for account in accounts]
-    places = require_accounts(chain["build"], names, "The anchor account", chain["prune"]).tolist()
+    places = require_accounts(chain, names, what="The anchor account", kept=True).tolist()
     for name, own in zip(names, places, strict=True):
         if places.count(own) > 1:
             raise InputError(f"The account {name!r} is given twice among the anchors.")

@@ -35,7 +35,15 @@ class MeasureMethods(StudyRecords):
     ) -> "Report":
         """Describe the graph and its communities, and measure segregation against chance.
 
-        `out` is a folder for the page, the tables and the figures. Without it, nothing is written.
+        Args:
+            out: A folder for the report's page, tables and figures. Without it, nothing is written.
+
+        Returns:
+            The report, whose `tables` and `figures` are dictionaries.
+
+        Example:
+            >>> "segregation" in study.report().tables
+            True
         """
         from graphkit.core.report.report import check_folder
         from graphkit.measures.page import measures_report

@@ -54,7 +54,21 @@ def score_posts(
     separator: str | None = None,
     decimal: str | None = None,
 ) -> Scored:
-    """Write `posts` to `out`, with `toxicity`, `sentiment` and `sentiment_score` added."""
+    """Add `toxicity`, `sentiment` and `sentiment_score` to a table of posts.
+
+    Args:
+        posts: A file with a column `text`.
+        out: The Parquet, CSV or TSV file to write.
+
+    Returns:
+        Its path, and how many posts it holds, how many had no text, and how many were cut short.
+
+    Example:
+        >>> from graphkit.scoring import score_posts
+        >>> pd.DataFrame({"text": ["A fine day"]}).to_csv("posts.csv", index=False)
+        >>> score_posts("posts.csv", "scored.parquet").posts
+        1
+    """
     options = ScoreOptions.of(
         toxicity_model=toxicity_model,
         sentiment_model=sentiment_model,

@@ -82,6 +82,10 @@ def simulate_crawl(
 
     Returns:
         Where the files are, and how many accounts, follows and communities they hold.
+
+    Example:
+        >>> graphkit.simulate_crawl("world", scale=0.0005).follows.exists()
+        True
     """
     if not SCALES[0] <= scale <= SCALES[1]:
         raise InputError(

@@ -89,6 +89,10 @@ def crawl(
 
     Returns:
         Where the files were written, and how many edges and accounts they hold.
+
+    Example:
+        >>> graphkit.crawl("sample", seeds=[0], source=study, limit=5).statuses["crawled"]
+        5
     """
     options = CrawlOptions.of(
         limit=limit,

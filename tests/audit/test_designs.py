@@ -39,7 +39,8 @@ def donated():
 
 
 def by_author(tables, **options):
-    return audit_feed(tables, by="author", **options).tables["amplification"].set_index("group")
+    report = audit_feed(tables, by="author", name_all=True, **options)
+    return report.tables["amplification"].set_index("group")
 
 
 def plain_ratios(tables, feed, top=20, repeats=False):
@@ -161,7 +162,7 @@ def test_a_supply_that_was_drawn_from_the_impressions_is_refused(donated, as_cou
 def test_a_column_that_only_names_authors_is_tested_like_them(donated):
     kinds = ["paper", *["blog"] * 7]
     donated["accounts"] = pd.DataFrame({"author": PAGES, "title": list("ABCDEFGH"), "kind": kinds})
-    titled = audit_feed(donated, by="title", feed="ranked").tables["amplification"]
+    titled = audit_feed(donated, by="title", feed="ranked", name_all=True).tables["amplification"]
     assert titled["p"].tolist() == by_author(donated, feed="ranked")["p"].tolist()
     report = audit_feed(donated, by="kind", feed="ranked")  # one paper says nothing of papers
     assert (
@@ -188,7 +189,7 @@ def test_no_page_names_a_participant(donated, by):
     donated["participants"] = pd.DataFrame(
         {"participant": ["secret-Ann"], "account": "@Page5", "segment": "secret one"}
     )
-    report = audit_feed(donated, by=by, feed="ranked")
+    report = audit_feed(donated, by=by, feed="ranked", name_all=True)
     shared = [report._repr_html_(), *report.lines()]
     shared += [figure.as_bytes("svg").decode() for figure in report.figures.values()]
     assert not any(word in text for text in shared for word in ("secret-", "secret ", "page5"))

@@ -41,7 +41,7 @@ def test_compare_leaves_out_the_unlabelled_and_refuses_two_labels(finished):
 
 
 def test_show(finished):
-    table = finished.show("45", nearest=3)
+    table = finished.show("45", nearest=3, name_all=True)
     vectors = np.stack(finished.labels(vectors=True)["vector"])
     assert table["account"].tolist() == list(map(str, np.argsort(-vectors @ vectors[45])[:4]))
     with pytest.raises(InputError, match="'4500' is not in the graph"):

@@ -99,10 +99,10 @@ def test_every_view_takes_any_labelling(finished, tmp_path):
     scores = finished.compare(known, method="sliced").set_index("resolution")["ami"]
     assert scores[0.5] == pytest.approx(1) and scores[2.5] < 0.9
     assert set(finished.compare("sliced")["against"]) == {"slice_2.5", "slice_0.5"}
-    figure = finished.plot("map", method="sliced", level=0.5)
+    figure = finished.plot("map", method="sliced", level=0.5).figure
     assert figure.axes[0].get_title("left") == "2 communities at resolution 0.5"
     for kind, levels in (("flow", ["0.5", "2.5"]), ("resolutions", ["2.5", "0.5"])):
-        ticks = finished.plot(kind, method="sliced").axes[0].get_xticklabels()
+        ticks = finished.plot(kind, method="sliced").get_xticklabels()
         assert [each.get_text() for each in ticks] == levels
     assert '"level": "resolution"' in finished.explore(method="sliced").read_text()
     out = finished.export(tmp_path / "a.csv", method="sliced", levels=0.5, communities=2)

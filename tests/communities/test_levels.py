@@ -77,7 +77,7 @@ def test_every_command_takes_the_same_level(levelled, tmp_path, choice, count):
     assert levelled.place(edges, **choice)["community"].tolist() == [count]
     known = pd.DataFrame({"id": range(160), "label": np.arange(160) // 80})
     assert levelled.agreement(known, **choice).communities["community"].max() == count
-    title = levelled.plot(**choice).axes[0].get_title("left")
+    title = levelled.plot(**choice).get_title("left")
     assert title == f"{count} communities at level {np.log2(count):.0f}"
 
 

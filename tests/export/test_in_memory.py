@@ -1,7 +1,4 @@
-"""A study's results as objects in memory, and the examples in its docstrings."""
-
-import doctest
-import inspect
+"""A study's results as objects in memory."""
 
 import numpy as np
 import pandas as pd
@@ -10,11 +7,6 @@ import pytest
 from graphkit import Study
 from tests.support import QUICK, planted
 
-WITH_EXAMPLES = [
-    method
-    for _, method in inspect.getmembers(Study, inspect.isfunction)
-    if ">>> " in (method.__doc__ or "")
-]
 EDGES = planted().assign(weight=lambda edges: edges["source"] % 3 + 1.0)
 LONER = pd.DataFrame({"source": 999, "target": range(1000, 1005), "weight": 1.0})  # of pruned ones
 WEIGHTS = {(str(a), str(b)): weight for a, b, weight in EDGES.itertuples(index=False)}
@@ -25,15 +17,6 @@ def weighted(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("weighted"), threads=1)
     study.run(pd.concat([EDGES, LONER]), **QUICK)
     return study
-
-
-@pytest.mark.parametrize("method", WITH_EXAMPLES, ids=lambda method: method.__name__)
-def test_the_example_in_a_docstring_runs(finished, method, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    parser, names = doctest.DocTestParser(), {"study": finished}
-    example = parser.get_doctest(method.__doc__, names, method.__name__, None, None)
-    failed, attempted = doctest.DocTestRunner().run(example)
-    assert attempted and not failed
 
 
 def test_vectors_and_everyones_labels_are_those_of_the_exports(weighted, tmp_path):

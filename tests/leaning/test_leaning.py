@@ -260,7 +260,7 @@ def test_anchors_are_matched_loosely_or_refused_with_the_reason(study):
     study.prune()
     study.embed(**QUICK)
     for account, message in {
-        "ann_smiht": "'ann_smiht' is not in the graph. Did you mean 'Ann_Smith'",
+        "ann_smiht": r"'ann_smiht' is not in the graph\.$",  # she has too few followers to be named
         "BOB": "fits several accounts.*Did you mean",
         "quiet": "'quiet' was removed by pruning",
         "lone": "'lone' has no vector",

@@ -118,13 +118,13 @@ def test_scores_are_plotted_against_each_other_and_colour_the_map(finished):
         finished.plot("scores")
     finished.leaning(known=KNOWN, columns=BOTH)
     finished.axes(count=1)
-    panel = finished.plot("scores", y="axis_1", colour="position_society").axes[0]
+    panel = finished.plot("scores", y="axis_1", colour="position_society")
     assert (panel.get_xlabel(), panel.get_ylabel()) == ("position_economy", "axis_1")
     drawn, found = panel.collections[0], finished.labels().sort_values("axis_1")
     order = np.argsort(drawn.get_offsets()[:, 1], kind="stable")
     np.testing.assert_allclose(drawn.get_offsets()[order], found[["position_economy", "axis_1"]])
     np.testing.assert_allclose(drawn.get_array()[order], found["position_society"])
-    assert finished.plot(colour="axis_1").axes[0].get_title("left").startswith("axis_1")
+    assert finished.plot(colour="axis_1").get_title("left").startswith("axis_1")
     with pytest.raises(InputError, match="Did you mean 'axis_1'"):
         finished.plot("scores", x="axis_2")
 

@@ -8,6 +8,7 @@ import pytest
 from graphkit.audit.inputs import scoring_models
 from graphkit.errors import InputError
 from graphkit.scoring import models, score_posts
+from tests.support import run_example
 
 transformers = pytest.importorskip("transformers")
 
@@ -134,7 +135,7 @@ def test_a_folder_without_a_tokenizer_is_refused(tiny, posts, tmp_path):
 
 
 @pytest.mark.skipif("HF_HUB_OFFLINE" in os.environ, reason="it downloads the models")
-def test_the_default_models_are_downloaded_and_score_english(tmp_path, capfd):
+def test_the_default_models_are_downloaded_and_score_english(tmp_path, capfd, monkeypatch):
     texts = ["What a lovely morning, thank you all!", "You are a stupid, worthless idiot."]
     pd.DataFrame({"text": texts}).to_parquet(tmp_path / "posts.parquet")
     done = score_posts(tmp_path / "posts.parquet", tmp_path / "out.parquet")
@@ -144,3 +145,5 @@ def test_the_default_models_are_downloaded_and_score_english(tmp_path, capfd):
     assert found["sentiment"].tolist() == ["positive", "negative"]
     for model in scoring_models(done.out).values():
         assert re.fullmatch("[0-9a-f]{40}", model["revision"])
+    monkeypatch.chdir(tmp_path)
+    run_example(score_posts)

@@ -52,8 +52,11 @@ def test_later_commands_take_and_give_handles_even_in_a_fork_without_the_crawl(h
     shutil.copytree(home, tmp_path / "copy")
     study = Study(tmp_path / "copy/study").fork(tmp_path / "fork")
     shutil.rmtree(tmp_path / "copy")
-    shown = study.show("@Right1.test")
+    shown = study.show("@Right1.test", name_all=True)
     assert shown["account"][0] == ACCOUNTS[1].did
+    by_default = study.show("@Right1.test").set_index("account")
+    assert by_default["handle"].filter(like="unnamed").isna().all()
+    assert "unnamed account 1" in by_default.index
     for table in (shown, study.labels(), pd.read_csv(study.export(tmp_path / "a.csv", all=True))):
         assert table["handle"].tolist() == table["account"].map(HANDLES).tolist()
     assert ".test" in study.communities(name_all=True)["characteristic"][0]
@@ -152,9 +155,10 @@ def test_no_audit_names_a_private_author(closed):
     posts = pd.DataFrame({"post": range(40), "author": authors * 20})
     seen = pd.DataFrame({"participant": people * 2, "post": [*range(6), *range(8, 20, 2)]})
     tables = {"friends": friends, "posts": posts, "impressions": seen.merge(posts)}
-    report = audit_feed(tables, study=closed / "study", by="author")
+    report = audit_feed(tables, study=closed / "study", by="author", name_all=True)
     page = report._repr_html_().lower()
-    assert CLOSED not in page and OPEN in page and "(withheld 1)" in page
+    assert CLOSED not in page and OPEN in page and "unnamed account 1" in page
+    assert report.tables["amplification"]["group"].tolist() == [OPEN, "unnamed account 1"]
 
 
 def test_a_moved_crawl_that_went_on_is_found_without_listing_edges(closed, tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from graphkit.audit.report.findings import findings
 from graphkit.audit.report.groups import TITLES, shareable
 from graphkit.audit.report.methods import methods
 from graphkit.core.report.report import Report, settings_of
+from graphkit.core.results.disclosure import naming_rule, stand_in
 from graphkit.core.results.origin import Origin
 
 _MOST_ROWS = 2000
@@ -83,6 +84,8 @@ class _Page:
                 "the one, divided by the same in the one that it is set against, less one. "
                 "Amplifications of 50% and 20% give 25%, since 1.5 / 1.2 is 1.25."
             )
+        if stand_in(1) in set(self._estimates["group"]):
+            self._report.say(naming_rule(self._found.options.naming))
         if any(each.personal for each in self._found.groupings) or self._found.personal_segments:
             self._report.say("A label is withheld if it names a participant or a private account.")
 

@@ -61,7 +61,7 @@ class Plot:
     Args:
         name: What users call it.
         title: What a sentence calls it.
-        draw: A function of the chosen graphs' chains and the `PlotOptions`, which returns a figure.
+        draw: A function of the chains, the `PlotOptions` and a `Canvas`. It returns a figure.
         takes: Those of "level", "colour", "names" and "axes" that its options may choose.
     """
 

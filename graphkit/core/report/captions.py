@@ -37,7 +37,7 @@ class Captions(LineCollection):
 
     def draw(self, renderer: Any) -> None:
         panel, point = self._panel, renderer.points_to_pixels(1)
-        cell = panel.get_position(original=True).transformed(panel.figure.transFigure)
+        cell = panel.get_position(original=True).transformed(panel.figure.transSubfigure)
         room = Bbox([cell.min, (cell.x1, panel.bbox.y1)])  # below the title
         places = [panel.transData.transform(caption.place) for caption in self._captions]
         spots = [Bbox([place, place]) for place in places]

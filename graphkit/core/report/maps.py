@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import LinearSegmentedColormap, to_hex
+from scipy.ndimage import convolve
 
 from graphkit.core.arrays import UNASSIGNED, Array
+from graphkit.core.report.canvas import OWN_CANVAS, Canvas
 from graphkit.core.report.captions import Caption, Captions
 from graphkit.core.report.colouring import ByCategory, ByNumber, ByScore, Colouring
 from graphkit.core.report.colours import community_colours, community_palette
 from graphkit.core.report.labels import short, short_names
-from graphkit.core.report.style import FAINT, MUTED, SERIES, Figure, leaning_colours, panels, styled
+from graphkit.core.report.style import FAINT, MUTED, SERIES, leaning_colours, styled
 from graphkit.core.results.names import Communities
 from graphkit.core.results.scores import Score
 
@@ -20,6 +22,7 @@ WEAK_MARK = "*"
 WEAK_NOTE = f"{WEAK_MARK} Weak: another run may not find this community."
 _POINTS, _NUMBERED, _CAPTION_WIDTH = 200_000, 40, 16
 _SMALL_ISLAND = 0.06  # of the map's width; a caption would hide it, and goes above
+_CELLS, _NEARBY = 60, 2  # cells across the map, and those on each side that surround one
 
 
 def caption(communities: Communities, number: int, most: int = 24) -> str:
@@ -39,16 +42,22 @@ def resolution_words(communities: Communities) -> str:
 
 
 @styled
-def community_map(places: Array, communities: Communities, colouring: Colouring | None) -> Figure:
-    figure, (panel,) = panels(height=6.6)
+def community_map(
+    places: Array,
+    communities: Communities,
+    colouring: Colouring | None,
+    canvas: Canvas = OWN_CANVAS,
+) -> Any:
+    figure, (panel,) = canvas.panels(height=6.6)
     title = f"{len(communities):,} communities {resolution_words(communities)}"
     if colouring:
-        drawn, title = _draw(panel, places, colouring), f"{_title(colouring)}; {title}"
+        drawn, title = _draw(panel, places, colouring, canvas), f"{_title(colouring)}; {title}"
     else:
         colours = community_colours(communities.labelling, communities.level)
+        colours[1:] = canvas.colours(range(1, len(colours)), colours[1:].tolist())
         drawn = draw_groups(panel, places, communities.labels.clip(0), colours)
     if write_captions(panel, places, communities.labels, communities):
-        figure.footnote(WEAK_NOTE)
+        canvas.footnote(panel, WEAK_NOTE)
     sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
     panel.set_title(title + sample)
     panel.set(aspect="equal")
@@ -57,20 +66,25 @@ def community_map(places: Array, communities: Communities, colouring: Colouring 
 
 
 @styled
-def scores_plot(scores: dict[str, Array], colouring: Colouring | None) -> Figure:
+def scores_plot(
+    scores: dict[str, Array], colouring: Colouring | None, canvas: Canvas = OWN_CANVAS
+) -> Any:
     """Draw one score against another, with a point for each account that has both."""
-    figure, (panel,) = panels(height=5.6)
+    figure, (panel,) = canvas.panels(height=5.6)
     (across, up), places = scores, np.column_stack(list(scores.values()))
     if colouring:
-        drawn = _draw(panel, places, colouring)
+        drawn = _draw(panel, places, colouring, canvas)
         panel.set_title(f"Coloured by: {_title(colouring)}")
     else:
-        drawn = draw_groups(panel, places, np.zeros(len(places), int), np.array(SERIES[:1]))
+        colours = np.array(canvas.colours([1], SERIES))
+        drawn = draw_groups(panel, places, np.zeros(len(places), int), colours)
     panel.set(xlabel=short(across, 48), ylabel=short(up, 48))
+    notes = []
     if lacking := int(np.isnan(places).any(axis=1).sum()):
-        figure.footnote(f"{lacking:,} of {len(places):,} accounts lack one of the two scores.")
+        notes.append(f"{lacking:,} of {len(places):,} accounts lack one of the two scores.")
     if drawn < len(places):
-        figure.footnote(f"The points are of {drawn:,} accounts, drawn at random.")
+        notes.append(f"The points are of {drawn:,} accounts, drawn at random.")
+    canvas.footnote(panel, *notes)
     return figure
 
 
@@ -81,12 +95,12 @@ def score_colours(score: Score) -> list[str]:
     return [to_hex(each) for each in colormaps["viridis"](np.linspace(0, 0.95, 9))]
 
 
-def _draw(panel: Any, places: Array, colouring: Colouring) -> int:
+def _draw(panel: Any, places: Array, colouring: Colouring, canvas: Canvas) -> int:
     if isinstance(colouring, ByScore):
-        return _draw_score(panel, places, colouring)
+        return _draw_score(panel, places, colouring, canvas)
     if isinstance(colouring, ByNumber):
-        return _draw_numbers(panel, places, colouring)
-    return _draw_categories(panel, places, colouring)
+        return _draw_numbers(panel, places, colouring, canvas)
+    return _draw_categories(panel, places, colouring, canvas)
 
 
 def _title(colouring: Colouring) -> str:
@@ -119,19 +133,46 @@ def write_captions(panel: Any, places: Array, labels: Array, communities: Commun
     """Caption the named communities and the largest, and return whether any of them is weak."""
     numbers = sorted(range(1, len(communities) + 1), key=lambda n: not communities.names[n - 1])
     mapped, weak, captions = ~np.isnan(places[:, 0]), False, []
-    extent = np.ptp(places[mapped], axis=0).max() if mapped.any() else 0
+    if not mapped.any():
+        return False
+    places, labels = places[mapped], labels[mapped]
+    extent = np.ptp(places, axis=0).max() or 1
+    cells = ((places - places.min(axis=0)) / extent * (_CELLS - 1)).round().astype(np.int32)
+    everyone = _counts(cells)
     for number in numbers[:_NUMBERED]:
-        members = places[(labels == number) & mapped]
-        if len(members):
+        if (own := labels == number).any():
             weak |= communities.is_weak(number)
-            low, middle, high = np.quantile(members, [0.1, 0.5, 0.9], axis=0)
+            members = places[own]
+            low, high = np.quantile(members, [0.1, 0.9], axis=0)
             hidden = len(members) < 100 or (high - low).min() < _SMALL_ISLAND * extent
             texts = [caption(communities, number), _marked(communities, number, str(number))]
             wordings = [textwrap.fill(text, _CAPTION_WIDTH) for text in dict.fromkeys(texts)]
-            place = np.array([middle[0], high[1]]) if hidden else middle
+            place = _in_the_thick(members, cells[own], everyone, at_the_top=hidden)
             captions.append(Caption(wordings, place, above=hidden))
     Captions(panel, captions)
     return weak
+
+
+def _counts(cells: Array) -> Array:
+    counts = np.bincount(cells[:, 0] * _CELLS + cells[:, 1], minlength=_CELLS**2)
+    return counts.reshape(_CELLS, _CELLS)
+
+
+def _in_the_thick(members: Array, cells: Array, everyone: Array, at_the_top: bool) -> Array:
+    """Return one of a community's dots, where it is densest and least mixed with others.
+
+    Its median may lie between two of its pieces, or on another community. The explorer's labels
+    follow the same rule.
+    """
+    own = _counts(cells)
+    around = convolve(own, np.ones((2 * _NEARBY + 1,) * 2), mode="constant")
+    scores = around * (own / everyone.clip(1)) ** 2
+    best = int(scores[cells[:, 0], cells[:, 1]].argmax())
+    if at_the_top:
+        nearby = np.flatnonzero(abs(cells - cells[best]).max(axis=1) <= _NEARBY)
+        best = nearby[members[nearby, 1].argmax()]
+    place: Array = members[best]
+    return place
 
 
 def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple[int, Any]:
@@ -144,8 +185,8 @@ def _draw_scale(panel: Any, places: Array, values: Array, **scale: Any) -> tuple
     return len(shown), bar
 
 
-def _draw_score(panel: Any, places: Array, by: ByScore) -> int:
-    colours = LinearSegmentedColormap.from_list(by.column, score_colours(by.score))
+def _draw_score(panel: Any, places: Array, by: ByScore, canvas: Canvas) -> int:
+    colours = canvas.gradient(LinearSegmentedColormap.from_list(by.column, score_colours(by.score)))
     low, high = by.score.limits
     drawn, bar = _draw_scale(panel, places, by.values, cmap=colours, vmin=low, vmax=high)
     if anchors := by.score.anchors:
@@ -153,23 +194,24 @@ def _draw_score(panel: Any, places: Array, by: ByScore) -> int:
     return drawn
 
 
-def _draw_numbers(panel: Any, places: Array, numbers: ByNumber) -> int:
+def _draw_numbers(panel: Any, places: Array, numbers: ByNumber, canvas: Canvas) -> int:
     """The scale leaves out the extremes, of which one would make all others alike."""
     low, high = np.nanquantile(numbers.values, [0.02, 0.98])
     if low == high:
         low, high = np.nanmin(numbers.values), np.nanmax(numbers.values)
-    return _draw_scale(panel, places, numbers.values, cmap="viridis", vmin=low, vmax=high)[0]
+    colours = canvas.gradient(colormaps["viridis"])
+    return _draw_scale(panel, places, numbers.values, cmap=colours, vmin=low, vmax=high)[0]
 
 
-def _draw_categories(panel: Any, places: Array, categories: ByCategory) -> int:
-    colours = np.array([FAINT, *community_palette()[: len(categories.values)], MUTED])
+def _draw_categories(panel: Any, places: Array, categories: ByCategory, canvas: Canvas) -> int:
+    colours = np.array([FAINT, *canvas.colours(categories.values, community_palette()), MUTED])
     groups = categories.codes - UNASSIGNED
     counts = np.bincount(groups, minlength=len(colours))
     texts = ["(no value)", *short_names(categories.values), "(other values)"]
     order = [group for group in [*range(1, len(colours)), 0] if counts[group]]
-    panel.figure.legend(
+    canvas.legend(
+        panel,
         [panel.plot([], [], "o", color=colours[group])[0] for group in order],
         [f" {texts[group]} ({counts[group]:,})" for group in order],  # a leading _ would hide it
-        loc="outside right center",
     )
     return draw_groups(panel, places, groups, colours)

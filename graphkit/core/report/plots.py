@@ -1,26 +1,35 @@
 """`plot`: drawing one of the figures that the features declare."""
 
 from pathlib import Path
+from typing import Any, cast
+
+from matplotlib.axes import Axes
 
 from graphkit.core.options import check_names
 from graphkit.core.pipeline.chain import Chain
 from graphkit.core.pipeline.registry import PLOTS
+from graphkit.core.report.canvas import Canvas
 from graphkit.core.report.options import PlotOptions
-from graphkit.core.report.style import FORMATS, Figure
+from graphkit.core.report.style import FORMATS, figure_bytes
 from graphkit.core.store.outputs import replacing
 from graphkit.errors import InputError
 from graphkit.spelling import mention
 
 
-def plot(chains: list[Chain], kind: str, options: PlotOptions, out: str | Path | None) -> Figure:
-    """Draw a figure of these graphs, and write it to `out` if that is given."""
+def plot(
+    chains: list[Chain], kind: str, options: PlotOptions, out: str | Path | None, canvas: Canvas
+) -> Axes:
+    """Draw a plot of these graphs, write its figure to any `out`, and return its first axes."""
     _check(kind, options, out)
-    figure: Figure = PLOTS[kind].draw(chains, options)
+    figure = PLOTS[kind].draw(chains, options, canvas).figure  # the whole, if it is a subfigure
     if out:
         path = Path(out).expanduser()
         with replacing(path, options.force, options.files) as draft:
-            draft.write_bytes(figure.as_bytes(path.suffix[1:].lower()))
-    return figure
+            draft.write_bytes(figure_bytes(figure, path.suffix[1:].lower()))
+    panel: Any = (canvas.axes or figure.axes)[0]
+    if not canvas.axes:  # pyplot does not know this figure, so the axes must show and save it
+        panel.savefig, panel._repr_png_ = figure.savefig, figure._repr_png_
+    return cast(Axes, panel)
 
 
 def _check(kind: str, options: PlotOptions, out: str | Path | None) -> None:

@@ -134,9 +134,7 @@ class Figure(matplotlib.figure.Figure):
             )
 
     def as_bytes(self, kind: str) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format=kind, metadata={"Creator": MARK})
-        return buffer.getvalue()
+        return figure_bytes(self, kind)
 
     def in_every_format(self) -> dict[str, bytes]:
         """Laying a figure out costs more than drawing it, so that is done once."""
@@ -149,6 +147,13 @@ class Figure(matplotlib.figure.Figure):
 
     def _repr_png_(self) -> bytes:
         return self.as_bytes("png")
+
+
+def figure_bytes(figure: matplotlib.figure.Figure, kind: str) -> bytes:
+    """Return a figure as a file of this kind, marked as graphkit's own output."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, metadata={"Creator": MARK})
+    return buffer.getvalue()
 
 
 def blank_figure(height: float) -> Figure:

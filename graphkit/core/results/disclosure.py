@@ -7,6 +7,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphkit.core.arrays import Array
@@ -51,9 +52,22 @@ def may_be_named(
     listed, counts, marked_private = _listed_accounts(chain, options)
     followers[listed] = _where_known(counts, followers[listed])
 
-    least = 0 if options.name_all else options.min_followers or PROMINENT_FOLLOWERS
-    wanted = (followers[numbers] >= least) | np.isin(numbers, asked)
+    wanted = reaches_the_bar(followers[numbers], options) | np.isin(numbers, asked)
     allowed: Array = wanted & ~np.isin(numbers, np.append(private, listed[marked_private]))
+    return allowed
+
+
+def reaches_the_bar(followers: Array, options: NamingOptions) -> Array:
+    """Return whether so many followers are enough to be named. An unknown number is not."""
+    return options.name_all | (followers >= (options.min_followers or PROMINENT_FOLLOWERS))
+
+
+def nameable_ids(views: Sequence[GraphView], ids: pa.Array, options: NamingOptions) -> Array:
+    """Return whether `may_be_named` allows each of these ids in any of a study's graphs."""
+    allowed = np.zeros(len(ids), bool)
+    for view in views:
+        numbers = find_accounts(view.built, ids)
+        allowed[numbers >= 0] |= may_be_named(view.chain, numbers[numbers >= 0], options)
     return allowed
 
 

@@ -61,18 +61,22 @@ class LevelOptions(Options):
         return Choice(self.method, sizes, levels, self.communities, names_of(self))
 
 
+def name_all_option() -> Any:
+    return option(False, bool, "name ordinary accounts too; for private use only")
+
+
+def min_followers_option() -> Any:
+    help = f"fewest followers of an account that is named (default: {PROMINENT_FOLLOWERS})"
+    return option(None, int, help, least=1)
+
+
 @dataclass(frozen=True)
 class NamingOptions(AccountReadingOptions):
     accounts: Any = option(
         None, str, "handles and followers_count, by account", table=True, metavar="TABLE"
     )
-    name_all: bool = option(False, bool, "name ordinary accounts too; for private use only")
-    min_followers: int | None = option(
-        None,
-        int,
-        f"fewest followers of an account that is named (default: {PROMINENT_FOLLOWERS})",
-        least=1,
-    )
+    name_all: bool = name_all_option()
+    min_followers: int | None = min_followers_option()
 
 
 def names_option() -> Any:

@@ -24,7 +24,15 @@ class StudyRecords:
 
     @public()
     def info(self) -> dict[str, dict[str, Info]]:
-        """Return each stage's counts, options, time and memory, and whether it is stale."""
+        """Say what the study holds.
+
+        Returns:
+            For each graph and stage: its counts, options, time, memory, and whether it is stale.
+
+        Example:
+            >>> study.info()["follows"]["build"]["nodes"]
+            160
+        """
         return {
             chain.graph: {stage: chain.describe(stage) for stage in chain.stored}
             for chain in self._chains()
@@ -32,7 +40,15 @@ class StudyRecords:
 
     @public()
     def verify(self) -> dict[tuple[str, str], list[str]]:
-        """Read every chunk. Returns what is damaged, if anything, by graph and stage."""
+        """Read every file of the study, and compare it with its checksum.
+
+        Returns:
+            What is damaged, by graph and stage. It is empty if nothing is.
+
+        Example:
+            >>> study.verify()
+            {}
+        """
         from graphkit.core.pipeline.verify import damage_by_stage
 
         return {

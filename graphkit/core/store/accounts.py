@@ -1,7 +1,7 @@
 """Finding accounts in a study by their ids, a chunk of ids at a time."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,6 @@ from graphkit.core.io.values import as_handles
 from graphkit.core.store.arrays import StoredArray, read_array, read_ids
 from graphkit.core.store.crawled import profiles_file, rows_where
 from graphkit.core.store.records import Stage
-from graphkit.errors import InputError
-from graphkit.spelling import mention
 
 UNKNOWN, AMBIGUOUS, PRUNED = -1, -2, -3
 _IDS_AT_A_TIME = 1 << 21
@@ -107,40 +105,11 @@ def kept_places(pruned: Stage, numbers: Array) -> Array:
     return np.where(kept[places] == numbers, places, np.where(numbers < 0, numbers, PRUNED))
 
 
-def require_accounts(
-    built: Stage, names: Sequence[Any], what: str = "The account", pruned: Stage | None = None
-) -> Array:
-    """Find accounts, or refuse. Returns `build` numbers or, with `pruned`, the kept places."""
-    if any(isinstance(name, float) for name in names):
-        raise InputError("An account's id must be text or an integer: a float loses digits.")
-    texts = [str(name).strip() for name in names]
-    numbers = find_accounts(built, pa.array(texts, pa.large_string()))
-    numbers = numbers if pruned is None else kept_places(pruned, numbers)
-    faults = [(name, number) for name, number in zip(texts, numbers, strict=True) if number < 0]
-    if faults:
-        lines = [f"{what} {name!r} {_problem(built, name, code)}" for name, code in faults[:5]]
-        if len(faults) > 5:
-            lines.append(f"And {len(faults) - 5} more.")
-        raise InputError("\n".join(lines))
-    return numbers
+def near_names(built: Stage, name: str) -> list[str]:
+    """Return the ids that are spelt much like a name, the likest first.
 
-
-def _problem(built: Stage, name: str, code: int) -> str:
-    if code == PRUNED:
-        return (
-            f"was removed by pruning. Choose another, or lower {mention('min_degree')} or "
-            f"{mention('min_weight')}."
-        )
-    if code == AMBIGUOUS and profiles_file(built).exists():
-        return "is the handle of several crawled accounts. Give the id of one."
-    near = " or ".join(map(repr, _near_names(built, name)))
-    if code == AMBIGUOUS:
-        return f"fits several accounts when case and @ are ignored. Did you mean {near}?"
-    return f"is not in the graph. Did you mean {near}?" if near else "is not in the graph."
-
-
-def _near_names(built: Stage, name: str) -> list[str]:
-    """A slip leaves one half of a name whole, which narrows millions of ids to a few."""
+    A slip leaves one half of a name whole, which narrows millions of ids to a few.
+    """
     plain = name.lstrip("@").lower()
     half = max(1, len(plain) // 2)
     candidates: list[str] = []
@@ -152,6 +121,4 @@ def _near_names(built: Stage, name: str) -> list[str]:
         each: difflib.SequenceMatcher(None, plain, each.lstrip("@").lower()).ratio()
         for each in candidates
     }
-    return [
-        each for each in sorted(likeness, key=lambda c: -likeness[c])[:3] if likeness[each] > 0.6
-    ]
+    return [each for each in sorted(likeness, key=lambda c: -likeness[c]) if likeness[each] > 0.6]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphkit.core.arrays import Array
+from graphkit.core.report.canvas import OWN_CANVAS, Canvas
 from graphkit.core.report.labels import short, short_names
 from graphkit.core.report.style import (
     INK,
@@ -47,20 +48,20 @@ def _some(values: Array, most: int) -> Array:
     return np.random.default_rng(0).permutation(np.array(values))[:most]
 
 
-def _note_sample(figure: Figure, drawn: int, total: int) -> None:
-    if drawn < total:
-        figure.footnote(f"The points are {drawn:,} of {total:,} accounts, drawn at random.")
+def _sample_note(drawn: int, total: int) -> list[str]:
+    note = f"The points are {drawn:,} of {total:,} accounts, drawn at random."
+    return [note] if drawn < total else []
 
 
 @styled
-def landscape(view: GraphView) -> Figure:
+def landscape(view: GraphView, canvas: Canvas = OWN_CANVAS) -> Any:
+    """Draw each account's leaning and confidence, and then the histogram of the leanings."""
     leaning, confidence = (view.array("leaning", name) for name in ("leaning", "confidence"))
     anchors, placed = _anchors(view), np.flatnonzero(~np.isnan(leaning))
     circular, shown = leaning_is_circular(view), _some(placed, _POINTS)
-    colours = leaning_map(circular)
-    down, across = (2, 1) if is_narrow() else (1, 2)
-    figure = blank_figure(6.8 if is_narrow() else 3.9)
-    accounts = figure.add_subplot(down, across, 1, polar=circular)
+    colours = canvas.gradient(leaning_map(circular))
+    accounts, *others = canvas.axes or _landscape_panels(circular)
+    circular &= accounts.name == "polar"  # on a user's plain axes, the circle is cut open
     accounts.scatter(
         (np.pi if circular else 1) * leaning[shown],
         confidence[shown],
@@ -85,14 +86,20 @@ def landscape(view: GraphView) -> Figure:
     else:
         accounts.set(ylabel="confidence of each account", ylim=(0, 1.03))
         leaning_axis(accounts, anchors)
-    spread: Any = figure.add_subplot(down, across, 2)
-    counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
-    spread.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
-    spread.set_ylabel("accounts")
-    count_axis(spread.yaxis)
-    leaning_axis(spread, anchors)
-    _note_sample(figure, len(shown), len(placed))
-    return figure
+    for spread in others[:1]:
+        counts, edges = np.histogram(leaning[placed], 50, (-1, 1))
+        spread.bar(edges[:-1], counts, 0.04, align="edge", color=colours((edges[:-1] + 1.02) / 2))
+        spread.set_ylabel("accounts")
+        count_axis(spread.yaxis)
+        leaning_axis(spread, anchors)
+    canvas.footnote(accounts, *_sample_note(len(shown), len(placed)))
+    return accounts.figure
+
+
+def _landscape_panels(circular: bool) -> list[Any]:
+    grid = (2, 1) if is_narrow() else (1, 2)
+    figure = blank_figure(6.8 if is_narrow() else 3.9)
+    return [figure.add_subplot(*grid, 1, polar=circular), figure.add_subplot(*grid, 2)]
 
 
 def by_party(compared: PartyComparison, view: GraphView) -> list[Figure]:
@@ -121,7 +128,7 @@ def _parties(accounts: pd.DataFrame, parties: pd.DataFrame, anchors: dict[str, f
     panel.set_ylim(len(parties) - 0.4, -0.6)
     panel.grid(axis="x")
     leaning_axis(panel, anchors)
-    _note_sample(figure, drawn, parties["placed"].sum())
+    figure.footnote(*_sample_note(drawn, parties["placed"].sum()))
     return figure
 
 
@@ -134,7 +141,7 @@ def one_against_another(across: Array, up: Array, across_label: str, up_label: s
     size = min(12, 1.5 + 8000 / max(len(shown), 1))
     panel.scatter(across[shown], up[shown], size, linewidths=0, alpha=0.4, rasterized=True)
     panel.set(xlabel=short(across_label, 48), ylabel=short(up_label, 48))
-    _note_sample(figure, len(shown), len(both))
+    figure.footnote(*_sample_note(len(shown), len(both)))
     return figure
 
 

@@ -40,4 +40,5 @@ def test_only_a_caption_that_has_moved_gets_a_line_to_its_community():
     panel = figure.axes[0]
     assert [text.xyann == (0, 0) for text in panel.texts] == [True, False, True]
     ((start, _),) = panel.collections[0].get_segments()
-    np.testing.assert_allclose(panel.transData.inverted().transform(start), 0, atol=0.03)
+    np.testing.assert_allclose(panel.transData.inverted().transform(start), panel.texts[1].xy)
+    assert np.hypot(*panel.texts[1].xy) < 0.1  # a standard deviation of its dots

@@ -96,7 +96,7 @@ def test_names_that_could_be_misplaced_are_refused(finished, tmp_path, names, si
 
 def test_the_map_by_a_column_with_names(finished):
     rare = PEOPLE.assign(party=PEOPLE["party"].mask(IDS == 1, "Only me"))
-    figure = finished.plot("map", size=20, colour="party", accounts=rare, names=NAMES)
+    figure = finished.plot("map", size=20, colour="party", accounts=rare, names=NAMES).figure
     (panel,), (legend,) = figure.axes, figure.legends
     colours = {
         text.get_text().strip(): to_hex(handle.get_color())
@@ -119,7 +119,7 @@ def test_the_map_by_leaning_or_a_number(finished):
         (finished.labels()["leaning"], {"colour": "leaning"}),
         (PEOPLE["age"], {"accounts": PEOPLE[["id", "age"]]}),
     ):
-        drawn = finished.plot("map", **options).axes[0].collections[0].get_array()
+        drawn = finished.plot("map", **options).collections[0].get_array()
         np.testing.assert_allclose(np.sort(drawn.compressed()), np.sort(values.dropna()))
 
 
@@ -152,7 +152,7 @@ def test_a_pseudonymised_graph_has_no_places(finished, tmp_path):
 def test_a_weak_community_is_flagged_wherever_it_is_shown(finished, tmp_path, monkeypatch):
     stability = np.array([1, 0.7, 1, 1])
     monkeypatch.setattr("graphkit.core.results.labelling.Labelling.stability", lambda *_: stability)
-    texts = finished.plot("map", size=20).axes[0].texts
+    texts = finished.plot("map", size=20).texts
     assert [each.get_text() for each in texts] == ["1", "2*", "3", "4"]
     nodes = nx.read_gexf(finished.export(tmp_path / "c.gexf", sizes=20)).nodes
     assert [nodes[n]["label"] for n in "12"] == ["1", "2 (weak)"]
