@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from graphkit.snowball.crawler import crawl
     from graphkit.study import Study
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Clustering",
     "Embedding",

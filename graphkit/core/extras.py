@@ -2,6 +2,7 @@
 
 import warnings
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from graphkit.errors import InputError
@@ -26,3 +27,12 @@ def import_igraph() -> Any:
         return import_module("igraph")
     except ImportError as error:
         raise InputError("igraph is not installed. Run `pip install igraph`.") from error
+
+
+def check_second_opinion(package: str) -> None:
+    """Refuse a method whose package is not installed, before any work is done for it."""
+    if find_spec(package) is None:
+        raise InputError(
+            f"This method needs the package {package}, which is not installed. Run `pip install "
+            f"{package}`, which may need a compiler, or `conda install -c conda-forge {package}`."
+        )

@@ -1,5 +1,7 @@
 """Leiden, and plain umap-learn with hdbscan, against the libraries and the planted truth."""
 
+import sys
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -166,3 +168,11 @@ def test_the_reference_crawl_fits_in_20_gib(finished):
     edit_record(finished, "prune", lambda record: record["facts"].update(counts))
     with pytest.raises(TooLarge, match=r"leiden needs 19\.\d GiB"):
         finished.cluster(method="leiden", memory="1GiB")
+
+
+@pytest.mark.parametrize(("method", "package"), [("leiden", "networkit"), ("plain", "hdbscan")])
+def test_a_missing_package_is_named_before_training(study, monkeypatch, method, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.setattr("graphkit.embedding.stage.embed", interrupt)
+    with pytest.raises(InputError, match=f"pip install {package}"):
+        study.run(planted(), method=method)

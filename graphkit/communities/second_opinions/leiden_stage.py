@@ -14,6 +14,7 @@ from graphkit.communities.stored_levels import (
     of_highest_modularity,
     to_build_on,
 )
+from graphkit.core.extras import check_second_opinion
 from graphkit.core.options import option
 from graphkit.core.pipeline.levels import Method, Row
 from graphkit.core.pipeline.needs import MIB, Needs
@@ -56,6 +57,13 @@ def derive(chain: "Chain", options: LeidenOptions) -> LeidenOptions:
     if options.weighted is not None:
         return options
     return replace(options, weighted=chain.options("embed").weighted)
+
+
+def check(chain: "Chain", options: LeidenOptions) -> None:
+    from graphkit.ingest.prune import check_weights
+
+    check_second_opinion("networkit")
+    check_weights(chain, options)
 
 
 def _resolutions(chain: "Chain", options: LeidenOptions) -> list[float]:

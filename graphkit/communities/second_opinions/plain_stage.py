@@ -14,6 +14,7 @@ from graphkit.communities.stored_levels import (
     of_highest_modularity,
     to_build_on,
 )
+from graphkit.core.extras import check_second_opinion
 from graphkit.core.pipeline.levels import Method, Row
 from graphkit.core.pipeline.needs import MIB, Needs
 from graphkit.core.store.records import Stage
@@ -39,7 +40,8 @@ class PlainOptions(LevelledOptions):
     sizes: list[int] | None = sizes_option()
 
 
-def check_size(chain: "Chain", options: PlainOptions) -> None:
+def check(chain: "Chain", options: PlainOptions) -> None:
+    check_second_opinion("hdbscan")
     if (accounts := chain.facts("prune")["nodes"]) > MOST_ACCOUNTS:
         raise InputError(
             f"umap-learn and hdbscan are run on up to {MOST_ACCOUNTS:,} accounts, and this graph "
