@@ -4,13 +4,18 @@ CONDA ?= $(notdir $(firstword $(foreach tool,micromamba mamba conda,$(shell comm
 PYTHON ?= python3
 BIOME ?= npx --yes @biomejs/biome@2.6.12
 
-.PHONY: demo test lint format
+.PHONY: demo test docs lint format
 
 demo: $(VENV)/.ready
 	$(VENV)/bin/graphkit demo demo-study
 
 test: $(VENV)/.ready
 	$(VENV)/bin/python -m pytest -q
+
+# The site opens from site/index.html, without a network. A broken link fails the build.
+docs: $(VENV)/.ready
+	$(VENV)/bin/pip install --quiet --editable '.[docs]'
+	$(VENV)/bin/mkdocs build
 
 lint: $(VENV)/.ready
 	$(VENV)/bin/ruff check .

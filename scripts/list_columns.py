@@ -1,11 +1,11 @@
-"""Write the table of output columns into docs/exports.md, where a test holds it to the code."""
+"""Write the output columns into docs/reference/columns.md, where a test holds them to the code."""
 
 import re
 from pathlib import Path
 
 from graphkit.core.pipeline.registry import COLUMNS
 
-MANUAL = Path(__file__).parents[1] / "docs/exports.md"
+MANUAL = Path(__file__).parents[1] / "docs/reference/columns.md"
 
 
 def table_of(rows: str) -> str:

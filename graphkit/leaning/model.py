@@ -1,4 +1,4 @@
-"""Leaning from a graph, its vectors and some anchors. docs/leaning.md explains each step."""
+"""Leaning from a graph, its vectors and some anchors. docs/methods/leaning.md has the steps."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""From an account's vector to its place among the anchors. docs/leaning.md has the formulas."""
+"""Placing a vector among the anchors. docs/methods/leaning.md has the formulas."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

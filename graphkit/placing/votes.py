@@ -1,7 +1,7 @@
 """The community of an account that took no part in clustering, from its neighbours' labels.
 
 Each class of accounts sends known shares of its edges to the few classes that it is tied to, and
-the rest at random. Class 0 is the unassigned. docs/placing.md has the formulas.
+the rest at random. Class 0 is the unassigned. docs/methods/communities.md has the formulas.
 """
 
 from typing import NamedTuple

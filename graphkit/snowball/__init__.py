@@ -1,4 +1,4 @@
-"""A snowball crawl. What a source needs is here; docs/crawl.md has an example."""
+"""A snowball crawl. What a source needs is here; docs/guide/snowball.md has an example."""
 
 from graphkit.snowball.protocol import Gone, Page, Private, Profile, RateLimited, Source, TryAgain
 

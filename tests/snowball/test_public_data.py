@@ -1,4 +1,4 @@
-"""The commands of docs/bluesky-data.md, on invented files of each layout."""
+"""The commands of docs/reference/bluesky-data.md, on invented files of each layout."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from graphkit import Study
 from graphkit.cli.main import main
 from tests.support import built_edges
 
-PAGE = Path(__file__).parents[2] / "docs/bluesky-data.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/bluesky-data.md"
 PAIRS = [(0, 1), (1, 0), (2, 1), (3, 0), (3, 2)]
 
 

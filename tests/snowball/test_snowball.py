@@ -370,5 +370,5 @@ def test_the_documented_source_over_http_with_kills(tmp_path):
     assert written(tmp_path / "out") == EVERYTHING
     assert len(requests) == len(set(requests)) + 5  # only the pages that failed are asked again
     assert (DOCS / "example_source.py").read_text().split("\n\n\n")[1] in (
-        DOCS / "crawl.md"
+        DOCS / "guide/snowball.md"
     ).read_text()

@@ -1,1 +1,1 @@
-"""The study on disk. docs/study-format.md is its specification."""
+"""The study on disk. docs/reference/study-format.md is its specification."""
