@@ -1,5 +1,7 @@
 """Running a command, and turning a mistake into one message."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -12,7 +14,20 @@ from graphkit.errors import GraphkitError, Interrupted
 from graphkit.spelling import as_flag, spelled
 
 
+def _collect_garbage_sparingly() -> None:
+    """Skip the searches through all the libraries' objects, which take a quarter of a small run.
+
+    Python makes several while it imports them and several as it exits. Young objects, among
+    which large arrays would be, are collected as often as before.
+    """
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, 10 * old)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # else the process is another program's
+        _collect_garbage_sparingly()
     parsed = vars(make_parser().parse_args(argv))
     arguments = {name: value for name, value in parsed.items() if value is not None}
     if isinstance(sys.stdout, io.TextIOWrapper):  # a job's locale may lack a handle's letters

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -226,11 +226,16 @@ def _stopping_on_sigterm(task: Task) -> Iterator[threading.Event]:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _describe_run(job: Job, seconds: float) -> dict[str, Any]:
-    versions = {"graphkit": graphkit.__version__, "python": platform.python_version()}
+@cache
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
+    return versions
+
+
+def _describe_run(job: Job, seconds: float) -> dict[str, Any]:
     return {
         "seconds": round(seconds, 2),
         "step_seconds": job.step_seconds,
@@ -239,5 +244,5 @@ def _describe_run(job: Job, seconds: float) -> dict[str, Any]:
         "stated_memory_bytes": job.stated_memory,
         "threads": job.task.threads,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": versions,
+        "versions": {"graphkit": graphkit.__version__, **_versions()},
     }
