@@ -1,5 +1,7 @@
 """The stage `build`, which stores the directed graph's rows in both directions, out of core."""
 
+from typing import Any
+
 import numpy as np
 
 from graphkit.core.arrays import Array, offsets
@@ -64,10 +66,9 @@ def _route(task: Task, block: tuple[str, Array], starts: Array, weighted: bool) 
     pairs, moved = np.empty((edges.shape[1], 2), np.uint32), np.empty_like(weights)
     bounds = []
     for side, direction in enumerate(DIRECTIONS):
-        ranges = range_of[edges[side]]
-        bounds.append(offsets(np.bincount(ranges, minlength=len(cuts))).tolist())
-        ends = edges[side], edges[1 - side]
-        _deal(*ends, weights, numbers, ranges, np.array(bounds[-1]), pairs, moved)
+        sizes = np.zeros(len(cuts), np.int64)
+        _deal((edges[side], edges[1 - side], weights), numbers, range_of, (pairs, moved, sizes))
+        bounds.append(offsets(sizes).tolist())
         save_array(task.file("routed", f"{name}.{direction}"), pairs)
         if weighted:
             save_array(task.file("routed", f"{name}.{direction}.weights"), moved)
@@ -75,24 +76,23 @@ def _route(task: Task, block: tuple[str, Array], starts: Array, weighted: bool) 
 
 
 @kernel
-def _deal(
-    rows: Array,
-    columns: Array,
-    weights: Array,
-    numbers: Array,
-    ranges: Array,
-    next_places: Array,
-    pairs: Array,
-    moved_weights: Array,
-) -> None:
-    """Write each edge, under its final numbers, to the next free place of its range."""
-    for edge in range(len(rows)):
+def _deal(edges: Any, numbers: Array, range_of: Array, out: Any) -> None:
+    """Write the edges under their final numbers, grouped by their row's range, and count those."""
+    rows, columns, weights = edges
+    pairs, moved_weights, sizes = out
+    for row in rows:
+        sizes[range_of[row]] += 1
+    next_places, start = np.empty_like(sizes), 0
+    for group, size in enumerate(sizes):
+        next_places[group], start = start, start + size
+    for edge, row in enumerate(rows):
         coming = min(edge + EDGES_AHEAD, len(rows) - 1)
+        prefetch(range_of, rows[coming])
         prefetch(numbers, rows[coming])
         prefetch(numbers, columns[coming])
-        place = next_places[ranges[edge]]
-        next_places[ranges[edge]] = place + 1
-        pairs[place, 0], pairs[place, 1] = numbers[rows[edge]], numbers[columns[edge]]
+        place = next_places[range_of[row]]
+        next_places[range_of[row]] = place + 1
+        pairs[place, 0], pairs[place, 1] = numbers[row], numbers[columns[edge]]
         if len(weights):
             moved_weights[place] = weights[edge]
 
