@@ -8,7 +8,8 @@ from graphkit.core.arrays import Array, Csr, Vectors
 from graphkit.core.compute.jit import kernel
 from graphkit.core.compute.simd import CACHE_LINE, prefetch
 
-_EDGES_AHEAD = 6
+_EDGES_AHEAD = 16
+_FLOATS_IN_LINE = CACHE_LINE // 4
 
 
 @kernel
@@ -30,31 +31,42 @@ def centred(vectors: Vectors, mean: Sequence[float] | Array) -> Vectors:
     return normalise(vectors)
 
 
-def neighbour_means(rows: Csr, vectors: Vectors, wanted: Array) -> Vectors:
-    """For each wanted row, the direction of the mean of its neighbours' vectors; else NaN."""
-    return normalise(_neighbour_sums(*rows.plain, vectors, wanted))
+def neighbour_means(
+    rows: Csr, vectors: Vectors, wanted: Array, out: Vectors | None = None
+) -> Vectors:
+    """For each wanted row, the direction of the mean of its neighbours' vectors, or NaN if none.
+
+    The other rows stay as they are in `out`, and without it they are NaN.
+    """
+    if out is None:
+        out = np.full((rows.rows, vectors.shape[1]), np.nan, np.float32)
+    _fill_means(*rows.plain, vectors, wanted, out)
+    return out
 
 
 @kernel
-def _neighbour_sums(
-    indptr: Array, indices: Array, weights: Array, vectors: Vectors, wanted: Array
-) -> Vectors:
+def _fill_means(
+    indptr: Array, indices: Array, weights: Array, vectors: Vectors, wanted: Array, out: Vectors
+) -> None:
     dim = vectors.shape[1]
-    totals = np.zeros((len(indptr) - 1, dim), np.float32)
+    total = np.empty((1, dim), np.float32)
     for row in range(len(indptr) - 1):
+        if not wanted[row]:
+            continue
+        total[:] = 0
         found, heaviest = False, np.float32(0)  # in whose unit no sum can overflow or vanish
         for edge in range(indptr[row], indptr[row + 1] if len(weights) else 0):
             heaviest = max(heaviest, weights[edge])
-        for edge in range(indptr[row], indptr[row + 1] if wanted[row] else 0):
+        for edge in range(indptr[row], indptr[row + 1]):
             coming = indices[min(edge + _EDGES_AHEAD, len(indices) - 1)] * dim
-            for k in range(0, dim + 1, CACHE_LINE // 4):
-                prefetch(vectors, coming + k)
-            neighbour = indices[edge]
+            for line in range(dim // _FLOATS_IN_LINE + 1):
+                prefetch(vectors, coming + line * _FLOATS_IN_LINE)
+            neighbour = indices[np.uint64(edge)]
             weight = np.float32(np.float64(weights[edge]) / heaviest if len(weights) else 1)
             if weight > 0 and not np.isnan(vectors[neighbour, 0]):
                 found = True
-                for k in range(dim):
-                    totals[row, k] += weight * vectors[neighbour, k]
-        if not found:
-            totals[row] = np.nan
-    return totals
+                for k in range(np.uint64(dim)):  # unsigned, which spares numba a test
+                    total[0, k] += weight * vectors[neighbour, k]
+        normalise(total)
+        for k in range(dim):
+            out[row, k] = total[0, k] if found else np.nan

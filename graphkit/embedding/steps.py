@@ -100,5 +100,5 @@ def smooth_hubs(
     vectors = smoothed[rows].copy()
     wanted = is_hub | ~has_vector(vectors)
     if wanted.any():
-        vectors[wanted] = neighbour_means(read_graph(), smoothed, wanted)[wanted]
+        neighbour_means(read_graph(), smoothed, wanted, out=vectors)
     return vectors

@@ -77,7 +77,7 @@ def smoothed_for_leaning(
 
     def smooth(rows: slice) -> None:
         part = graph._replace(indptr=graph.indptr[rows.start : rows.stop + 1])
-        after[rows] = neighbour_means(part, before, np.ones(part.rows, bool))
+        neighbour_means(part, before, np.ones(part.rows, bool), out=after[rows])
 
     total = np.sum(in_threads(start, blocks, threads), axis=0)
     centred(after, total / has_vector(after).sum())
