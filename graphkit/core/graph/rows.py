@@ -4,44 +4,64 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from graphkit.core.arrays import Array, Csr, offsets
 from graphkit.core.compute.jit import kernel
 from graphkit.core.compute.simd import EDGES_AHEAD, prefetch
-from graphkit.core.graph import ids
 
 REMOVED = -1  # the new number of an account that pruning removes
+_LOW_HALF = 2**32 - 1
 
 
 def rows_from_edges(
     rows: Array, columns: Array, weights: Array | None, row_count: int, add_repeats: bool
 ) -> Csr:
     """Repeated edges become one, with the sum of their weights or else the mean."""
-    keys = np.left_shift(rows, 32, dtype=np.int64)  # one integer for each edge, to sort by
-    keys |= columns
     if weights is None:
-        keys.sort()
+        keys, sums = _sorted_pairs(rows, columns), np.empty(0)
     else:
-        distinct, places = ids.number(pa.array(keys.view(np.uint64)))
-        keys = distinct.to_numpy().astype(np.int64)
-        repeats = 1 if add_repeats else np.bincount(places)
-        weights = (np.bincount(places, weights) / repeats).astype(np.float32)
+        keys, sums = _sorted_with_weights(rows, columns, weights)
     degrees, indices = np.zeros(row_count, np.int64), np.empty(len(keys), np.uint32)
-    count = _unpack(keys, degrees, indices)
-    return Csr(offsets(degrees), indices[:count], weights)
+    repeats = np.zeros(len(sums), np.uint32)
+    kept = slice(_merge_repeats(keys, degrees, indices, sums, repeats))
+    if weights is not None:
+        sums[kept] /= 1 if add_repeats else repeats[kept]
+        weights = sums[kept].astype(np.float32)
+    return Csr(offsets(degrees), indices[kept], weights)
+
+
+def _sorted_pairs(high: Array, low: Array) -> Array:
+    """Pack each pair into the halves of one integer, which NumPy sorts fastest, and sort them."""
+    keys = np.left_shift(high, 32, dtype=np.int64)
+    keys |= low
+    keys.sort()
+    return keys
+
+
+def _sorted_with_weights(rows: Array, columns: Array, weights: Array) -> tuple[Array, Array]:
+    """Sort by column and then by row, carrying each edge's place. One argsort takes longer."""
+    places = np.arange(len(rows), dtype=np.uint32)
+    order = _sorted_pairs(columns, places).astype(np.uint32)
+    keys = _sorted_pairs(rows[order], places)
+    order = order[keys.astype(np.uint32)]
+    keys &= ~_LOW_HALF
+    keys |= columns[order]
+    return keys, weights[order].astype(np.float64, copy=False)
 
 
 @kernel
-def _unpack(keys: Array, degrees: Array, indices: Array) -> int:
-    """Fill in the degrees and neighbours from sorted edges, and return how many are distinct."""
-    count, previous = 0, -1
-    for key in keys:
+def _merge_repeats(keys: Array, degrees: Array, indices: Array, sums: Array, repeats: Array) -> int:
+    """Unpack sorted edges, add up any weights in place, and return how many edges are distinct."""
+    last, previous = -1, -1
+    for edge, key in enumerate(keys):
         if key != previous:
+            last, previous = last + 1, key
             degrees[key >> 32] += 1
-            indices[count] = key & 0xFFFFFFFF
-            count, previous = count + 1, key
-    return count
+            indices[last] = key & _LOW_HALF
+        if len(sums):
+            sums[last] = sums[edge] + (sums[last] if repeats[last] else 0)
+            repeats[last] += 1
+    return last + 1
 
 
 def heavy_edges(rows: Csr, min_weight: float) -> Csr:
