@@ -6,6 +6,7 @@ folder of its own, named for everything that decides the code. Writers of one fo
 """
 
 import hashlib
+import logging
 import os
 import pickle
 import re
@@ -62,6 +63,16 @@ def compile_cached(dispatcher: Any, stamp: str, signature: Any) -> Any:
             if folder:
                 shutil.rmtree(folder, ignore_errors=True)
             return type(dispatcher).compile(dispatcher, signature)
+        finally:
+            if folder and dispatcher.stats.cache_misses:
+                _explain_the_wait()
+
+
+@cache  # so that a process says it once
+def _explain_the_wait() -> None:
+    logging.getLogger("graphkit").info(
+        "  compiling code for this processor, which slows only its first use"
+    )
 
 
 def _enable_cache(dispatcher: Any, entry: str) -> Path | None:

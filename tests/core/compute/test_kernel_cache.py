@@ -41,6 +41,13 @@ def test_a_full_or_damaged_cache_only_costs_time(cache):
     assert [python(KERNEL), python(KERNEL)] == ["2 False", "2 True"]
 
 
+def test_only_a_run_that_compiles_says_so(cache):
+    shown = "import logging, sys; logging.basicConfig(stream=sys.stdout); "
+    shown += "logging.getLogger('graphkit').setLevel('INFO')\n"
+    two_kernels = shown + KERNEL + "\n" + KERNEL.replace("uint32", "int64")
+    assert [python(two_kernels).count("compiling code") for _ in range(2)] == [1, 0]
+
+
 def test_cold_starts_on_unlike_processors_or_types_never_write_to_one_folder(cache):
     starts = [
         (KERNEL, {}),
