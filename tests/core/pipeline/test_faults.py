@@ -65,7 +65,7 @@ def test_finished_partitions_are_not_read_again(study, tmp_path, small_partition
     original, read = numbering.read_edges, []
 
     def reading(source, *args):
-        read.append(source.row_groups[0])
+        read.append(min(source.table[0].groups))
         if len(read) == 5:
             os.kill(os.getpid(), signal.SIGTERM)
             wait_until(lambda: list(study.path.rglob("stop-*")))
