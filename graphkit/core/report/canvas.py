@@ -40,11 +40,7 @@ class Canvas:
         if not self.axes:
             panel.figure.footnote(*sentences)
         elif sentences:
-            below = panel.xaxis.label if panel.axison else panel
-            offset = {"xytext": (0, -4), "textcoords": "offset points"}
-            panel.annotate(
-                "\n".join(sentences), (0.5, 0), xycoords=below, ha="center", va="top", **offset
-            )
+            panel.set_xlabel("\n".join(filter(None, [panel.get_xlabel(), *sentences])))
 
     def legend(self, panel: Any, handles: list[Any], texts: list[str]) -> None:
         if self.axes:

@@ -41,7 +41,7 @@ class Captions(LineCollection):
         room = Bbox([cell.min, (cell.x1, panel.bbox.y1)])  # below the title
         places = [panel.transData.transform(caption.place) for caption in self._captions]
         spots = [Bbox([place, place]) for place in places]
-        taken: list[Bbox] = []
+        taken = [panel.xaxis.label.get_window_extent(renderer)] if panel.get_xlabel() else []
         lines = []
         for number, (caption, text) in enumerate(zip(self._captions, self._texts, strict=True)):
             box = _settle(caption, text, room, taken, spots[number + 1 :], renderer)

@@ -60,8 +60,7 @@ def community_map(
         canvas.footnote(panel, WEAK_NOTE)
     sample = f"; {drawn:,} of {len(places):,} accounts" if drawn < len(places) else ""
     panel.set_title(title + sample)
-    panel.set(aspect="equal")
-    panel.set_axis_off()
+    panel.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
     return figure
 
 

@@ -33,6 +33,16 @@ def test_every_plot_takes_axes_and_a_palette(finished):
         finished.plot("leaning", palette={"a": RED})
 
 
+def test_a_note_below_a_map_leaves_a_users_layout_its_room(finished, monkeypatch):
+    weak = np.full(4, 0.5)
+    monkeypatch.setattr("graphkit.core.results.labelling.Labelling.stability", lambda *_: weak)
+    figure = Figure((8, 8), layout="constrained")
+    top, bottom = figure.subplots(2)
+    finished.plot("map", ax=top)
+    figure.draw_without_rendering()
+    assert top.get_xlabel().startswith("* Weak") and bottom.get_position().height > 0.35
+
+
 def test_a_palette_may_be_a_list_a_mapping_or_a_colour_map(finished):
     assert colours_on(finished.plot(palette=["red", "blue"])) == {RED, BLUE}
     assert colours_on(finished.plot(palette="Set1")) == {"#e41a1c", "#377eb8", "#4daf4a", "#984ea3"}
