@@ -65,8 +65,8 @@ def score_posts(
 
     Example:
         >>> from graphkit.scoring import score_posts
-        >>> pd.DataFrame({"text": ["A fine day"]}).to_csv("posts.csv", index=False)
-        >>> score_posts("posts.csv", "scored.parquet").posts
+        >>> pd.DataFrame({"text": ["A fine day"]}).to_parquet("posts.parquet")
+        >>> score_posts("posts.parquet", "scored.parquet").posts
         1
     """
     options = ScoreOptions.of(
