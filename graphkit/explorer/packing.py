@@ -26,8 +26,8 @@ def packed_with_gaps(values: Array) -> dict[str, str]:
     return packed(np.where(np.isnan(values), MISSING, values))
 
 
-def as_lists(table: pd.DataFrame) -> dict[str, list[Any]]:
-    rounded = table.astype(dict.fromkeys(table.select_dtypes("float32"), float)).round(4)
+def as_lists(table: pd.DataFrame, decimals: int = 4) -> dict[str, list[Any]]:
+    rounded = table.astype(dict.fromkeys(table.select_dtypes("float32"), float)).round(decimals)
     plain = rounded.astype(object).where(table.notna(), None)
     return {name: plain[name].tolist() for name in plain}
 

@@ -115,7 +115,8 @@ class LabellingPart:
         return "modularity" if self.labelling.suggested else None
 
     def _standing(self, level: Level, table: pd.DataFrame) -> dict[str, Any]:
-        figures = {name: own for name, (own,) in as_lists(table.loc[[level]]).items()}
+        # The page rounds these, and rounding twice could change the last digit that it shows.
+        figures = {name: own for name, (own,) in as_lists(table.loc[[level]], 12).items()}
         suggested = self.labelling.suggested
         if (weak := self.labelling.weak(level)) is not None:  # an older study's count may be stale
             figures["weak"] = int(weak.sum())

@@ -83,7 +83,7 @@ def test_suggestions_and_weak_communities_are_marked(visit, two_methods):
     for chart in ("#ticks .tick", "#curves .columns > div"):
         marks = [each.locator(".rank").all_inner_texts() for each in page.locator(chart).all()]
         assert [bool(each) for each in marks] == table["suggested"].tolist()
-        assert marks[ranked.index[0]] == ["1"]
+        assert marks[ranked.index[0]] == ["★"]  # the only suggestion has no rank
     assert page.locator("#list .weak td.community").all_inner_texts() == ["2"]
     assert "Pale: weak" in page.inner_text("#legend")
 
