@@ -80,7 +80,10 @@ def find_tables(source: Any) -> Mapping[str, Any]:
     check_names(found, _COLUMNS, "a table of the audit")
     for name in ("friends", "impressions"):
         if name not in found:
-            raise InputError(f"The audit needs a table named {name}, such as {name}.csv.")
+            raise InputError(
+                f"The audit needs a table named {name}, such as {name}.csv. Give the folder that "
+                "holds it; `graphkit simulate` writes an example, in its folder audit."
+            )
     return found
 
 

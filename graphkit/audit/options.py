@@ -46,8 +46,12 @@ class AuditOptions(OutputOptions, ReadingOptions):
         None, int, "count only the first N places of the feed, by impressions.position", least=1
     )
     repeats: bool = option(False, bool, "count every view of a post, and not only the first")
-    from_: str | None = option(None, str, "first day or moment of posts, in ISO", metavar="DATE")
-    to: str | None = option(None, str, "last day or moment of posts, in ISO", metavar="DATE")
+    from_: str | None = option(
+        None, str, "count posts from this day or moment, as in 2023-03-01", metavar="DATE"
+    )
+    to: str | None = option(
+        None, str, "count posts up to this day or moment, as in 2023-03-31", metavar="DATE"
+    )
     windows: str = option(
         "given",
         str,
@@ -61,7 +65,7 @@ class AuditOptions(OutputOptions, ReadingOptions):
     method: str = option(
         "jackknife",
         str,
-        "paper is the published test, which is uncalibrated",
+        "the test; paper is the published one, which finds false effects",
         choices=("jackknife", "paper"),
     )
     placebo: bool = option(False, bool, "count false positives on neutral feeds of the same data")
@@ -79,10 +83,10 @@ class AuditOptions(OutputOptions, ReadingOptions):
         metavar="LOW,HIGH",
     )
     drop_unlisted: bool = option(
-        False, bool, "go on where more of a friend's posts were seen than `posts` lists"
+        False, bool, "go on even if more of a friend's posts were seen than `posts` lists"
     )
     trust_supply: bool = option(
-        False, bool, "go on where nearly every published post was seen by somebody"
+        False, bool, "go on even if nearly every published post was seen by somebody"
     )
     seed: int = seed_option()
     ids: str | None = ids_option()

@@ -3,8 +3,9 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import Field
-from typing import Any
+from typing import Any, NoReturn
 
+from graphkit.cli.descriptions import DESCRIPTIONS
 from graphkit.communities.options import MethodOptions
 from graphkit.core.compute.options import ComputeOptions
 from graphkit.core.options import Options
@@ -24,6 +25,20 @@ def _list_of(kind: type) -> Callable[[str], list[Any]]:
     return parse
 
 
+class Parser(argparse.ArgumentParser):
+    """Answers wrong usage with the command's own example, in place of a screenful of options."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return parsed, unknown
+
+    def error(self, message: str) -> NoReturn:
+        advice = f"{self.epilog}\n`{self.prog} --help` explains every option."
+        self.exit(2, f"{self.prog}: {message}\n{advice}\n")
+
+
 class Command:
     """An option that is not given is None, so that study.toml or an earlier run can fill it."""
 
@@ -31,7 +46,7 @@ class Command:
         self.parser = commands.add_parser(
             name,
             help=summary,
-            description=summary[0].upper() + summary[1:] + ".",
+            description=f"{summary[0].upper()}{summary[1:]}. {DESCRIPTIONS.get(name, '')}",
             formatter_class=_Help,
             allow_abbrev=False,
         )
@@ -46,7 +61,10 @@ class Command:
 
     def graph(self, default: str | None = "follows", otherwise: str = "the first") -> "Command":
         return self.add(
-            "--graph", f"(default: {default or otherwise})", choices=GRAPHS, default=default
+            "--graph",
+            f"which of the study's graphs (default: {default or otherwise})",
+            choices=GRAPHS,
+            default=default,
         )
 
     def options(self, kind: type[Options], title: str = "") -> "Command":

@@ -6,7 +6,7 @@ from typing import Any
 
 from graphkit import __version__
 from graphkit.audit.options import AuditOptions
-from graphkit.cli.arguments import Command
+from graphkit.cli.arguments import Command, Parser
 from graphkit.cofollow.options import CofollowOptions, SimilarOptions
 from graphkit.compare.options import CompareOptions
 from graphkit.core.compute.options import ComputeOptions
@@ -30,9 +30,10 @@ _REPORT = "a folder for the tables, the figures and report.html"
 
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="graphkit",
-        description="Communities, political leaning and feed audits, for large follow networks.",
+        description="Communities, political leaning and feed audits, for large follow networks. "
+        "Start with `run` for your own edges, or with `demo` for simulated ones.",
         epilog="example: graphkit run my-study --follows edges.csv",
     )
     parser.add_argument("--version", action="version", version=f"graphkit {__version__}")
@@ -55,7 +56,7 @@ def _stages(command: Any) -> None:
     )
     for graph in GRAPHS:
         run.add(f"--{graph}", f"files, folders or globs of {graph}", action="extend", **_EDGES)
-    run.add("--out", "the labels (default: STUDY/labels.parquet)", metavar="FILE")
+    run.add("--out", "the file for the labels (default: STUDY/labels.parquet)", metavar="FILE")
     run.stages("run")
 
     made = {}
@@ -82,7 +83,7 @@ def _readers(command: Any) -> None:
         "write a page on which to explore the communities",
         "my-study --accounts profiles.csv",
     )
-    explore.add("--out", "(default: STUDY/explorer.html)", metavar="FILE.html")
+    explore.add("--out", "the page to write (default: STUDY/explorer.html)", metavar="FILE.html")
     explore.graph(None).options(ExploreOptions)
 
     report = command(
@@ -121,12 +122,12 @@ def _readers(command: Any) -> None:
     compare.graph(None).options(CompareOptions)
 
     show = command("show", "print an account's labels and nearest accounts", "my-study 783214")
-    show.add("account", "its id", metavar="ACCOUNT").graph(None, "both")
-    show.add("--nearest", "how many to list (default: 10)", type=int, metavar="N")
+    show.add("account", "the account's id", metavar="ACCOUNT").graph(None, "both")
+    show.add("--nearest", "how many accounts to list (default: 10)", type=int, metavar="N")
     show.options(CommunityOptions).options(NamingOptions)
 
     info = command("info", "show what a study holds", "my-study --json")
-    info.add("--json", "every record, for programs", action="store_true")
+    info.add("--json", "print every stage's record as JSON, for programs", action="store_true")
     command("verify", "read every file of a study, and name any that is damaged", "my-study")
 
 
@@ -145,7 +146,7 @@ def _cofollowing(command: Any) -> None:
     mapped = command("map", "map accounts by their audiences", "my-study ann bo cy --out map")
     mapped.add("seeds", "two accounts or more", nargs="+", metavar="ACCOUNT")
     similar = command("similar", "rank accounts by how alike their audience is", "my-study ann")
-    similar.add("account", "its id", metavar="ACCOUNT")
+    similar.add("account", "the account's id", metavar="ACCOUNT")
     for each in (rivals, mapped, similar):
         each.add("--out", _REPORT, metavar="OUT", required=each is not similar).graph()
         each.options(SimilarOptions if each is similar else CofollowOptions)
@@ -157,7 +158,8 @@ def _others(command: Any) -> None:
     )
     audit.add("tables", "a folder with friends, posts and impressions", metavar="DIR")
     audit.add("--out", _REPORT, metavar="OUT", required=True)
-    audit.add("--study", "for communities and leaning", metavar="STUDY").options(AuditOptions)
+    audit.add("--study", "a study with the authors' communities and leaning", metavar="STUDY")
+    audit.options(AuditOptions)
 
     score = command(
         "score", "add toxicity and sentiment to posts", "raw.csv tables/posts.parquet", study=False
@@ -181,5 +183,8 @@ def _others(command: Any) -> None:
         "simulate", "write a simulated world and its truth", "world --scale 0.01", study=False
     )
     simulate.add("out", "a folder for follows, retweets, an audit's tables and more", metavar="OUT")
-    simulate.add("--scale", "1 is 41M accounts (default: 0.01)", type=float, metavar="S")
-    simulate.add("--seed", "(default: 0)", type=int, metavar="N").options(SecondWaveOptions)
+    simulate.add(
+        "--scale", "the world's size; 1 is 41M accounts (default: 0.01)", type=float, metavar="S"
+    )
+    simulate.add("--seed", "seed of the random numbers (default: 0)", type=int, metavar="N")
+    simulate.options(SecondWaveOptions)

@@ -13,12 +13,17 @@ class CofollowOptions(OutputOptions, NamingOptions):
     sample: int = option(
         2000, int, "most followers to sample for an account", least=50, most=20_000
     )
-    min_friends: int = option(1, int, "fewest friends of a sampled user, beside the seeds", least=1)
+    min_friends: int = option(
+        1, int, "sample only users who follow this many other accounts", least=1
+    )
     users: Any = table_option("sample only the users of this table")
     where: str | None = option(
-        None, str, "and only its rows with this value, as in country=FR", metavar="COL=VALUE"
+        None,
+        str,
+        "keep only that table's rows with this value, as in country=FR",
+        metavar="COL=VALUE",
     )
-    accounts: Any = table_option("handles to show for ids, and a column `group` to colour a map by")
+    accounts: Any = table_option("a table of accounts, with handles and a `group` to colour by")
     seed: int = seed_option()
 
 

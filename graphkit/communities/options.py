@@ -30,10 +30,12 @@ def sizes_option() -> Any:
 @dataclass(frozen=True)
 class ClusterOptions(Options):
     communities: int | None = communities_option(
-        "make `community` the level nearest to N communities (default: the clearest level)"
+        "make `community` the level nearest to N communities (default: the suggested one)"
     )
     sizes: list[int] | None = sizes_option()
-    only: bool = option(False, bool, "drop the sizes that were cut before", unrecorded=True)
+    only: bool = option(
+        False, bool, "drop the sizes or resolutions of earlier runs", unrecorded=True
+    )
     seed: int = seed_option()
     default_sizes: bool = option(False, bool, "whether the default sizes are cut", internal=True)
     method: str = option("hdbscan", str, "what made the labels", internal=True)
@@ -75,5 +77,5 @@ class StabilityOptions(Options):
 
 @dataclass(frozen=True)
 class ProfileOptions(LevelOptions, NamingOptions):
-    accounts: Any = table_option("handles, bios and any other columns, such as a party, by account")
+    accounts: Any = table_option("a table of accounts, with handles, bios and any other columns")
     names: Any = names_option()

@@ -158,7 +158,7 @@ def seed_option() -> Any:
     return option(0, int, "seed of the random numbers", least=0, most=2**31 - 1)
 
 
-def method_option(help: str = "whose communities to take (default: levels)") -> Any:
+def method_option(help: str = "the method whose communities to take (default: levels)") -> Any:
     """The stages' table has the choices."""
     return option(None, str, help, method=True)
 
@@ -171,7 +171,7 @@ def ids_option() -> Any:
     return option(
         None,
         str,
-        "whether ids that differ in case or @ are one account, or several",
+        "handles merges ids that differ in case or @; exact takes each as written",
         choices=("handles", "exact"),
     )
 

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 SHARED_HELP = {
     "graph": "follows or retweets",
     "force": "run even if it is up to date, with the same options",
-    "defaults": "an option that is not given takes its default, and not its last value",
+    "defaults": "give unnamed options their defaults, and not the values that they last had",
 }
 
 

@@ -8,18 +8,22 @@ from graphkit.core.options import Options, option, seed_option
 @dataclass(frozen=True)
 class EmbedOptions(Options):
     walker: str = option("native", str, "what makes the walks", choices=("native", "pecanpy"))
-    p: float = option(1.0, float, "return parameter: low values step back", least=1e-6, most=1e6)
-    q: float = option(1.0, float, "in-out parameter: high values stay near", least=1e-6, most=1e6)
+    p: float = option(
+        1.0, float, "node2vec's p; a low value makes walks step back", least=1e-6, most=1e6
+    )
+    q: float = option(
+        1.0, float, "node2vec's q; a high value keeps walks nearby", least=1e-6, most=1e6
+    )
     dim: int = option(128, int, "dimensions of a vector", least=2, most=4096)
     walks: int | None = option(
         None, int, "walks from each account (default: by the size of the graph)", least=1
     )
     length: int = option(80, int, "accounts in a walk", least=2, most=10_000)
-    window: int = option(10, int, "farthest context, in steps", least=1, most=1000)
+    window: int = option(
+        10, int, "most steps between two accounts that count as near", least=1, most=1000
+    )
     weighted: bool = option(False, bool, "step in proportion to edge weights")
     directed: bool = option(False, bool, "step only from source to target")
-    smooth: bool = option(True, bool, "smoothing of vectors over neighbours")
-    hubs_first: bool = option(
-        True, bool, "training of the crawled accounts alone, in a large crawl"
-    )
+    smooth: bool = option(True, bool, "average each vector over its neighbours")
+    hubs_first: bool = option(True, bool, "in a large crawl, train only the crawled accounts")
     seed: int = seed_option()

@@ -14,6 +14,7 @@ from graphkit.core.pipeline.job import Job
 from graphkit.core.pipeline.task import Task
 from graphkit.core.store.arrays import StoredArray, read_array, read_csr
 from graphkit.core.store.records import Stage
+from graphkit.core.wording import counted
 from graphkit.embedding import steps
 from graphkit.embedding.options import EmbedOptions
 from graphkit.embedding.pecan import require_pecanpy
@@ -33,7 +34,7 @@ def embed(job: Job, chain: Chain, options: EmbedOptions) -> None:
     pruned, facts, draft = chain["prune"], chain.facts("prune"), job.task.draft
     accounts, hubs = facts["nodes"], facts["hubs"]
     walks, hubs_alone = steps.plan_training(accounts, hubs, options)
-    log.info(f"  {walks} walks of {options.length} from each of {accounts:,} accounts")
+    log.info(f"  {counted(walks, 'walk')} of {options.length} from each of {accounts:,} accounts")
     job.folders("checkpoint", "pieces")
     out = job.task.file("pieces", "hubs") if hubs_alone else draft / "raw"
     trained = job.once("training", train_vectors, pruned, options, walks, hubs_alone, out)

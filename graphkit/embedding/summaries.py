@@ -1,6 +1,7 @@
 """What `embed` did, in lines of text, from its entry in `info`."""
 
 from graphkit.core.pipeline.kinds import Info
+from graphkit.core.wording import counted
 from graphkit.embedding.options import EmbedOptions
 
 DEAD_WALKS = (
@@ -14,7 +15,7 @@ def embed(info: Info) -> list[str]:
     vectors = "smoothed vectors" if options.smooth else "vectors"
     lines = [
         f"{info['nodes']:,} {vectors} of {info['dim']} dimensions, "
-        f"from {info['walks']} {options.walker} walks of {options.length} each"
+        f"from {counted(info['walks'], options.walker + ' walk')} of {options.length} each"
     ]
     if info.get("trained", info["nodes"]) < info["nodes"]:
         lines.append(f"the {info['trained']:,} hubs were trained, and the others follow from them")

@@ -10,5 +10,5 @@ from graphkit.core.results.options import LevelOptions, NamingOptions, names_opt
 
 @dataclass(frozen=True)
 class ExploreOptions(OutputOptions, LevelOptions, NamingOptions):
-    accounts: Any = table_option("handles, bios and columns to colour by, by account")
+    accounts: Any = table_option("a table of accounts, with handles, bios and columns to colour by")
     names: Any = names_option()

@@ -22,7 +22,10 @@ class BuildOptions(ReadingOptions):
     )
     ids: str | None = ids_option()
     where: str | None = option(
-        None, str, "only the rows with one of these values", metavar="COL=VALUE[,VALUE...]"
+        None,
+        str,
+        "keep only the rows with one of these values in this column",
+        metavar="COL=VALUE[,VALUE...]",
     )
     missing: list[str] | None = option(
         None, str, "words that stand for a missing id, such as NA", many=True, metavar="WORD,..."
@@ -42,12 +45,21 @@ class BuildOptions(ReadingOptions):
 @dataclass(frozen=True)
 class PruneOptions(Options):
     min_degree: int | None = option(
-        None, int, "fewest distinct neighbours to keep (default: 5; for retweets, 1)", least=0
+        None,
+        int,
+        "drop accounts with fewer neighbours than this (default: 5; for retweets, 1)",
+        least=0,
     )
     min_weight: float | None = option(
-        None, float, "lightest edge to keep (default: 0; for retweets, 2)", least=0, metavar="W"
+        None,
+        float,
+        "drop edges that weigh less than this (default: 0; for retweets, 2)",
+        least=0,
+        metavar="W",
     )
-    k_core: bool = option(False, bool, "repeat until every kept account has that degree")
+    k_core: bool = option(
+        False, bool, "prune again until every kept account has that many kept neighbours"
+    )
 
     def for_graph(self, graph: str) -> "PruneOptions":
         degree, weight = (1, 2) if graph == "retweets" else (5, 0)

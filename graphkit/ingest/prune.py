@@ -40,7 +40,8 @@ def prune(job: Job, chain: Chain, options: PruneOptions) -> None:
         raise InputError(
             f"No edge is left after pruning {before['nodes']:,} accounts and {before['edges']:,} "
             f"edges with {mention('min_degree', options.min_degree)} "
-            f"{mention('min_weight', options.min_weight)}. Run `graphkit prune` with lower values."
+            f"{mention('min_weight', options.min_weight)}. Give lower values, such as "
+            f"{mention('min_degree', 1)}."
         )
     edges = assemble_graph(job, "out", [size["out"] for size in sizes], before["weighted"])
     assemble_graph(job, "both", [size["both"] for size in sizes], before["weighted"])

@@ -50,7 +50,7 @@ def prune(info: Info) -> list[str]:
     if loss := heavy_pruning(info, options):
         lines.append(loss)
     if info["nodes_without_edges"]:
-        lines.append(f"{info['nodes_without_edges']:,} are left with no edge, and get no label")
+        lines.append(f"left with no edge, and so with no label: {info['nodes_without_edges']:,}")
     if info["parts"] > 1:
         lines.append(f"in {info['parts']:,} separate parts")
     return lines

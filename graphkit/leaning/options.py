@@ -44,7 +44,7 @@ class LeaningOptions(Options):
     anchors: Any = option(
         None,
         str,
-        "a named pole and its accounts; give two or more, from left to right",
+        "a camp's name and its accounts; give two or more, from left to right",
         parse=_anchors,
         input=True,
         metavar="NAME=ACCOUNT[,ACCOUNT...]",

@@ -31,5 +31,8 @@ def two_scores(labels: LabelTable, options: PlotOptions) -> dict[str, Array]:
     others = (name for name in labels.scores if name not in given)
     names = [name or next(others, None) for name in (options.x, options.y)]
     if labels.scores and (None in names or names[0] == names[1]):
-        raise InputError(f"This plot needs two scores. The study has: {listed([*labels.scores])}.")
+        raise InputError(
+            f"This plot needs two scores. The study has: {listed([*labels.scores])}. "
+            "`graphkit axes` adds more."
+        )
     return {str(name): labels.values_of(score_named(labels, str(name))) for name in names}

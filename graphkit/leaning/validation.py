@@ -51,7 +51,8 @@ def compare_parties(
     leanings = accounts.groupby("party")["leaning"]
     if not 0 < leanings.ngroups <= _MOST_PARTIES:
         raise InputError(
-            f"There are {leanings.ngroups:,} parties, and 1 to {_MOST_PARTIES} are compared."
+            f"The table has {leanings.ngroups:,} parties, and from 1 to {_MOST_PARTIES} can be "
+            "compared. Give a table with the members of the parties that interest you."
         )
     groups = {str(party): each.dropna().to_numpy() for party, each in leanings}
     groups = {party: each if len(each) >= fewest else each[:0] for party, each in groups.items()}

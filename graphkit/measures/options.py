@@ -12,7 +12,7 @@ from graphkit.spelling import mention
 
 @dataclass(frozen=True)
 class ReportOptions(OutputOptions, LevelOptions, NamingOptions):
-    accounts: Any = table_option(f"handles, bios and the column of {mention('by')}, by account")
+    accounts: Any = table_option(f"a table of accounts, with the column of {mention('by')}")
     by: str | None = option(
         None, str, f"also measure the groups of this column of {mention('accounts')}", metavar="COL"
     )

@@ -114,3 +114,13 @@ def test_a_command_says_what_it_did_and_what_comes_next(
     code, out, err = graphkit(capsys, *({"A": a, "B": b}.get(w, w) for w in words.split()))
     assert (code, shown in out, err.splitlines()[-1][:6]) == (0, True, "Next: ")
     assert not [each for each in recwarn if not issubclass(each.category, DeprecationWarning)]
+
+
+@pytest.mark.parametrize("words", ["run my-study edges.csv", "run my-study --follow x", "run"])
+def test_wrong_usage_is_answered_with_the_commands_example(capsys, words):
+    with pytest.raises(SystemExit, match="2"):
+        make_parser().parse_args(words.split())
+    assert capsys.readouterr().err.splitlines()[1:] == [
+        "example: graphkit run my-study --follows edges.csv",
+        "`graphkit run --help` explains every option.",
+    ]

@@ -260,7 +260,8 @@ def test_anchors_are_matched_loosely_or_refused_with_the_reason(study):
     study.prune()
     study.embed(**QUICK)
     for account, message in {
-        "ann_smiht": r"'ann_smiht' is not in the graph\.$",  # she has too few followers to be named
+        # She has too few followers to be suggested.
+        "ann_smiht": r"'ann_smiht' is not in the graph\. Give its id as in the edges\.$",
         "BOB": "fits several accounts.*Did you mean",
         "quiet": "'quiet' was removed by pruning",
         "lone": "'lone' has no vector",

@@ -50,8 +50,8 @@ class Runner:
         graphs = [graph for graph in GRAPHS if graph in found or self._has_edges(graph)]
         if not graphs:
             raise InputError(
-                f"{self._path} has no graph yet. Give {mention('follows')} or "
-                f"{mention('retweets')}."
+                f"The study {self._path} has no graph yet. Give its edges as "
+                f"{mention('follows')} or {mention('retweets')}."
             )
         # Anchors are for the retweets, if there are any.
         inputs = {name for kind in STAGES.values() for name in kind.options.inputs()}

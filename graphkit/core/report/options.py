@@ -14,9 +14,7 @@ class PlotOptions(OutputOptions, LevelOptions, AccountReadingOptions):
     colour: str | None = column_option(
         f"colour by a score such as leaning, or by a column of {mention('accounts')}"
     )
-    x: str | None = column_option(
-        "of the plot of scores, the one across, such as axis_1 or position_a"
-    )
-    y: str | None = column_option("of the plot of scores, the one upwards")
+    x: str | None = column_option("the score on the horizontal axis, such as axis_1 or position_a")
+    y: str | None = column_option("the score on the vertical axis")
     accounts: Any = table_option("a table with the column to colour by")
     names: Any = names_option()

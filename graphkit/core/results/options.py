@@ -73,7 +73,11 @@ def min_followers_option() -> Any:
 @dataclass(frozen=True)
 class NamingOptions(AccountReadingOptions):
     accounts: Any = option(
-        None, str, "handles and followers_count, by account", table=True, metavar="TABLE"
+        None,
+        str,
+        "a table of accounts, with handle and followers_count",
+        table=True,
+        metavar="TABLE",
     )
     name_all: bool = name_all_option()
     min_followers: int | None = min_followers_option()

@@ -58,7 +58,7 @@ def _problem(chain: Chain, name: str, code: int, naming: NamingOptions | None) -
     problem = "is not in the graph."
     if code == AMBIGUOUS:
         problem = "fits several accounts when case and @ are ignored."
-    return f"{problem} Did you mean {near}?" if near else problem
+    return f"{problem} Did you mean {near}?" if near else f"{problem} Give its id as in the edges."
 
 
 def _suggestions(chain: Chain, name: str, naming: NamingOptions | None) -> list[str]:
