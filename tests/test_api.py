@@ -101,7 +101,7 @@ def test_the_package_shows_its_names():
 def test_python_names_the_parameter_and_the_command_line_the_flag(finished, tmp_path, capsys):
     with pytest.raises(GraphkitError, match=r"^`min_degree` must be at least 0"):
         finished.prune(min_degree=-1)
-    with pytest.raises(GraphkitError, match=r"with `min_degree=99` `min_weight=0`\. Run"):
+    with pytest.raises(GraphkitError, match=r"with `min_degree=99` `min_weight=0`\. Give"):
         finished.prune(min_degree=99)
     with pytest.raises(GraphkitError, match=r"^`cap` must be"):
         graphkit.crawl(tmp_path / "crawl", [1], finished, cap=0)

@@ -86,7 +86,7 @@ def find_files(patterns: Iterable[str]) -> tuple[list[Path], list[Path]]:
         globbed = glob.iglob(str(named), recursive=True)  # noqa: PTH207 (it may be absolute)
         matches = [named] if named.exists() else list(map(Path, globbed))
         if not matches:
-            raise InputError(f"No file or folder matches {pattern}. Check the name and its folder.")
+            raise InputError(f"No file or folder matches {pattern}.")
         for match in matches:
             if not match.is_dir():
                 tables.add(match.resolve())
