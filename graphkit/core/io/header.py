@@ -135,7 +135,8 @@ def _with_header(
         names = _with_unnamed_column(names, below, bare)
         fits = sum(len(cells) == len(names) for cells in below) >= _FITS * len(below)
         # Words of a comment or of prose are a header only where the rows bear them out.
-        is_sure = not _is_marked(record) and (not bare.by_spaces or not (above or may_be_prose))
+        is_doubtful = bool(above) or may_be_prose or len(names) == 1
+        is_sure = not _is_marked(record) and not (bare.by_spaces and is_doubtful)
         if (is_sure or (fits and below)) and not any(
             _may_be_row(row, names, below) for row in above
         ):

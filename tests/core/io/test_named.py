@@ -246,3 +246,9 @@ def test_a_summary_has_no_doubtful_number_and_no_persons_name(finished, tmp_path
     summary = finished.export(tmp_path / "s.csv", decimal="comma", **options)
     assert set(pd.read_csv(summary)["followers_mean"].dropna()) == {1500}
     assert "Person" not in summary.read_text()
+
+
+def test_one_column_of_prose_is_not_split_at_its_spaces(tmp_path):
+    (tmp_path / "t.csv").write_text("account\nAnn van Dijk\nBo de Wit\n")
+    table = read_table(TableSource(tmp_path / "t.csv"), ACCOUNT)
+    assert table.columns["account"].to_pylist() == ["Ann van Dijk", "Bo de Wit"]
