@@ -160,6 +160,20 @@ def test_a_study_of_format_2_opens_whole(tmp_path, monkeypatch):
     assert study.labels()["community"].nunique() == 3
 
 
+def test_a_study_of_format_3_opens_whole(tmp_path, monkeypatch):
+    shutil.unpack_archive(FIXTURES / "format-3.tar.gz", tmp_path, filter="data")
+    study = Study(tmp_path / "study")
+    assert study.verify() == {}
+    expected = pd.read_csv(FIXTURES / "format-3.csv", dtype={"account": str})
+    found = pd.read_csv(study.export(tmp_path / "labels.csv"), dtype={"account": str})
+    pd.testing.assert_frame_equal(found, expected)
+    with monkeypatch.context() as patch:
+        patch.delattr(Job, "_run")  # nothing is out of date
+        study.run()
+    assert {name for stages in study.info().values() for name in stages} == set(STAGES)
+    assert study.communities()["accounts"].tolist() == [20, 20, 20]
+
+
 def test_a_second_writer_is_refused(finished):
     with sole_writer(GraphStore(finished.path, "follows")):
         with pytest.raises(StudyError, match=r"being written by process \d+"):
