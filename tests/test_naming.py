@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import graphkit.core.report.plots  # noqa: F401  (now, so that it keeps the real FORMATS)
 from graphkit import Study, audit_feed
 from graphkit.cli.main import main
 from graphkit.core.results.disclosure import may_be_named
