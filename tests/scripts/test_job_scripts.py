@@ -20,7 +20,7 @@ SCRIPTS = Path(__file__).parents[2] / "scripts"
 HOLD = """
 import pathlib, sys
 sys.path.insert(0, {!r})
-from tests.stages.faults import hold_training
+from tests.core.pipeline.faults import hold_training
 hold_training(pathlib.Path({!r}))
 """
 
