@@ -138,7 +138,8 @@ def test_plain_is_the_two_libraries(finished):
             labels.query("theirs >= 0"), "theirs"
         )
     assert groups_of(labels, "plain_20") == PLANTED and labels["plain_500"].isna().all()
-    assert finished.compare("plain")["ami"].min() > 0.95
+    ami = finished.compare("plain", communities=4).set_index("against")["ami"]
+    assert ami["plain_2"] > 0.95 and ami["plain_20"] > 0.95 and ami["plain_500"] == 0
 
 
 def test_plain_refuses_a_large_graph_before_training(study, monkeypatch):
