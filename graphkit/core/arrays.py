@@ -13,7 +13,7 @@ Advance = Callable[[float], None]  # told what share of a long computation is do
 
 UNASSIGNED = -1  # internal only: users see a missing value
 
-FEWEST_USERS = 5  # of a word in a community, so that it points to nobody
+FEWEST_USERS = 5  # who must share a word or a value for a page to show it, so that it names nobody
 
 
 class Csr(NamedTuple):
@@ -33,13 +33,13 @@ class Csr(NamedTuple):
 
     @property
     def plain(self) -> tuple[Array, Array, Array]:
-        """For kernels: with empty weights for none, so that one compilation serves both."""
+        """The arrays for a kernel. No weights are an empty array, so one compilation serves."""
         weights = np.empty(0, np.float32) if self.weights is None else self.weights
         return self.indptr, self.indices, weights
 
 
 def offsets(counts: Any) -> NDArray[np.int64]:
-    """Where each of consecutive runs starts, and where the last ends."""
+    """Return where each of consecutive runs starts, and where the last ends."""
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
@@ -48,7 +48,7 @@ def unobserved(share: float) -> None:
 
 
 def ranges(starts: Array, counts: Array) -> Array:
-    """From each start, its count of consecutive numbers, all in one array."""
+    """Return, in one array, each start followed by the rest of its count of whole numbers."""
     bounds = offsets(counts)
     return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], counts)
 

@@ -112,7 +112,7 @@ def fma(typing: Any, left: Any, right: Any, addend: Any) -> Any:
 
 @intrinsic
 def sums(typing: Any, vectors: Any) -> Any:
-    """From a tuple of eight vectors, one that holds the sum of each."""
+    """Return a vector that holds the sum of each of a tuple of eight vectors."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         level = cgutils.unpack_tuple(builder, args[0])

@@ -14,7 +14,7 @@ def spans(total: int, size: int) -> list[slice]:
 
 
 def shares(total: int, count: int) -> list[slice]:
-    """At most `count` slices of about equal length that cover range(total)."""
+    """Divide range(total) into at most `count` slices of about equal length."""
     return spans(total, max(1, -(-total // count)))
 
 

@@ -39,18 +39,21 @@ def _best(table: scipy.sparse.coo_array, scores: Array) -> Matches:
 
 
 def commonest(table: scipy.sparse.coo_array) -> Matches:
-    """For each of the first labels, the second that most of it has, and that share."""
+    """Match each first label with the second that most of its accounts have, and that share."""
     return _best(table, table.data / table.sum(axis=1)[table.row])
 
 
 def most_alike(table: scipy.sparse.coo_array) -> Matches:
-    """For each of the first labels, the second with the highest Jaccard index, and that index."""
+    """Match each first label with the second of the highest Jaccard index, and that index."""
     rows, columns = (np.bincount(side, table.data)[side] for side in (table.row, table.col))
     return _best(table, table.data / (rows + columns - table.data))
 
 
 def scores(table: scipy.sparse.coo_array) -> dict[str, float]:
-    """As scikit-learn defines them, with the unassigned as one more class on either side."""
+    """Return AMI, ARI, homogeneity and completeness, as scikit-learn defines them.
+
+    The unassigned count as one more class on either side.
+    """
     total, sides = table.sum(), [table.sum(axis=axis) for axis in (1, 0)]
     first, second = (entr(side / total).sum() for side in sides)
     information = max(0, first + second - entr(table.data / total).sum())

@@ -81,7 +81,7 @@ def place_of(value: Any, ids: pa.Array) -> int:
 
 
 def text_buffers(ids: pa.Array) -> tuple[Array, Array]:
-    """Where each id starts, with the end of the last, and their UTF-8 bytes."""
+    """Return where each id starts, with the end of the last, and their UTF-8 bytes."""
     _, starts, utf8 = ids.buffers()
     bounds = np.frombuffer(starts, np.int64)[ids.offset : ids.offset + len(ids) + 1]
     return bounds - bounds[0], np.frombuffer(utf8, np.uint8)[bounds[0] : bounds[-1]]

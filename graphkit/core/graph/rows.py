@@ -65,7 +65,7 @@ def _merge_repeats(keys: Array, degrees: Array, indices: Array, sums: Array, rep
 
 
 def heavy_edges(rows: Csr, min_weight: float) -> Csr:
-    """Without the edges below a weight. Where there are no weights, each edge weighs 1."""
+    """Leave out the edges below a weight. Where there are no weights, each edge weighs 1."""
     if rows.weights is None:
         return rows if min_weight <= 1 else Csr(np.zeros_like(rows.indptr), rows.indices[:0])
     heavy = rows.weights >= np.float32(min_weight)
@@ -74,7 +74,7 @@ def heavy_edges(rows: Csr, min_weight: float) -> Csr:
 
 
 def with_mean_weight_one(rows: Csr) -> Csr:
-    """So that the unit of the weights changes nothing. They are scaled in place."""
+    """Scale the weights in place to a mean of 1, so that their unit changes nothing."""
     if rows.weights is not None and rows.weights.any():
         np.divide(rows.weights, rows.weights.max(), out=rows.weights)
         np.divide(rows.weights, np.float32(rows.weights.mean(dtype=float)), out=rows.weights)
@@ -94,7 +94,7 @@ def only_neighbours(rows: Csr, numbers: Array) -> Csr:
 
 
 def renumber(rows: Csr, first_row: int, numbers: Array) -> Csr:
-    """Only the rows and neighbours that are not REMOVED, under their new, ascending numbers."""
+    """Keep the rows and neighbours that are not REMOVED, under their new, ascending numbers."""
     return _filled(_renumber, [rows], numbers[first_row:], numbers)
 
 

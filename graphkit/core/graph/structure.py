@@ -14,7 +14,7 @@ _COVERED = 0.9  # share of edges that touch a hub, above which a graph is taken 
 
 @inline
 def root_of(parents: Array, account: Any) -> Any:
-    """In a union-find forest, whose paths it shortens."""
+    """Find an account's root in a union-find forest, and shorten the path to it."""
     while parents[account] != account:
         parents[account] = parents[parents[account]]
         account = parents[account]
@@ -48,7 +48,7 @@ def _parts(indptr: Array, indices: Array) -> Array:
 
 
 def connected_parts(graph: Csr) -> Array:
-    """For each account, the lowest-numbered account that a path joins it to.
+    """Return for each account the lowest-numbered account that a path joins it to.
 
     SciPy's would copy the graph twice over, with a float for each edge.
     """
