@@ -51,7 +51,10 @@ def test_show(finished):
 def test_stability(finished):
     before = finished.labels()
     table = finished.stability(runs=2)
-    assert (table["ami"] > 0.95).all() and (table["stable"] == 1).all()
+    # A finer level divides a planted group arbitrarily, and other seeds need not repeat that.
+    planted_groups = table[table["size"].notna() | (table["level"] == 1)]
+    assert planted_groups["communities"].tolist() == [4, 4, 4]
+    assert (planted_groups["ami"] > 0.95).all() and (planted_groups["stable"] == 1).all()
     assert (finished.communities(10)["stability"] > 0.9).all()
     assert finished.info()["follows"]["stability"]["seeds"] == [1, 2]
     assert finished.labels().equals(before) and finished.verify() == {}
