@@ -30,10 +30,6 @@ GRAPHS = {
 DRAWS = 5  # of the hidden accounts, since a few hundred give a noisy AMI
 
 
-def suggested_column(study: Study) -> str:
-    return f"community_{study.info()['follows']['cluster']['suggested'][0]}"
-
-
 def anchors_for(name: str, edges: pd.DataFrame, known: pd.Series) -> dict[str, list[str]]:
     """Without parties, the five best-linked accounts of each of the two largest classes."""
     if name == "france-2015":
@@ -61,8 +57,8 @@ def hide_and_place(name: str, scratch: Path, draw: int) -> dict:
 
     kept = part.labels().set_index("account")
     placed = part.place(edges[theirs]).set_index("account").reindex(hidden)
-    truth = before[suggested_column(whole)] if name == "france-2015" else known
-    column, found = suggested_column(part), {"hidden": len(hidden)}
+    truth = before["community"] if name == "france-2015" else known
+    column, found = "community", {"hidden": len(hidden)}
     # AMI depends on the number of accounts, so the kept are scored as many at a time.
     samples = [kept.sample(len(hidden), random_state=seed) for seed in range(20)]
     found["kept AMI"] = ami(truth[kept.index], kept[column])
