@@ -16,6 +16,7 @@ from graphkit.core.arrays import UNASSIGNED, Advance, Array, Csr, Labels, Vector
 
 # For each trial in turn. They differ, so that what all trials find does not rest on one choice.
 UMAP_NEIGHBOURS = (7, 5, 9, 6, 8)
+LARGE_CORE = 10_000  # accounts; a smaller core takes up to twice the neighbours
 MAP_NEIGHBOURS = 15  # more than a trial's, so that a community is drawn in one piece
 EPOCHS = 100
 MIN_SAMPLES = 4
@@ -25,7 +26,9 @@ def trial_layout(
     core: Core, trial: int, seed: int, threads: int, advance: Advance = unobserved
 ) -> Vectors:
     """Return one trial's UMAP layout of the core, in eight dimensions."""
-    graph = _neighbour_graph(core, UMAP_NEIGHBOURS[trial])
+    # Few neighbours keep a crawl's tiny communities apart, but break up a small graph's groups.
+    factor = np.clip(LARGE_CORE / len(core.accounts), 1, 2)
+    graph = _neighbour_graph(core, round(factor * UMAP_NEIGHBOURS[trial]))
     return lay_out(graph, core.start, EPOCHS, trial_seed(seed, trial), threads, advance)
 
 

@@ -52,7 +52,8 @@ def test_stability(finished):
     before = finished.labels()
     table = finished.stability(runs=2)
     # A finer level divides a planted group arbitrarily, and other seeds need not repeat that.
-    planted_groups = table[table["size"].notna() | (table["level"] == 1)]
+    suggested = finished.levels().query("suggested")["level"]
+    planted_groups = table[table["size"].notna() | table["level"].isin(suggested)]
     assert planted_groups["communities"].tolist() == [4, 4, 4]
     assert (planted_groups["ami"] > 0.95).all() and (planted_groups["stable"] == 1).all()
     assert (finished.communities(10)["stability"] > 0.9).all()
